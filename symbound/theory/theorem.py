@@ -40,7 +40,8 @@ class Theorem(Formula):
     A theorem is also the formula for its conclusion's bounding term. One without premises is a
     definition. An ``auxiliary`` one converts between facts, or states the facts of an algorithm,
     and serves whatever the sources. ``corollary_of`` is (ids, id): a corollary is another name
-    for a chain that uses one of those ids and ends in that id.
+    for a chain that uses one of those ids and ends in that id. ``consulted`` says whether the
+    entry was compared with the printed source.
     """
 
     id: str
@@ -51,6 +52,7 @@ class Theorem(Formula):
     source: Source
     location: str
     notes: str
+    consulted: str
     errata: tuple[Erratum, ...]
     auxiliary: bool
     corollary_of: tuple[tuple[str, ...], str] | None
@@ -67,6 +69,7 @@ class Theorem(Formula):
         location: str = "",
         notes: str = "",
         errata: Iterable[Erratum] = (),
+        consulted: str = "",
         auxiliary: bool = False,
         corollary_of: tuple[tuple[str, ...], str] | None = None,
     ) -> None:
@@ -87,6 +90,7 @@ class Theorem(Formula):
             source=source or Source(key),
             location=location,
             notes=notes,
+            consulted=consulted,
             errata=several(errata, Erratum, f"{id}: an Erratum"),
             auxiliary=auxiliary,
             corollary_of=corollary_of,
