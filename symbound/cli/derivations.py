@@ -13,6 +13,7 @@ from symbound.errors import DerivationError
 from symbound.theory.bindings import by_name
 from symbound.theory.bound import Bound
 from symbound.theory.derivation import Derivation
+from symbound.theory.explanation import account_of, disclosure_of
 from symbound.theory.substitution import share
 
 _SENTENCE_END = re.compile(r"\. (?=[A-Z])")
@@ -61,9 +62,11 @@ def _picked(general: Derivation, choice: Choice, at: Mapping[str, str]) -> list[
 
 def _explained(answers: Sequence[Answer]) -> Iterator[str]:
     for answer in answers:
-        yield from ("", answer.formula.explain())
+        yield from ("", account_of(answer.formula))
         if not answer.formula.free_names:
             yield from ("", f"Value: {answer}")
+    for sentence in disclosure_of(answer.formula for answer in answers):
+        yield from ("", wrapped(sentence))
 
 
 def _with_values(general: Derivation, found: Derivation) -> Iterator[Answer]:

@@ -8,24 +8,26 @@ from itertools import groupby
 from symbound.render.bibliography import citation_key, references
 from symbound.render.derivations import Writer, full_stop, itemized
 from symbound.render.markup import Latex, capitalised
+from symbound.render.sheet import Sheet
 from symbound.render.subjects import by_kind, still_open
-from symbound.render.tables import Table, formula_sheet
+from symbound.render.table_latex import latex
+from symbound.render.tables import formula_sheet
 from symbound.symbols import STABILITIES, declaration
 from symbound.theory.assumption import State
 from symbound.theory.bound import Bound
 from symbound.theory.derivation import Derivation
-from symbound.theory.explanation import guarantee_of
+from symbound.theory.explanation import disclosure, disclosure_of, guarantee_of
 from symbound.theory.prose import listed
 from symbound.theory.step import Step
 
-LINE_POINTS = 455
+_LINE_POINTS = 455
 _WIDTH = 41.0  # ems, inside a list
 _MARKUP = Latex(0.9 * _WIDTH)
 _PREAMBLE = rf"""\documentclass[a4paper]{{article}}
 \usepackage[T1]{{fontenc}}
 \IfFileExists{{lmodern.sty}}{{\usepackage{{lmodern}}}}{{}}
 \usepackage{{amsmath,amssymb,booktabs,graphicx}}
-\usepackage[textwidth={LINE_POINTS}pt,vmargin=2.5cm]{{geometry}}
+\usepackage[textwidth={_LINE_POINTS}pt,vmargin=2.5cm]{{geometry}}
 \setlength{{\parindent}}{{0pt}}
 \setlength{{\parskip}}{{0.5\baselineskip}}
 \raggedright
@@ -36,7 +38,8 @@ _PREAMBLE = rf"""\documentclass[a4paper]{{article}}
 
 def document(found: Derivation, values: Sequence[str] = ()) -> str:
     """The whole .tex file, given the paragraphs about values."""
-    parts = [_PREAMBLE, *_setting(found)]
+    owed = disclosure_of(found) if len(found) else disclosure(found.rejected)
+    parts = [_PREAMBLE, *owed, *_setting(found)]
     if len(found):
         bounds = by_kind(found)
         writer = Writer(bounds, _WIDTH)
@@ -47,11 +50,16 @@ def document(found: Derivation, values: Sequence[str] = ()) -> str:
     return "\n\n".join([*filter(None, parts), "\\end{document}\n"])
 
 
+def embedded(sheet: Sheet) -> str:
+    """A table as the document shows it."""
+    return latex(replace(sheet, stands_alone=False), _LINE_POINTS)
+
+
 def _formulas(found: Derivation, writer: Writer) -> str:
     """The table, in which a letter means what it does in the derivations."""
     short = [writer.short[bound.statement].rhs for bound in by_kind(found)]
     sheet = replace(formula_sheet(found).with_formulas(short), defined=tuple(writer.definitions))
-    return Table(sheet).latex(width=LINE_POINTS)
+    return embedded(sheet)
 
 
 def _setting(found: Derivation) -> Iterator[str]:

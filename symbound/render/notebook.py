@@ -5,7 +5,7 @@ from symbound.render.displays import equations, lines_of, shortened, stacked
 from symbound.render.markup import MARKDOWN, pieces_of
 from symbound.render.tables import Table, formula_sheet
 from symbound.theory.derivation import Derivation
-from symbound.theory.explanation import caveats_of
+from symbound.theory.explanation import caveats_of, disclosure
 from symbound.theory.formula import Formula
 from symbound.theory.theorem import Theorem
 
@@ -23,6 +23,7 @@ def formula_display(formula: Formula) -> str:
         lines += [rf"\text{{{'and' if number else 'where'} }} {first}", *rest]
     if caveats := caveats_of(formula.formula if is_theorem else formula):
         lines.append(_as_math(f"({'; '.join(caveats)})"))
+    lines += map(_words, disclosure([formula.id] if isinstance(formula, Theorem) else []))
     return rf"$\displaystyle {stacked(lines)}$".replace("\n", " ")
 
 

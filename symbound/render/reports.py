@@ -17,7 +17,7 @@ from symbound.notation import Span
 from symbound.progress import working
 from symbound.render import files, grids
 from symbound.render.bibliography import bibtex
-from symbound.render.document import LINE_POINTS, document
+from symbound.render.document import document, embedded
 from symbound.render.markup import Latex
 from symbound.render.plots import draw_entries, usual_bounds
 from symbound.render.subjects import (
@@ -148,7 +148,7 @@ def _contents(
         fixed, axes = _known_to(ready, fixed, axes)
         numbers = table(ready, {**fixed, **axes})
         extras = {"values.tex": numbers.latex(), "values.csv": numbers.csv()}
-        values = [numbers.latex(width=LINE_POINTS)]
+        values = [embedded(numbers._sheet)]
         for names, labels in waiting.items():
             values.append(markup.text(f"For values of {listed(labels)}, bind {listed(names)}."))
         if figure := _figure(ready, fixed, axes):

@@ -12,8 +12,9 @@ import sympy as sp
 from symbound.render.cells import Cell, Row
 from symbound.render.displays import letter_note, sum_note
 from symbound.render.grids import Point
-from symbound.render.markup import Content, capitalised
+from symbound.render.markup import PLAIN, Content, capitalised
 from symbound.symbols import symbol
+from symbound.theory.explanation import disclosure
 from symbound.theory.prose import listed
 from symbound.theory.tags import Status
 
@@ -30,6 +31,7 @@ class Sheet:
     names: frozenset[str] = frozenset()  # which no abbreviation may use
     caption: str | None = None
     defined: tuple[tuple[sp.Symbol, sp.Expr], ...] = ()  # letters that the formulas already use
+    stands_alone: bool = True  # False in a report, which makes the disclosure itself
 
     @property
     def has_rates(self) -> bool:
@@ -98,12 +100,14 @@ class Sheet:
         numeric = [r for r in self.rows if any(isinstance(x.content, Decimal) for x in r.cells)]
         statuses = {row.status for row in numeric}
         shared = [each for each, letter in self._footnotes.items() if not letter]
+        cited = [self.caption or "", *(PLAIN.content(row.label) for row in self.rows)]
         lines = [
             *((True, "", note) for note in self.notes),
             (shared, "", f"Assuming {listed(shared or [''])}."),
             (Status.UPPER in statuses, "", "Upper bounds are rounded up."),
             (Status.LOWER in statuses, "", "Lower bounds are rounded down."),
             (self.has_rates, "", "A rate is the order in `m`, with all else constant."),
+            *((self.stands_alone, "", sentence) for sentence in disclosure(cited)),
             (any(x.best for x in cells), marks["best"], "the best of comparable bounds."),
             (any(x.vacuous for x in cells), marks["vacuous"], "vacuous."),
             (

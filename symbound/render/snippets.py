@@ -7,6 +7,7 @@ import sympy as sp
 
 from symbound.notation import to_latex
 from symbound.render.markup import Latex, read_math, without_floats
+from symbound.theory.explanation import disclosure
 from symbound.theory.formula import as_formula
 from symbound.theory.source import Erratum
 
@@ -30,4 +31,4 @@ def _paragraph(erratum: Erratum) -> str:
     lines = [rf"\emph{{Printed:}} {said(erratum.printed)}", said(erratum.correction)]
     if erratum.counterexample:
         lines.append(rf"\emph{{Counterexample:}} {said(erratum.counterexample)}")
-    return "\n".join(lines)
+    return "\n".join([*lines, *disclosure([], [erratum])])

@@ -17,7 +17,7 @@ from symbound.theory.prose import listed
 from symbound.theory.refusal import refusal
 from symbound.theory.search import Knowledge
 from symbound.theory.substitution import share
-from symbound.theory.tags import Error, Guarantee, Predictor, Refit, Status, Tag
+from symbound.theory.tags import Error, Format, Guarantee, Predictor, Refit, Status, Tag
 from symbound.theory.theorem import Theorem
 
 if TYPE_CHECKING:
@@ -187,7 +187,9 @@ class Derivation:
 
     def explain(self, format: str = "text") -> str:
         """The derivation of every bound."""
-        return "\n\n".join(bound.explain(format) for bound in self)
+        from symbound.theory.explanation import explain_all
+
+        return explain_all(self._bounds, Format.read(format, "format"))
 
     def bibtex(self) -> str:
         """BibTeX entries for the sources."""

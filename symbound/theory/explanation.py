@@ -1,6 +1,8 @@
 """Formulas, theorems and derivations as plain text."""
 
-from collections.abc import Iterable, Iterator
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cache
 from textwrap import fill
 from typing import TYPE_CHECKING
 
@@ -23,6 +25,7 @@ if TYPE_CHECKING:
 
 _WIDTH = 96
 STATE_HEADINGS = {State.OPEN: "Open", State.YOURS: "Yours to vouch for", State.HOLDS: "Checked"}
+UNREVIEWED = "The theorems and errata added by symbound are model-written and unreviewed."
 
 
 def summary(formula: Formula) -> str:
@@ -66,7 +69,42 @@ def errata_of(theorems: Iterable[Theorem]) -> dict[Erratum, list[str]]:
     return errata
 
 
+def disclosure(texts: Iterable[str], errata: Iterable[Erratum] = ()) -> list[str]:
+    """The sentence that a document owes its reader, if it cites symbound's results or errata."""
+    ids = (id for text in texts for id in re.findall(r"\bsymbound:[\w-]*\w", text.casefold()))
+    return [UNREVIEWED] * any(each in _our_own() for each in (*ids, *errata))
+
+
+def disclosure_of(formulas: Iterable[Formula]) -> list[str]:
+    """``disclosure``, for a document that gives these formulas' steps and errata."""
+    texts, errata = [], []
+    for formula in formulas:
+        texts += [formula.notes] if isinstance(formula, Theorem) else []
+        texts += [theorem.id for theorem in formula.theorems]
+        errata += [erratum for theorem in formula.theorems for erratum in theorem.errata]
+    return disclosure(texts, errata)
+
+
+@cache
+def _our_own() -> set[str | Erratum]:
+    from symbound.literature import THEOREMS
+
+    return {each for theorem in THEOREMS for each in (theorem.id, *theorem.errata)}
+
+
 def explain(formula: Formula, format: Format) -> str:
+    return explain_all([formula], format)
+
+
+def explain_all(formulas: Sequence[Formula], format: Format) -> str:
+    parts = [account_of(formula, format) for formula in formulas]
+    for sentence in disclosure_of(formulas):
+        parts.append(rf"\noindent {sentence}" + "\n" if format is Format.LATEX else sentence)
+    return "\n\n".join(parts)
+
+
+def account_of(formula: Formula, format: Format = Format.TEXT) -> str:
+    """One formula's part of an explanation, which is all but the disclosure."""
     if format is Format.LATEX:
         from symbound.render.derivations import derivation_latex
 
