@@ -49,7 +49,7 @@ general = sb.bagging_sum("gamma(m)")
 page.write(
     "The stability of bagging rests on the sum",
     display(general, end=","),
-    f"which the paper replaces by {math(general.approximate())}. Often there is no need to.",
+    f"which the paper approximates by {math(general.approximate())}. Often there is no need to.",
     sb.table({label(g): sb.bagging_sum(g) for g in ("c", "c/m", "c/m²")}),
 )
 

@@ -69,8 +69,9 @@ page.write(
 
 in_loss_only = sb.derive(sb.subbagging(base("uniform", of="loss")), sources="EEP05")
 page.write(
-    "The paper measures the base's stability in a loss. That is not enough, and Proposition 4.4 is",
-    "refused for such a base, because",
+    r"By the base's stability in the $\ell_1$ loss, the propositions evidently mean that of its",
+    "predictions. Stability in a loss is not enough, and Proposition 4.4 is refused for such a",
+    "base, because",
     quotation(in_loss_only.rejected["EEP05:prop4.4"]),
 )
 

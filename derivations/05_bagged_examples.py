@@ -38,7 +38,7 @@ page.write(
     "The stability of Example 2 does not depend on the sample size, so Proposition 4.3 gives the",
     "loss the stability",
     display(summed),
-    "That is smaller than for one machine, by a factor that the paper rounds down to",
+    "That is smaller than for one machine, by a factor that the paper gives as roughly",
     f"{math(sb.bagging_sum('gamma(m)').approximate().subs(gamma=1))}. The gain arises only because",
     r"the same $\lambda$ regularises a smaller sample more. If the regulariser is added to the",
     "mean loss, then with bagging and without, predictions have stability",

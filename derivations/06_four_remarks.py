@@ -101,9 +101,9 @@ page.write(
     f"For {setting({'p': 'm^a', 'T': 'm^b'})}, with {math(rate.conditions)}, the order is",
     display(rate.order, end=","),
     f"which tends to zero exactly when {math(rate.converges)}. With both fixed the order is",
-    f"{math(theorem_17.rate().order)}. The paper asks whether a fixed $T$ keeps the gap from",
-    "vanishing. At a fixed $p$ it does not: the points that no member sees are a hold-out set, so",
-    "for any base the training gap is at most",
+    f"{math(theorem_17.rate().order)}. The paper leaves open whether its analysis can do",
+    "without a growing $T$. At a fixed $p$ the gap vanishes anyway: the points that no member sees",
+    "are a hold-out set, so for any base the training gap is at most",
     display(unused),
 )
 page.save()

@@ -6,7 +6,8 @@ import symbound as sb
 
 page = Page(__file__, "Errata")
 page.write(
-    "The papers were read in a machine transcription, so a misprint may be the transcription's.",
+    "The errata of EEP05 were checked against the printed pages. Those of PRMR02 rest on an OCR",
+    "transcription alone. All are model-written, and have had no human review.",
     r"The command \texttt{symbound check} runs the counterexamples.",
 )
 
@@ -25,5 +26,6 @@ for key, places in affected.items():
         rf"\nopagebreak\smallskip\noindent {sb.latex(erratum)}",
     )
     if erratum.printed_expr is not None:
-        page.write(sb.table({"printed": erratum.printed_expr, "corrected": theorem.expr}))
+        seen = "printed" if theorem.source.key == "EEP05" else "transcribed"
+        page.write(sb.table({seen: erratum.printed_expr, "corrected": theorem.expr}))
 page.save()

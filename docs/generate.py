@@ -16,7 +16,9 @@ def catalogue() -> Iterator[str]:
     yield (
         f"The {len(sb.catalogue)} entries, by source. `symbound show ID` prints one. Each is the "
         "statement that is true; [errata](errata.md) lists where print differs. "
-        "[Which stability is which](stability.md) explains the premises."
+        "[Which stability is which](stability.md) explains the premises. Each entry says whether "
+        "its printed source was seen. That reading, the errata and the results whose source is "
+        "`symbound` are model-written, and have had no human review."
     )
     for source in dict.fromkeys(theorem.source for theorem in sb.catalogue):
         yield f"## {source.key}"
@@ -28,7 +30,8 @@ def catalogue() -> Iterator[str]:
 
 def entry(theorem: sb.Theorem) -> Iterator[str]:
     yield f"### `{theorem.id}`"
-    yield theorem.title + (f" ({theorem.location})." if theorem.location else ".")
+    where = f" ({theorem.location})" if theorem.location else ""
+    yield f"{theorem.title}{where}. *{theorem.consulted}*"
     needs = [each.describe() for each in (*theorem.premises, *theorem.conditions)]
     if needs:
         yield "Given:"
@@ -50,9 +53,10 @@ def entry(theorem: sb.Theorem) -> Iterator[str]:
 def errata() -> Iterator[str]:
     yield "# Errata"
     yield (
-        "Where the two source papers differ from the catalogue. They were read in a machine "
-        "transcription, so a misprint may be the transcription's. The findings are model-written "
-        "and have had no human review; `symbound check` runs the counterexamples."
+        "Where the two source papers differ from the catalogue. Those of EEP05 were checked "
+        "against the printed pages. Those of PRMR02 rest on an OCR transcription alone, so a fault "
+        "may be the transcription's. The findings are model-written and have had no human review; "
+        "`symbound check` runs the counterexamples."
     )
     for erratum, ids in errata_of(sb.catalogue).items():
         yield f"## {erratum.key}"

@@ -51,13 +51,13 @@ def _as_typed(argument: Parameter) -> str:
 
 def show(id: str, latex: bool) -> None:
     theorem = catalogue[id]
-    print_lines(_in_latex(theorem) if latex else [theorem.explain()])
+    print_lines(_in_latex(theorem) if latex else [theorem.explain(), "", theorem.consulted])
 
 
 def _in_latex(theorem: Theorem) -> Iterator[str]:
     """The statement, with what it rests on in comments."""
     needs = [each.describe() for each in (*theorem.premises, *theorem.conditions)]
-    comments = [theorem.citation, *(f"Needs: {need}" for need in needs)]
+    comments = [theorem.citation, theorem.consulted, *(f"Needs: {need}" for need in needs)]
     comments += [guarantee_of(theorem.formula)] if theorem.bounds_the_gap else []
     comments += [f"Has errata: see symbound show {theorem.id}"] if theorem.errata else []
     yield from (f"% {plain(comment)}" for comment in comments)

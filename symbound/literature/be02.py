@@ -8,21 +8,18 @@ from symbound.expressions.building import sqrt
 from symbound.literature.eep05 import thm6_emp, thm6_loo
 from symbound.literature.methods import GibbsPosterior, Regularised
 from symbound.literature.patterns import uniform_remove, uniform_remove_as_device, uniform_replace
-from symbound.literature.sources import BE02
+from symbound.literature.sources import BE02, PRINT_NOT_SEEN
 from symbound.symbols import M, beta, delta, gamma, kappa, lam, m, sigma, symbol
 from symbound.theory.claims import Gap
 from symbound.theory.properties import BoundedLoss, Ramp, Symmetric
 from symbound.theory.tags import SAME
 from symbound.theory.theorem import Theorem
 
-entry = partial(Theorem, source=BE02)
+entry = partial(Theorem, source=BE02, consulted=PRINT_NOT_SEEN)
 margin = symbol("margin")
 
 SEED_MEAN = "For a randomised algorithm it bounds the loss averaged over the seed, not one model."
-_REDERIVED = (
-    "The paper's text was not consulted, so its numbering is unchecked; the manual derives "
-    "this form."
-)
+_REDERIVED = "The theorem's number is unchecked, and the manual derives this form."
 
 thm12 = entry(
     "BE02:thm12",

@@ -5,7 +5,7 @@ from sympy import Expr, Max, ceiling, log
 from symbound.expressions.building import sqrt
 from symbound.literature.be02 import SEED_MEAN
 from symbound.literature.patterns import uniform_replace
-from symbound.literature.sources import BKZ20
+from symbound.literature.sources import BKZ20, PRINT_SEEN
 from symbound.symbols import M, beta, delta, m
 from symbound.theory.claims import Gap
 from symbound.theory.properties import BoundedLoss
@@ -30,13 +30,14 @@ moments = Theorem(
     "BKZ20:cor8",
     title="Training-error bound that is nearly optimal in its order",
     source=BKZ20,
+    consulted=PRINT_SEEN,
     location="Theorem 4, Lemma 7 and Corollary 8",
     premises=[uniform_replace(beta(m), seed="mean"), BoundedLoss(M)],
     conclusion=Gap(gap_at_order(_best_order), error="emp", predictor=SAME),
     notes=(
-        "Cited from a model-written summary of the paper, by which the corollary has no constants "
-        "in print. The manual derives these from Theorem 4, which it does not prove, and Markov's "
-        f"inequality, at a moment whose order is within 0.02% of the best in value. {SEED_MEAN}"
+        "The corollary has no constants in print. The manual derives these from Theorem 4, which "
+        "it does not prove, and Markov's inequality, at a moment whose order is within 0.02% of "
+        f"the best in value. {SEED_MEAN}"
     ),
 )
 

@@ -10,7 +10,7 @@ from symbound.literature.patterns import (
     uniform_remove_as_device,
     uniform_replace,
 )
-from symbound.literature.sources import SYMBOUND
+from symbound.literature.sources import OWN_RESULT, SYMBOUND
 from symbound.symbols import B, T, W, beta, gamma, kappa, lam, m, sigma, symbol
 from symbound.theory.fact import Base
 from symbound.theory.properties import (
@@ -25,7 +25,7 @@ from symbound.theory.stability import Stability
 from symbound.theory.tags import ANY, SAME
 from symbound.theory.theorem import Theorem
 
-conversion = partial(Theorem, source=SYMBOUND, auxiliary=True)
+conversion = partial(Theorem, source=SYMBOUND, consulted=OWN_RESULT, auxiliary=True)
 failure = symbol("failure")
 
 _free = {"notion": ANY, "perturbation": ANY, "index": ANY, "refit": ANY}

@@ -6,7 +6,7 @@ from symbound.domains import is_integer
 from symbound.expressions.building import sqrt
 from symbound.literature.methods import NearestNeighbours
 from symbound.literature.patterns import hypothesis
-from symbound.literature.sources import DW79
+from symbound.literature.sources import DW79, PRINT_NOT_SEEN
 from symbound.losses import zero_one
 from symbound.symbols import k, m
 from symbound.theory.assumption import Assumption
@@ -17,13 +17,15 @@ knn = Theorem(
     "DW79:knn",
     title="Hypothesis stability of nearest neighbours, in the root of their number",
     source=DW79,
+    consulted=PRINT_NOT_SEEN,
     location="eq. 14",
     premises=[NearestNeighbours(k), Classifier()],
     conditions=[k < m, Assumption(is_integer((k + 1) / 2), text="an odd `k`")],
     conclusion=hypothesis(4 * sqrt(k / (2 * pi)) / m, loss=zero_one()),
     notes=(
-        "As restated by Celisse and Mary-Huard (Journal of Machine Learning Research 19, 2018). "
-        "An odd `k` rules out tied votes. It beats `k/m` from `k = 3` on."
+        "Taken, with its equation number, from Lemma D.6 of Celisse and Mary-Huard (Journal of "
+        "Machine Learning Research 19(58), 2018). An odd `k` rules out tied votes. It beats `k/m` "
+        "from `k = 3` on."
     ),
 )
 

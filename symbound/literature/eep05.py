@@ -16,7 +16,7 @@ from symbound.literature.patterns import (
     uniform_remove,
     uniform_remove_as_device,
 )
-from symbound.literature.sources import EEP05
+from symbound.literature.sources import EEP05, PRINT_SEEN
 from symbound.losses import zero_one
 from symbound.symbols import M, Q, T, beta, delta, epsilon, k, kappa, lam, m, rho, sigma
 from symbound.theory.assumption import Assumption
@@ -25,7 +25,7 @@ from symbound.theory.properties import BoundedLoss, SecondRemoval, SeedInfluence
 from symbound.theory.prose import Phrase
 from symbound.theory.theorem import Theorem
 
-entry = partial(Theorem, source=EEP05)
+entry = partial(Theorem, source=EEP05, consulted=PRINT_SEEN)
 bounded = BoundedLoss(M)
 
 # With k points or fewer the stability k/m is at least 1, which holds for any classifier.
@@ -81,7 +81,10 @@ eq3 = entry(
     location="eq. 3",
     premises=[*thm2.premises, Family(Q)],
     conclusion=Gap(thm2.term.xreplace({delta: delta / Q}), error="loo"),
-    notes="The method union_bound does the same for any bound.",
+    notes=(
+        "The paper gives each algorithm its own stability; `beta` is the largest. The method "
+        "union_bound does the same for any bound."
+    ),
 )
 
 def5 = entry(
@@ -144,6 +147,7 @@ lemma8 = entry(
     location="Lemma 8, eq. 8",
     premises=[_random_hypothesis, bounded],
     conclusion=SecondMoment(expand(_second_moment, deep=False), error="loo"),
+    notes="The paper states it for a fixed seed. This is its mean over the seed.",
 )
 
 thm9 = entry(
@@ -160,7 +164,6 @@ def10 = entry(
     location="Definition 10, eq. 11",
     premises=[],
     conclusion=pointwise(beta(m), seed="mean_absolute"),
-    errata=[errata.POINTWISE_REMOVES],
 )
 
 lemma11 = entry(
@@ -169,7 +172,7 @@ lemma11 = entry(
     location="Lemma 11, eq. 12",
     premises=[_random_pointwise, bounded],
     conclusion=SecondMoment(lemma8.term, error="emp"),
-    errata=[errata.POINTWISE_REMOVES],
+    notes=lemma8.notes,
 )
 
 thm12 = entry(
@@ -178,7 +181,6 @@ thm12 = entry(
     location="Theorem 12, eq. 13",
     premises=lemma11.premises,
     conclusion=Gap(thm9.term, error="emp"),
-    errata=[errata.POINTWISE_REMOVES],
 )
 
 def13 = entry(
@@ -211,9 +213,7 @@ thm14 = entry(
 
 
 def _theorem15(item: str, equation: int, bias: Expr, spread: Expr, **rest: Any) -> Theorem:
-    def gap(seed_term: Expr) -> Expr:
-        return bias + ((M + spread) / sqrt(2 * m) + seed_term) * sqrt(log(2 / delta))
-
+    deviation = ((M + spread) / sqrt(2 * m) + sqrt(2 * T) * rho) * sqrt(log(2 / delta))
     error = item.split("-")[0]
     if error == "emp":
         premises: list[Any] = [uniform_remove_as_device(beta(m), seed="mean")]
@@ -223,8 +223,7 @@ def _theorem15(item: str, equation: int, bias: Expr, spread: Expr, **rest: Any) 
         f"EEP05:thm15-{item}",
         location=f"Theorem 15, eq. {equation}",
         premises=[*premises, SeedInfluence(T, rho), bounded],
-        conclusion=Gap(gap(sqrt(2 * T) * rho), error=error),
-        errata=[errata.rho_under_the_root(gap(sqrt(2 * T * rho)))],
+        conclusion=Gap(bias + deviation, error=error),
         **rest,
     )
 
@@ -238,7 +237,10 @@ thm15_loo = _theorem15(
     "loo", 18, beta(m), 2 * m * beta(m - 1) + 2 * m * beta(m),
     title="Leave-one-out bound from random uniform stability",
     conditions=[m >= 2],
-    notes="`beta(m - 1)` is a second removal under the same seed, not a fresh run on fewer points.",
+    notes=(
+        "The paper calls `beta(m - 1)` the stability on `m - 1` points. Here it is a second "
+        "removal under the same seed, not a fresh run on fewer points."
+    ),
 )  # fmt: skip
 
 thm15_loo_simple = _theorem15(

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
-from sympy import Dummy, Expr, Rational, log
+from sympy import Dummy, Expr, log
 
 from symbound.expressions import BaggingSum
 from symbound.expressions.building import sqrt
@@ -37,31 +37,42 @@ bagged = BaggingSum(gamma(j), j, m)
 subbagged = p * gamma(p) / m
 
 _IN_MEAN = ("hypothesis", "pointwise")
-_SHARE = Rational(632, 1000)
 _BOTH_PERTURBATIONS = (
     "The proof serves removal and replacement alike, and the ensemble has the kind of stability "
     "that its base has."
 )
+_L1 = (
+    "The paper measures the base's stability in the l1 loss, by which its proofs evidently mean "
+    "the distance between predictions."
+)
+_ROUGHLY = (
+    "The paper's `0.632*gamma(0.632*m)` for the sum is, as it says, approximate. It can lie below "
+    "the sum: for `gamma = 1` that is `1 - (1 - 1/m)^m`, which is above 0.632 for every `m`."
+)
+_OF_THE_VOTE = (
+    "EEP05 concludes for the l1 loss. That follows from this stability of the average vote, as "
+    "does the stability of any other Lipschitz loss."
+)
+_SYMMETRY = "The paper asks for a symmetric base, which the proof does not need."
 
 
-def averaging(bags: RandomBags, change: Expr, notion: tuple[str, ...]) -> dict[str, Any]:
+def averaging(
+    bags: RandomBags, change: Expr, notion: tuple[str, ...], *notes: str
+) -> dict[str, Any]:
     """Averaging passes the stability of the base's predictions on to a Lipschitz loss."""
     return {
         "premises": [bags, Lipschitz(B, of=("loss", "prediction")), _base(notion, of="prediction")],
         "conclusion": _ensemble(B * change, of=SAME),
-        "notes": _BOTH_PERTURBATIONS,
+        "notes": " ".join([_BOTH_PERTURBATIONS, *notes]),
     }
 
 
-def voting(bags: RandomBags, change: Expr) -> dict[str, Any]:
+def voting(bags: RandomBags, change: Expr, *notes: str) -> dict[str, Any]:
     """A vote moves by 2 exactly when its 0-1 loss moves by 1."""
     return {
         "premises": [bags, Base(Classifier()), _base(_IN_MEAN, of="loss", loss=zero_one())],
         "conclusion": _ensemble(2 * change, of="prediction"),
-        "notes": (
-            "The paper concludes for the absolute loss. That follows from this stability of the "
-            "average vote, as does the stability of any other Lipschitz loss."
-        ),
+        "notes": " ".join([_OF_THE_VOTE, *notes]),
     }
 
 
@@ -78,14 +89,11 @@ def _ensemble(value: Expr, of: Any) -> Stability:
     return Stability(value, notion=SAME, of=of, perturbation=SAME, seed="mean_absolute", index=SAME)
 
 
-_rule_of_thumb = errata.rule_of_thumb(B * _SHARE * gamma(_SHARE * m))
-
 prop4_1 = entry(
     "EEP05:prop4.1",
     title="Hypothesis and pointwise stability of bagging",
-    location="Proposition 4.1, eq. 21",
-    errata=[errata.BASE_STABLE_IN_LOSS, _rule_of_thumb],
-    **averaging(bagging, bagged, _IN_MEAN),
+    location="Proposition 4.1",
+    **averaging(bagging, bagged, _IN_MEAN, _L1, _ROUGHLY),
 )
 
 prop4_2 = entry(
@@ -114,8 +122,7 @@ prop4_3 = entry(
     "EEP05:prop4.3",
     title="Uniform stability of bagging",
     location="Proposition 4.3, eq. 22",
-    errata=prop4_1.errata,
-    **averaging(bagging, bagged, ("uniform",)),
+    **averaging(bagging, bagged, ("uniform",), _L1, _ROUGHLY),
 )
 
 ex6 = entry(
@@ -124,8 +131,10 @@ ex6 = entry(
     location="Example 6",
     premises=[bagging, Lipschitz(B), Base(pattern_of(ex2.premises[0]))],
     conclusion=uniform_remove(B * (1 - (1 - 1 / m) ** m) * ex2.term, seed="mean_absolute"),
-    notes="The gain comes only from the same `lam` regularising a smaller bag more strongly.",
-    errata=[errata.rule_of_thumb(B * _SHARE * ex2.term)],
+    notes=(
+        "The paper says roughly `0.632/lam`; the exact factor is a little above 0.632. The gain "
+        "comes only from the same `lam` regularising a smaller bag more strongly."
+    ),
     corollary_of=(("EEP05:ex2",), "EEP05:prop4.3"),
 )
 
@@ -134,8 +143,7 @@ prop4_4 = entry(
     title="Stability of subbagging",
     location="Proposition 4.4",
     conditions=[p <= m],
-    errata=[errata.BASE_STABLE_IN_LOSS],
-    **averaging(subbagging, subbagged, ("uniform", *_IN_MEAN)),
+    **averaging(subbagging, subbagged, ("uniform", *_IN_MEAN), _L1, _SYMMETRY),
 )
 
 prop4_5 = entry(
@@ -143,7 +151,7 @@ prop4_5 = entry(
     title="Hypothesis and pointwise stability of subbagged classifiers",
     location="Proposition 4.5",
     conditions=[p <= m],
-    **voting(subbagging, subbagged),
+    **voting(subbagging, subbagged, _SYMMETRY),
 )
 
 

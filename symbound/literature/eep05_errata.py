@@ -1,24 +1,15 @@
-"""Where EEP05 is false as printed, or its proof is."""
+"""Where the printed EEP05 is false, unproved or open to a false reading."""
 
 import sympy as sp
 
 from symbound.theory.source import Erratum
 
-POINTWISE_REMOVES = Erratum(
-    "pointwise-removes",
-    printed="pointwise stability with the point removed (eq. 11 and 12).",
-    correction="The point must be replaced, as it is in Definition 3 and in the appendix.",
-    counterexample=(
-        "on `m` points a learner has loss 0 at those points and 1 elsewhere, and on fewer points "
-        "it has loss 0 everywhere. Removal changes nothing at the removed point. For a continuous "
-        "distribution the gap is 1, while the theorem gives 0.448 at `m = 100` and `delta = 0.1`."
-    ),
-)
-
 UNIFORM_IS_NOT_POINTWISE = Erratum(
     "uniform-is-not-pointwise",
-    printed="uniform stability is an upper bound on pointwise stability (after Definition 5).",
-    correction="Removal gives replacement only with the constant `2*beta`.",
+    printed="uniform stability is an upper bound on pointwise stability (p. 59).",
+    correction=(
+        "Definition 5 removes a point and Definition 3 replaces one, so the bound is `2*beta`."
+    ),
     counterexample=(
         "with `m = 2` and 10 equally likely points, let each training point move the loss from 1/2 "
         "down by 1/4 at itself and up by 1/4 elsewhere. The uniform constant is 1/4; the pointwise "
@@ -27,28 +18,17 @@ UNIFORM_IS_NOT_POINTWISE = Erratum(
 )
 
 
-def rho_under_the_root(printed: sp.Expr) -> Erratum:
-    return Erratum(
-        "rho-under-the-root",
-        printed="`sqrt(2*T*rho)`, in the transcription that was consulted.",
-        correction="It is `rho*sqrt(2*T)`, as in eq. 35 of the proof.",
-        counterexample=(
-            "a fair bit decides whether the loss is `M` on the training points alone or everywhere "
-            "else. Then `beta = 0`, `T = 1` and `rho = M`, and the gap is `M` half of the time. "
-            "At `M = 100`, `m = 100` and `delta = 1/4` the printed eq. 17 gives 30.6."
-        ),
-        printed_expr=printed,
-    )
-
-
 BASE_STABLE_IN_LOSS = Erratum(
     "base-stable-in-loss",
-    printed="the base learner's stability is measured in a loss.",
-    correction="The proof needs the stability of its predictions.",
+    printed="Theorems 16 and 17 measure the base's stability in the loss that they bound (p. 70).",
+    correction=(
+        "As read, they are false. Their proofs need the stability of its predictions, which is "
+        "evidently what Proposition 4.4 means by the l1 loss."
+    ),
     counterexample=(
         "with label 0 and the absolute loss, a base predicts -1 at its own points and +1 "
-        "elsewhere, so its loss never changes. Subbagged with `m = 4`, `p = 2` and `T = 2`, its "
-        "loss has uniform stability at least 1/2, not 0."
+        "elsewhere, so its loss never changes. For a continuous distribution and `p = m/2`, the "
+        "training gap tends to 1 as `T` grows. At `m = 100` and `delta = 0.1`, eq. 24 gives 0.448."
     ),
 )
 
@@ -56,15 +36,20 @@ BASE_STABLE_IN_LOSS = Erratum(
 def loss_bound_for_range(printed: sp.Expr) -> Erratum:
     return Erratum(
         "loss-bound-for-range",
-        printed="`rho <= B*M/T` in the proof, and so `B*M` in the last term.",
+        printed=(
+            "`B*M` in the last term of eq. 25 and 26, from `rho <= B*M/T` (p. 70). The proof takes "
+            "`M`, the bound on the loss, to bound the predictions too."
+        ),
         correction=(
             "One member moves the average by up to `W/T`, where `W` is the width of the range of "
-            "the predictions. The printed bound is proved only for `W <= M`."
+            "the predictions. The printed bounds are proved only for `W <= M`."
         ),
         counterexample=(
-            "(to the step; none is known to the bound) with label 0, the absolute loss, "
-            "predictions of -1 or +1 and `T = 10`, one member moves the loss by 1/5, while `B*M/T` "
-            "is 1/10."
+            "take label 1, the absolute loss capped at 1, a continuous distribution, and 10000 for "
+            "each of `m`, `p` and `T`. With probability `1/10^9` a member predicts `T` at its own "
+            "points; all other predictions are 0. So `gamma = 1/10^5`, and the gap is 1 whenever "
+            "exactly one member does so. That has probability above `delta = 5/10^6`, at which "
+            "eq. 26 gives less than 0.087."
         ),
         printed_expr=printed,
     )
@@ -72,10 +57,13 @@ def loss_bound_for_range(printed: sp.Expr) -> Erratum:
 
 MAJORITY_VOTE = Erratum(
     "majority-vote",
-    printed="the same holds for the classification loss, with `B = 2` and `M = 1`.",
+    printed=(
+        "the result of Theorem 16 also holds for classification, with `B = 2` and `M = 1` (p. 70)."
+    ),
     correction=(
-        "It holds for the ramp and Gibbs losses of the average vote. The 0-1 loss of the majority "
-        "is not Lipschitz in that average."
+        "The remark does not name the ensemble's loss. It is true of the ramp and Gibbs losses of "
+        "the average vote, but false if read for the 0-1 loss of the majority, which is not "
+        "Lipschitz in that average."
     ),
     counterexample=(
         "with fair labels and `p = 1`, let the base predict the opposite of its one label, or toss "
@@ -87,29 +75,15 @@ MAJORITY_VOTE = Erratum(
 
 BAGGED_NEIGHBOURS = Erratum(
     "bagged-neighbours",
-    printed="`2*k/m` is the stability in the classification loss.",
+    printed="`2*k/m` bounds the stability in the classification loss (p. 68).",
     correction=(
         "What follows from Proposition 4.2 is the stability of the average vote. For the 0-1 loss "
         "of the majority there is no proof, and no counterexample is known."
     ),
 )
 
-
-def rule_of_thumb(printed: sp.Expr) -> Erratum:
-    return Erratum(
-        "rule-of-thumb",
-        printed="the sum is roughly `0.632*gamma(0.632*m)`.",
-        correction="That is an approximation, which can lie below the sum.",
-        counterexample=(
-            "a base that predicts the size of its sample has `gamma = 1`, and bagging it has "
-            "stability `1 - (1 - 1/m)^m`. That is 0.75 at `m = 2`, and above 0.632 for every `m`."
-        ),
-        printed_expr=printed,
-    )
-
-
 MISSING_BRACKETS = Erratum(
     "missing-brackets",
-    printed="the factor m/m-1 in eq. 25.",
+    printed="the factor (m/m-1) in eq. 25 (p. 70).",
     correction="It means `m/(m - 1)`.",
 )

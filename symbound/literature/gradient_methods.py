@@ -5,7 +5,7 @@ from functools import partial
 from symbound.expressions.building import sqrt
 from symbound.literature.methods import GradientDescent, Smooth, StepSizes, StronglyConvex
 from symbound.literature.patterns import uniform_replace
-from symbound.literature.sources import BFGT20, FROM_SUMMARY, HRS16
+from symbound.literature.sources import BFGT20, HRS16, PRINT_NOT_SEEN, PRINT_SEEN
 from symbound.symbols import M, T, beta, m, symbol
 from symbound.theory.claims import Gap
 from symbound.theory.properties import BoundedLoss
@@ -22,21 +22,21 @@ in_expectation = Theorem(
     "HRS16:thm2.2",
     title="The mean training gap under uniform stability",
     source=HRS16,
+    consulted=PRINT_SEEN,
     location="Theorem 2.2",
     premises=[of_seed_mean(beta(m))],
     conclusion=Gap(beta(m), error="emp", guarantee="expectation", predictor=SAME),
-    notes=FROM_SUMMARY,
 )
 
 convex = Theorem(
     "HRS16:convex",
     title="Stability of stochastic gradient descent on a smooth convex loss",
     source=HRS16,
+    consulted=PRINT_SEEN,
     location="Theorem 3.7",
     premises=[GradientDescent(L, T, objective="convex"), Smooth(smoothness), steps],
     conditions=[step <= 2 / smoothness],
     conclusion=of_seed_mean(2 * L**2 * step_sum / m),
-    notes=FROM_SUMMARY,
     auxiliary=True,
 )
 
@@ -44,7 +44,8 @@ strongly_convex = Theorem(
     "HRS16:strongly-convex",
     title="Stability of projected stochastic gradient descent on a strongly convex loss",
     source=HRS16,
-    location="extended version",
+    consulted=PRINT_NOT_SEEN,
+    location="full version",
     premises=[
         GradientDescent(L, T, objective="strongly_convex"),
         Smooth(smoothness),
@@ -54,8 +55,8 @@ strongly_convex = Theorem(
     conditions=[step <= 1 / smoothness, mu <= smoothness],
     conclusion=of_seed_mean(2 * L**2 / (mu * m)),
     notes=(
-        "`L` bounds the whole gradient, a regulariser's included. The extended version was not "
-        "consulted; the manual derives this constant."
+        "`L` bounds the whole gradient, a regulariser's included. The proceedings leave this case "
+        "to a full version, which was not consulted; the manual derives this constant."
     ),
     auxiliary=True,
 )
@@ -67,6 +68,7 @@ nonconvex = Theorem(
     "HRS16:nonconvex",
     title="Stability of stochastic gradient descent on a smooth loss",
     source=HRS16,
+    consulted=PRINT_SEEN,
     location="Theorem 3.8",
     premises=[
         GradientDescent(L, T, objective="nonconvex"),
@@ -77,8 +79,8 @@ nonconvex = Theorem(
     conditions=[m >= 2],
     conclusion=of_seed_mean(M * (1 + (1 + 1 / _growth) * _burn_in) / (m - 1)),
     notes=(
-        "The paper has `M = 1`, and optimises a number of steps as if it were real. Rounding that "
-        f"number up costs the extra `M/(m - 1)` here. {FROM_SUMMARY}"
+        "The paper has `M = 1` and steps that never grow. It lacks the term `M/(m - 1)`, which the "
+        "manual's proof pays for rounding a number of steps up."
     ),
     auxiliary=True,
 )
@@ -87,6 +89,7 @@ nonsmooth = Theorem(
     "BFGT20:nonsmooth",
     title="Stability of stochastic subgradient descent on a convex loss",
     source=BFGT20,
+    consulted=PRINT_NOT_SEEN,
     premises=[GradientDescent(L, T, objective="nonsmooth"), steps],
     conclusion=of_seed_mean(2 * L**2 * (sqrt(step_squares) + step_sum / m)),
     notes="Only the paper's abstract was consulted; the manual derives this form and its constant.",

@@ -5,7 +5,7 @@ from sympy import log
 from symbound.expressions import BinomialLimit
 from symbound.expressions.building import sqrt
 from symbound.literature.methods import HoldOut, Mistakes
-from symbound.literature.sources import FROM_SUMMARY, L05
+from symbound.literature.sources import L05, PRINT_SEEN
 from symbound.symbols import M, delta, m, symbol
 from symbound.theory.claims import Gap
 from symbound.theory.properties import BoundedLoss
@@ -17,13 +17,14 @@ binomial = Theorem(
     "L05:binomial",
     title="Exact binomial hold-out bound",
     source=L05,
+    consulted=PRINT_SEEN,
     location="Theorem 3.3",
     premises=[HoldOut(), Mistakes(errors), BoundedLoss(1)],
     conditions=[errors <= m],
     conclusion=Gap(BinomialLimit(errors, m, delta) - errors / m, error="holdout"),
     notes=(
         "The first term is the largest risk under which so few mistakes have probability at "
-        f"least `delta`. {FROM_SUMMARY}"
+        "least `delta`."
     ),
 )
 
@@ -31,10 +32,11 @@ hoeffding = Theorem(
     "L05:hoeffding",
     title="Hoeffding's hold-out bound",
     source=L05,
+    consulted=PRINT_SEEN,
     location="Corollary 3.8",
     premises=[HoldOut(), BoundedLoss(M)],
     conclusion=Gap(M * sqrt(log(1 / delta) / (2 * m)), error="holdout"),
-    notes=f"The paper states it for the 0-1 loss, but it holds for any bounded one. {FROM_SUMMARY}",
+    notes="The paper states it for the 0-1 loss, but it holds for any bounded one.",
 )
 
 THEOREMS = (binomial, hoeffding)

@@ -14,7 +14,7 @@ from symbound.literature.methods import (
     WeightedBlocks,
 )
 from symbound.literature.patterns import uniform_replace
-from symbound.literature.sources import PRMR02
+from symbound.literature.sources import OCR_ONLY, PRMR02
 from symbound.symbols import B, M, T, alpha, beta, epsilon, kappa, lam, m, p, sigma, symbol
 from symbound.theory.claims import Inequality, Tail
 from symbound.theory.fact import Base
@@ -25,8 +25,14 @@ from symbound.theory.stability import Stability
 from symbound.theory.tags import SAME
 from symbound.theory.theorem import Theorem
 
-entry = partial(Theorem, source=PRMR02)
+entry = partial(Theorem, source=PRMR02, consulted=OCR_ONLY)
 failure, overlap, max_weight = map(symbol, ("failure", "overlap", "max_weight"))
+
+
+def _transcribed(key: str, *, printed: str, **rest: Any) -> Erratum:
+    """The fault may be the transcription's, which every rendering of the erratum must say."""
+    return Erratum(key, f"(by an OCR transcription alone; print was not seen) {printed}", **rest)
+
 
 # --- Section 2: stability ---
 
@@ -50,9 +56,7 @@ def2_2 = entry(
             r"\sup_{i, u, z} \lvert \ell(f_{D}, z) - \ell(f_{D^{i,u}}, z) \rvert",
         ),
     ),
-    notes=(
-        "The sample D is fixed. The supremum over the index and the new point is implicit in print."
-    ),
+    notes="The sample D is fixed. The memo leaves the index and the new point implicit.",
 )
 
 def2_3 = entry(
@@ -76,7 +80,7 @@ thm2_1 = entry(
         two_sided=True,
     ),
     errata=[
-        Erratum(
+        _transcribed(
             "two-sides-one-tail",
             printed=(
                 "the size of the gap exceeds `epsilon + 2*M*beta` with probability at most "
@@ -127,7 +131,7 @@ thm2_3 = entry(
     premises=[_tikhonov],
     conclusion=uniform_replace(sigma * kappa**2 / (lam * m), of="prediction"),
     errata=[
-        Erratum(
+        _transcribed(
             "half-of-replacement",
             printed="`sigma*kappa^2/(2*lam*m)`.",
             correction="That is for removing a point. Replacing one moves the fit twice as far.",
@@ -137,7 +141,7 @@ thm2_3 = entry(
             ),
             printed_expr=sigma * kappa**2 / (2 * lam * m),
         ),
-        Erratum(
+        _transcribed(
             "convexity-omitted",
             printed="any `sigma`-admissible loss.",
             correction="The loss must be convex.",
@@ -176,20 +180,10 @@ thm3_1 = entry(
     premises=[DisjointBlocks(p), _stable_base],
     conditions=[p <= m],
     conclusion=_ensemble(alpha(p) / floor(m / p)),
-    errata=[
-        Erratum(
-            "blocks-must-divide",
-            printed="`p*alpha(p)/m`.",
-            correction=(
-                "That is the same if `p` divides `m`, as the memo has in mind, and too small if "
-                "not."
-            ),
-            counterexample=(
-                "at `m = 3` and `p = 2` there is one block, so the ensemble is its base learner."
-            ),
-            printed_expr=alpha(p) * p / m,
-        )
-    ],
+    notes=(
+        "The memo claims that some scheme has the stability `p*alpha(p)/m`, which PRMR02:balanced "
+        "proves. Disjoint blocks have it if `p` divides `m`, as the memo has in mind."
+    ),
 )
 
 weighted = entry(
@@ -201,7 +195,7 @@ weighted = entry(
     conclusion=_ensemble(B * max_weight * thm3_1.term, of=SAME),
     notes="The loss must be Lipschitz and bounded on the range of the weighted average.",
     errata=[
-        Erratum(
+        _transcribed(
             "fitted-weights",
             printed="the weights may be found by optimisation on the training set.",
             correction="They must be fixed in advance.",
@@ -247,7 +241,7 @@ remark2 = entry(
         1 + kappa**2 / lam, Phrase("cond(K + lam*m*I)", r"\mathrm{cond}(K + \lambda m I)")
     ),
     errata=[
-        Erratum(
+        _transcribed(
             "condition-number",
             printed="`kappa^2/lam`.",
             correction="The eigenvalues lie between `lam*m` and `lam*m + m*kappa^2`, which adds 1.",

@@ -8,14 +8,14 @@ from symbound.expressions.building import sqrt
 from symbound.literature import eep05, wlf16
 from symbound.literature.be02 import SEED_MEAN, thm24
 from symbound.literature.patterns import uniform_replace
-from symbound.literature.sources import SYMBOUND
+from symbound.literature.sources import OWN_RESULT, SYMBOUND
 from symbound.symbols import M, T, beta, delta, epsilon, lam, m, rho
 from symbound.theory.claims import Gap, SecondMoment
 from symbound.theory.properties import BoundedLoss, SeedInfluence
 from symbound.theory.tags import SAME
 from symbound.theory.theorem import Theorem
 
-entry = partial(Theorem, source=SYMBOUND)
+entry = partial(Theorem, source=SYMBOUND, consulted=OWN_RESULT)
 bounded = BoundedLoss(M)
 _uniform = uniform_replace(beta(m), seed="mean")
 

@@ -10,7 +10,7 @@ from sympy import Rational, binomial, floor, pi
 from symbound.expressions.building import sqrt
 from symbound.literature.methods import Leverage
 from symbound.literature.patterns import hypothesis
-from symbound.literature.sources import FROM_SUMMARY, SBW24
+from symbound.literature.sources import PRINT_SEEN, SBW24
 from symbound.symbols import T, W, delta, epsilon, m, p, symbol
 from symbound.theory.claims import Inequality
 from symbound.theory.fact import Base
@@ -19,14 +19,15 @@ from symbound.theory.prose import Phrase
 from symbound.theory.stability import Stability
 from symbound.theory.theorem import Theorem
 
-entry = partial(Theorem, source=SBW24)
+entry = partial(Theorem, source=SBW24, consulted=PRINT_SEEN)
 C = symbol("C")
 
 any_bounded_base = (Leverage(C), Base(PredictionRange(W)))
 _averaged_over_points = {"of": "prediction", "index": "mean", "refit": "fresh_bags"}
 _LEVERAGE = (
     "`C^2` is `(P/(1 - P) + q/(1 - P)^2)/(4*m)`, where `P` is the probability that a bag holds a "
-    f"given point, and `-q` is the covariance of two such events. {FROM_SUMMARY}"
+    "given point, and `-q` is the covariance of two such events. The bags must treat all points "
+    "alike, with `0 < P < 1` and `q >= 0`. The paper has `W = 1`, and notes how to rescale."
 )
 
 
@@ -80,8 +81,7 @@ thm10 = entry(
     ),
     notes=(
         "For each smaller `epsilon`, there is a base learner with predictions between 0 and 1 "
-        "whose ensemble moves by more than `epsilon` for more than a share `delta` of the points. "
-        + FROM_SUMMARY
+        "whose ensemble moves by more than `epsilon` for more than a share `delta` of the points."
     ),
 )
 
@@ -104,7 +104,7 @@ thm18 = entry(
     conclusion=Stability(
         W * C, notion="mean_square", perturbation="remove", **_averaged_over_points
     ),
-    notes=_LEVERAGE,
+    notes=f"The paper has the smaller of `C` and `P`. {_LEVERAGE}",
 )
 
 THEOREMS = (thm8, thm9, thm10, cor15, thm18)

@@ -43,8 +43,11 @@ def _entry(source: Source) -> str:
         "author": " and ".join(map(_author, source.authors)),
         "title": f"{{{title}}}",  # the inner braces keep its capitals
         _VENUE_FIELDS.get(kind, "howpublished"): _field(source.venue),
+        "type" if kind == "techreport" else "series": _field(source.series),
         "volume": _field(source.volume),
+        "number": _field(source.number),
         "pages": _pages(source),
+        **({"publisher": _field(source.publisher)} if source.publisher else {}),
         "year": _field(source.year or ""),
         "key": "" if source.authors else _field(source.key),  # what BibTeX then sorts by
     }
@@ -70,13 +73,16 @@ def _author(name: str) -> str:
 
 
 def _pages(source: Source) -> str:
-    return "--".join(map(_field, re.split(r"[-–]+", str(source.pages))))
+    return "--".join(map(_field, re.split(r"[-–]+", source.pages)))
 
 
 def _reference(source: Source) -> str:
     names = [" ".join(reversed(author.split(", ", 1))) for author in source.authors]
     venue = rf"\emph{{{escape_latex(source.venue)}}}" if source.venue else ""
-    volume = ":".join(filter(None, [_field(source.volume), _pages(source)]))
-    where = ", ".join(filter(None, [venue, volume, _field(source.year or "")]))
+    issue = f"{source.volume}({source.number})" if source.volume and source.number else ""
+    volume = f"{source.series} {issue or source.volume or source.number}"
+    pages = ":".join(filter(None, [_field(volume), _pages(source)]))
+    imprint = [_field(source.publisher), _field(source.year or "")]
+    where = ", ".join(filter(None, [venue, pages, *imprint]))
     parts = [escape_latex(listed(names)) if names else "", escape_latex(source.title), where]
     return " ".join(f"{part.rstrip('.')}." for part in parts if part) or escape_latex(source.key)

@@ -10,8 +10,9 @@ import sympy as sp
 from symbound.literature import THEOREMS
 from symbound.literature.methods import Regularised, WeightedBlocks
 from symbound.literature.patterns import hypothesis, pointwise, uniform_remove, uniform_replace
+from symbound.literature.sources import OCR_ONLY
 from symbound.losses import zero_one
-from symbound.symbols import B, M, T, beta, epsilon, gamma, k, m, p
+from symbound.symbols import B, M, T, alpha, beta, epsilon, gamma, k, m, p, rho
 from symbound.theory.catalogue import Catalogue
 from symbound.theory.claims import Inequality
 from symbound.theory.fact import Base, Fact, pattern_of
@@ -93,7 +94,12 @@ def check_errata(theorems: Iterable[Theorem] | None = None) -> list[ErratumResul
 
 @cache
 def counterexamples() -> list[Counterexample]:
-    return [*_misprinted_formulas(), *_misprinted_premises(), *_tempting_shortcuts()]
+    return [
+        *_misprinted_formulas(),
+        *_misprinted_premises(),
+        *_tempting_formulas(),
+        *_tempting_shortcuts(),
+    ]
 
 
 @cache
@@ -104,7 +110,10 @@ def _run(example: Counterexample) -> ErratumResult:
     entry = "fails" if any(verdicts) else "holds" if verdicts else "refuses"
     if failure is None:
         return ErratumResult(example.key, example.id, "survives", entry, None)
-    return ErratumResult(example.key, example.id, "fails", entry, in_words(failure))
+    words = in_words(failure)
+    if any(each.consulted == OCR_ONLY for each in _having(example.key)):
+        words += f" {OCR_ONLY}"
+    return ErratumResult(example.key, example.id, "fails", entry, words)
 
 
 def _example(
@@ -127,37 +136,25 @@ def _misprinted_formulas() -> Iterator[Counterexample]:
 
         return _example(key, id, world, falsify)
 
-    yield printed("rho-under-the-root", "EEP05:thm15-emp", witnesses.flipped_memoriser)
-    for id in ("EEP05:thm15-loo", "EEP05:thm15-loo-simple"):
-        yield printed("rho-under-the-root", id, witnesses.random_size_parity)
-    for id in ("EEP05:prop4.1", "EEP05:prop4.3"):
-        yield printed("rule-of-thumb", id, witnesses.bagged_size)
-    yield printed("rule-of-thumb", "EEP05:ex6", witnesses.bagged_regularisation)
     offset = epsilon + 2 * M * beta(m)
     yield printed("two-sides-one-tail", "PRMR02:thm2.1", witnesses.fair_bit, threshold=offset)
     yield printed("half-of-replacement", "PRMR02:thm2.3", witnesses.constant_kernel)
-    yield printed("blocks-must-divide", "PRMR02:thm3.1", witnesses.one_block)
     yield printed("condition-number", "PRMR02:remark2", witnesses.constant_kernel)
 
     def with_the_loss_bound(step: Theorem) -> Theorem:
         bounded = variant(step, premises=[*step.premises, BoundedLoss(M)])
         return concluding(bounded, value=B * M / T)
 
-    # This one refutes a step of the proof. No counterexample to the printed bound is known.
+    # A bootstrap large enough to refute the bound cannot be enumerated, so there the step fails.
     key, step = "loss-bound-for-range", _CATALOGUE["symbound:member-influence"]
     for each in _having(key):
-        yield _example(key, each.id, witnesses.ten_voters, with_the_loss_bound, step)
+        if each.id in witnesses.RARE_MEMBERS:
+            yield printed(key, each.id, witnesses.RARE_MEMBERS[each.id])
+        else:
+            yield _example(key, each.id, witnesses.ten_voters, with_the_loss_bound, step)
 
 
 def _misprinted_premises() -> Iterator[Counterexample]:
-    def removing(true: Theorem) -> Theorem:
-        return retagged(true, perturbation="remove")
-
-    key, fickle = "pointwise-removes", witnesses.fickle_memoriser
-    yield _example(key, "EEP05:def10", fickle, removing, _CATALOGUE["EEP05:lemma11"])
-    yield _example(key, "EEP05:lemma11", fickle, removing)
-    yield _example(key, "EEP05:thm12", lambda: fickle(points=30, m=5), removing)
-
     doubling = _CATALOGUE["symbound:to-replace"]
     yield _example(
         "uniform-is-not-pointwise", "EEP05:def5", witnesses.seesaw,
@@ -168,8 +165,10 @@ def _misprinted_premises() -> Iterator[Counterexample]:
     def in_the_loss(true: Theorem) -> Theorem:
         return retagged(true, of="loss", loss=witnesses.SIZE_OF_PREDICTION.description)
 
+    # The propositions mean the distance between predictions, so for them it is only a misreading.
     for id, world in witnesses.SIGN_FLIPPERS.items():
-        yield _example("base-stable-in-loss", id, world, in_the_loss)
+        key = "loss-to-prediction" if ":prop" in id else "base-stable-in-loss"
+        yield _example(key, id, world, in_the_loss)
 
     def for_the_majority(true: Theorem) -> Theorem:
         def change(fact: Fact) -> Fact | None:
@@ -205,8 +204,32 @@ def _misprinted_premises() -> Iterator[Counterexample]:
     )  # fmt: skip
 
 
+def _tempting_formulas() -> Iterator[Counterexample]:
+    """Formulas that no paper claims as bounds, and that are none."""
+
+    def under_the_root(true: Theorem) -> Theorem:
+        return concluding(true, value=true.term.xreplace({rho: sp.sqrt(rho)}))
+
+    for id, world in [
+        ("EEP05:thm15-emp", witnesses.flipped_memoriser),
+        ("EEP05:thm15-loo", witnesses.random_size_parity),
+        ("EEP05:thm15-loo-simple", witnesses.random_size_parity),
+    ]:
+        yield _example("root-of-rho", id, world, under_the_root)
+
+    key, share = "estimate-as-bound", sp.Rational(632, 1000)
+    roughly = partial(concluding, value=B * share * gamma(share * m))
+    for id in ("EEP05:prop4.1", "EEP05:prop4.3"):
+        yield _example(key, id, witnesses.bagged_size, roughly)
+    roughly = partial(concluding, value=B * share * _CATALOGUE["EEP05:ex2"].term)
+    yield _example(key, "EEP05:ex6", witnesses.bagged_regularisation, roughly)
+
+    unrounded = partial(concluding, value=alpha(p) * p / m)
+    yield _example("fraction-of-a-block", "PRMR02:thm3.1", witnesses.one_block, unrounded)
+
+
 def _tempting_shortcuts() -> Iterator[Counterexample]:
-    """Readings that print invites, and conversions that do not exist."""
+    """Weaker premises that no paper claims to be enough, and conversions that do not exist."""
 
     def asking(**tags: Any) -> Callable[[Theorem], Theorem]:
         return lambda true: retagged(true, **tags)
@@ -216,6 +239,11 @@ def _tempting_shortcuts() -> Iterator[Counterexample]:
 
     by_replacement = asking(perturbation="replace")
     yield _example("replace-for-remove", "EEP05:thm2", witnesses.size_parity, by_replacement)
+    by_removal, fickle = asking(perturbation="remove"), witnesses.fickle_memoriser
+    key = "remove-for-replace"
+    yield _example(key, "EEP05:def10", fickle, by_removal, _CATALOGUE["EEP05:lemma11"])
+    yield _example(key, "EEP05:lemma11", fickle, by_removal)
+    yield _example(key, "EEP05:thm12", partial(fickle, points=30, m=5), by_removal)
     for id, world in [
         ("EEP05:thm9", witnesses.random_size_parity),
         ("EEP05:thm12", witnesses.flipped_memoriser),

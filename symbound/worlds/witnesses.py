@@ -1,4 +1,4 @@
-"""The worlds of the errata's counterexamples. Many equal points stand in for a continuous law."""
+"""The worlds of the counterexamples. Many equal points stand in for a continuous law."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -99,6 +99,26 @@ def bagged_regularisation() -> World:
 def ten_voters() -> World:
     ensemble = bagged(learners.average(_SIGNS), subsamples(1), 10)
     return World(ensemble, _FAIR, 2, SIZE_OF_PREDICTION)
+
+
+def _rare_members(where: str, points: int, fires: Callable[[Sample, int], Any]) -> World:
+    """One member on all of 8 points. The label is large, so that B*M is small beside B*W."""
+    rare, label = fmpq(1, 200), 100
+    name = f"one that predicts 0, but with chance {rare} predicts {label} {where}"
+    seed = Seeds([(0, 1 - rare), (label, rare)])
+    base = by_point(name, points, lambda n, z, r: r[0] if fires(n, z) else 0, seed)
+    loss = Scoring(
+        f"the distance to the label {label}, over {label} and capped at 1",
+        lambda f, z: min(ONE, abs(f - label) / label),
+        (0 * ONE, label * ONE, 2 * label * ONE),
+    )
+    return _among_many(bagged(base, subsamples(8), 1), 8, loss)
+
+
+RARE_MEMBERS: dict[str, Callable[[], World]] = {
+    "EEP05:thm17-emp": partial(_rare_members, "at its own points", 40, lambda n, z: n[z]),
+    "EEP05:thm17-loo": partial(_rare_members, "on a smaller sample", 2, lambda n, z: sum(n) < 8),
+}
 
 
 def contrarians() -> World:

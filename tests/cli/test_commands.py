@@ -40,7 +40,10 @@ def test_list_names_everything_and_filters(shell):
 
 
 def test_show(shell):
-    assert shell.text("show eep05:THM9") == sb.theorem("EEP05:thm9").explain() + "\n"
+    assert shell.text("show eep05:THM9").startswith(sb.theorem("EEP05:thm9").explain())
+    for form in ("", " --latex"):
+        assert "Print was seen" in shell.text(f"show EEP05:thm9{form}")
+        assert "Print was not seen" in shell.text(f"show BE02:thm12{form}")
     *comments, statement = shell.text("show EEP05:thm17-emp --latex").splitlines()
     assert all(line.startswith("% ") for line in comments)
     assert "% Needs: p <= m" in comments

@@ -4,12 +4,13 @@ import pytest
 import sympy as sp
 
 import symbound as sb
+from symbound.literature.sources import OCR_ONLY, OWN_RESULT, PRINT_NOT_SEEN, PRINT_SEEN
 from symbound.symbols import M, T, beta, delta, m, rho
 
 CORRECTED = {
-    "EEP05": "def10 lemma11 thm12 thm15-emp thm15-loo thm15-loo-simple prop4.1 prop4.3 prop4.4 "
-    "thm16-loo thm16-emp thm17-loo thm17-emp thm17-emp-bagging ex5 ex6",
-    "PRMR02": "thm2.1 thm2.3 thm3.1 weighted remark2",
+    "EEP05": "def5 ex5 thm16-loo thm16-emp thm17-loo thm17-emp "
+    "thm16-loo-bagging thm16-emp-bagging thm17-loo-bagging thm17-emp-bagging",
+    "PRMR02": "thm2.1 thm2.3 weighted remark2",
 }
 
 
@@ -35,12 +36,39 @@ def test_a_corrected_entry_shows_what_was_printed(id):
     assert "Printed:" in theorem.explain()
 
 
-def test_the_printed_form_of_eq_17_has_rho_under_the_root():
-    (erratum,) = sb.theorem("EEP05:thm15-emp").errata
-    point = {M: 100, m: 100, T: 1, rho: 100, delta: sp.Rational(1, 4)}
-    assert float(erratum.printed_expr.subs(beta(m), 0).subs(point)) == pytest.approx(
-        30.59, abs=0.01
+def test_no_other_entry_accuses_its_source():
+    corrected = {f"{key}:{item}" for key in CORRECTED for item in CORRECTED[key].split()}
+    assert {theorem.id for theorem in sb.catalogue if theorem.errata} == corrected
+
+
+def test_eq_17_is_as_printed_on_page_64():
+    factor = (M + 4 * m * beta(m)) / sp.sqrt(2 * m) + sp.sqrt(2 * T) * rho
+    printed = 2 * beta(m) + factor * sp.sqrt(sp.log(2 / delta))
+    assert sp.simplify(sb.theorem("EEP05:thm15-emp").expr - printed) == 0
+
+
+def test_each_entry_says_whether_print_was_seen():
+    said = dict.fromkeys(["EEP05", "L05", "HRS16", "WLF16", "BKZ20", "SBW24"], PRINT_SEEN)
+    said |= dict.fromkeys(["DW79", "BE02", "BFGT20", "HRS16:strongly-convex"], PRINT_NOT_SEEN)
+    said |= {"PRMR02": OCR_ONLY, "symbound": OWN_RESULT}
+    for theorem in sb.catalogue:
+        assert theorem.consulted == said.get(theorem.id, said[theorem.source.key]), theorem.id
+
+
+def test_a_theorem_of_the_user_claims_nothing_of_print():
+    known = sb.theorem("EEP05:thm9")
+    mine = sb.Theorem(
+        "EEP05:mine", premises=known.premises, conclusion=known.conclusion, source=known.source
     )
+    assert mine.consulted == ""
+
+
+@pytest.mark.parametrize("item", CORRECTED["PRMR02"].split())
+def test_an_erratum_of_the_memo_says_that_it_rests_on_ocr(item):
+    theorem = sb.theorem(f"PRMR02:{item}")
+    assert all("OCR" in text for each in theorem.errata for text in (str(each), sb.latex(each)))
+    assert "OCR" in theorem.explain()
+    assert "OCR" in theorem.explain("latex")
 
 
 def test_ids_are_read_in_any_case_and_misspellings_get_a_suggestion():

@@ -58,7 +58,7 @@ def chernoff(squared_differences, chance=delta):
 
 
 def test_each_promised_proof_has_one_heading():
-    promised = {t.id for t in sb.catalogue if t.source.key == "symbound" or "manual" in t.notes}
+    promised = {t.id for t in sb.catalogue if t.source.key not in ("EEP05", "PRMR02", "DW79")}
     assert promised | {"PRMR02:thm2.2"} == set(HEADINGS)
     assert len(HEADINGS) == len(set(HEADINGS))
 
