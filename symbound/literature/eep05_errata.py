@@ -6,7 +6,7 @@ from symbound.theory.source import Erratum
 
 UNIFORM_IS_NOT_POINTWISE = Erratum(
     "uniform-is-not-pointwise",
-    printed="uniform stability is an upper bound on pointwise stability (p. 59).",
+    printed="uniform stability is an upper bound on pointwise stability (page 59).",
     correction=(
         "Definition 5 removes a point and Definition 3 replaces one, so the bound is `2*beta`."
     ),
@@ -20,7 +20,7 @@ UNIFORM_IS_NOT_POINTWISE = Erratum(
 
 BASE_STABLE_IN_LOSS = Erratum(
     "base-stable-in-loss",
-    printed="Theorems 16 and 17 measure the base's stability in the loss that they bound (p. 70).",
+    printed="Theorems 16 and 17 measure the base's stability in the loss that they bound (page 70).",
     correction=(
         "As read, they are false. Their proofs need the stability of its predictions, which is "
         "evidently what Proposition 4.4 means by the l1 loss."
@@ -37,7 +37,7 @@ def loss_bound_for_range(printed: sp.Expr) -> Erratum:
     return Erratum(
         "loss-bound-for-range",
         printed=(
-            "`B*M` in the last term of eq. 25 and 26, from `rho <= B*M/T` (p. 70). The proof takes "
+            "`B*M` in the last term of eq. 25 and 26, from `rho <= B*M/T` (page 70). The proof takes "
             "`M`, the bound on the loss, to bound the predictions too."
         ),
         correction=(
@@ -58,7 +58,7 @@ def loss_bound_for_range(printed: sp.Expr) -> Erratum:
 MAJORITY_VOTE = Erratum(
     "majority-vote",
     printed=(
-        "the result of Theorem 16 also holds for classification, with `B = 2` and `M = 1` (p. 70)."
+        "the result of Theorem 16 also holds for classification, with `B = 2` and `M = 1` (page 70)."
     ),
     correction=(
         "The remark does not name the ensemble's loss. It is true of the ramp and Gibbs losses of "
@@ -75,7 +75,7 @@ MAJORITY_VOTE = Erratum(
 
 BAGGED_NEIGHBOURS = Erratum(
     "bagged-neighbours",
-    printed="`2*k/m` bounds the stability in the classification loss (p. 68).",
+    printed="`2*k/m` bounds the stability in the classification loss (page 68).",
     correction=(
         "What follows from Proposition 4.2 is the stability of the average vote. For the 0-1 loss "
         "of the majority there is no proof, and no counterexample is known."
@@ -84,6 +84,6 @@ BAGGED_NEIGHBOURS = Erratum(
 
 MISSING_BRACKETS = Erratum(
     "missing-brackets",
-    printed="the factor (m/m-1) in eq. 25 (p. 70).",
+    printed="the factor (m/m-1) in eq. 25 (page 70).",
     correction="It means `m/(m - 1)`.",
 )

@@ -92,7 +92,7 @@ thm2_1 = entry(
             ),
             counterexample=(
                 "a constant learner whose loss is a fair bit has a gap of size 1/2 at `m = 1`. For "
-                "`epsilon = 0.49` the printed bound is 0.619, on an event of probability 1."
+                "`epsilon = 0.49` that bound is 0.619, on an event of probability 1."
             ),
             printed_expr=exp(-2 * m * epsilon**2 / (4 * m * beta(m) + M) ** 2),
         )
@@ -137,7 +137,7 @@ thm2_3 = entry(
             correction="That is for removing a point. Replacing one moves the fit twice as far.",
             counterexample=(
                 "with a constant kernel, `lam = 1` and the absolute loss, labels (1, 1, 1, -1) "
-                "give the fit 1/4 and labels (1, 1, 1, 1) give 1/2. The printed bound is 1/8."
+                "give the fit 1/4 and labels (1, 1, 1, 1) give 1/2. That bound is 1/8."
             ),
             printed_expr=sigma * kappa**2 / (2 * lam * m),
         ),
