@@ -20,7 +20,7 @@ UNIFORM_IS_NOT_POINTWISE = Erratum(
 
 BASE_STABLE_IN_LOSS = Erratum(
     "base-stable-in-loss",
-    printed="Theorems 16 and 17 measure the base's stability in the loss that they bound (page 70).",
+    printed="Theorems 16 and 17 take the base's stability in the loss that they bound (page 70).",
     correction=(
         "As read, they are false. Their proofs need the stability of its predictions, which is "
         "evidently what Proposition 4.4 means by the l1 loss."
@@ -37,8 +37,8 @@ def loss_bound_for_range(printed: sp.Expr) -> Erratum:
     return Erratum(
         "loss-bound-for-range",
         printed=(
-            "`B*M` in the last term of eq. 25 and 26, from `rho <= B*M/T` (page 70). The proof takes "
-            "`M`, the bound on the loss, to bound the predictions too."
+            "`B*M` in the last term of eq. 25 and 26, from `rho <= B*M/T` (page 70). The proof "
+            "takes `M`, the bound on the loss, to bound the predictions too."
         ),
         correction=(
             "One member moves the average by up to `W/T`, where `W` is the width of the range of "
@@ -58,7 +58,7 @@ def loss_bound_for_range(printed: sp.Expr) -> Erratum:
 MAJORITY_VOTE = Erratum(
     "majority-vote",
     printed=(
-        "the result of Theorem 16 also holds for classification, with `B = 2` and `M = 1` (page 70)."
+        "the result of Theorem 16 holds for classification, with `B = 2` and `M = 1` (page 70)."
     ),
     correction=(
         "The remark does not name the ensemble's loss. It is true of the ramp and Gibbs losses of "
