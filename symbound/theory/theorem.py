@@ -40,8 +40,7 @@ class Theorem(Formula):
     A theorem is also the formula for its conclusion's bounding term. One without premises is a
     definition. An ``auxiliary`` one converts between facts, or states the facts of an algorithm,
     and serves whatever the sources. ``corollary_of`` is (ids, id): a corollary is another name
-    for a chain that uses one of those ids and ends in that id. ``consulted`` says whether the
-    entry was compared with the printed source.
+    for a chain that uses one of those ids and ends in that id.
     """
 
     id: str
@@ -52,7 +51,7 @@ class Theorem(Formula):
     source: Source
     location: str
     notes: str
-    consulted: str
+    consulted: str  # whether a catalogue entry was compared with its printed source
     errata: tuple[Erratum, ...]
     auxiliary: bool
     corollary_of: tuple[tuple[str, ...], str] | None

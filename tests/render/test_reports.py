@@ -28,7 +28,7 @@ def test_the_main_report(bagged, constants, tmp_path, run_tex):
     for bound in bagged:
         assert rf"\textbf{{{bound.label}.}}" in text
         assert all(step.heading in text for step in bound.steps if step.fact and step.depth)
-    assert text.count("The data are drawn i.i.d.") == text.count("0.632 for every") == 1
+    assert text.count("The data are drawn i.i.d.") == text.count("they are false") == 1
     assert "`" not in text
     cited = set(re.findall(r"\\cite\[.*?\]\{(\w+)\}", text))
     assert cited <= set(re.findall(r"\\bibitem\[.*?\]\{(\w+)\}", text))
