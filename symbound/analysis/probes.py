@@ -14,6 +14,7 @@ from sympy.core.function import AppliedUndef
 from symbound import numerics
 from symbound.expressions import BaggingSum, BinomialLimit, substitute
 from symbound.expressions.power_sum import PowerSum
+from symbound.expressions.signs import length
 from symbound.symbols import domain_of
 
 INEQUALITY = sp.Lt | sp.Le | sp.Gt | sp.Ge
@@ -49,7 +50,7 @@ def _verdicts(condition: sp.Basic, given: Sequence[sp.Basic]) -> Iterator[bool]:
     """Whether an inequality holds, at the trial points that clearly meet the given ones."""
     parts = (*given, condition)
     is_cheap = all(isinstance(each, INEQUALITY) and not each.has(*_COSTLY) for each in parts)
-    if not is_cheap or sum(1 for _ in sp.preorder_traversal(condition)) <= _SHORT:
+    if not is_cheap or length(condition) <= _SHORT:
         return
     names = tuple(sorted(set().union(*(each.free_symbols for each in parts)), key=str))
     *needs, margin = (numerics.compile_ball(each.gts - each.lts, names) for each in parts)

@@ -43,35 +43,21 @@ def build(function: Any, *args: sp.Basic) -> sp.Basic:
 
 
 def sqrt(radicand: sp.Expr | int) -> sp.Expr:
-    """SymPy's ``sqrt``, spared its search for signs that are plain."""
+    """SymPy's ``sqrt``, which leaves a long fraction unfactorised."""
     return build(sp.Pow, sp.S.One * radicand, sp.S.Half)
 
 
 def with_signs_known(expr: sp.Basic) -> sp.Basic:
-    """The same expression, once SymPy has been told the signs that it could take minutes to find.
+    """The same expression, once SymPy knows the signs of its long integers.
 
-    For a long integer it may first test for primality. For a sum in one symbol it finds the roots
-    of the derivative, in radicals if a coefficient is irrational.
+    Asked in another way, it may first test them for primality.
     """
-    if expr.is_Add and "positive" in expr._assumptions:
-        return expr
     for part in expr.args:
         with_signs_known(part)
     if is_long(expr):
         for whole in map(sp.Integer, (expr.p, -expr.p, expr.q, -expr.q)):
             _ = whole.is_extended_positive, whole.is_extended_negative  # answered directly
-    elif expr.is_Add and expr.free_symbols and _is_plainly_positive(expr):
-        expr._assumptions = expr._assumptions.copy()  # it may be shared with the class
-        expr._assumptions.deduce_all_facts({"positive": True})
     return expr
-
-
-def _is_plainly_positive(total: sp.Add) -> bool:
-    terms = total.args
-    try:
-        return all(x.is_nonnegative for x in terms) and any(x.is_positive for x in terms)
-    except sp.PrecisionExhausted:  # the ceiling of a huge number
-        return False
 
 
 def _power(base: sp.Expr, exponent: sp.Expr) -> sp.Expr:

@@ -1,5 +1,6 @@
 """A formula: a SymPy expression with its assumptions, its status and the steps that gave it."""
 
+import pickle
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -23,6 +24,7 @@ if TYPE_CHECKING:
     from symbound.theory.theorem import Theorem
 
 At = Mapping[Any, Any] | None
+_EXPRESSIONS = {"expr", "assumptions"}
 
 
 @dataclass(frozen=True, repr=False)
@@ -202,7 +204,13 @@ class Formula:
         return formula_display(self)
 
     def __getstate__(self) -> dict[str, Any]:
-        return {name: value for name, value in vars(self).items() if not name.startswith("_")}
+        state = {name: value for name, value in vars(self).items() if not name.startswith("_")}
+        # SymPy evaluates what it unpickles, which is prompt only within symbound's own calls.
+        return state | {name: pickle.dumps(state[name]) for name in _EXPRESSIONS & state.keys()}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        loaded = {name: pickle.loads(state[name]) for name in _EXPRESSIONS & state.keys()}
+        vars(self).update(state | loaded)
 
 
 def as_formula(value: Any) -> Formula:

@@ -3,6 +3,7 @@
 import sympy as sp
 
 from symbound.expressions import BaggingSum
+from symbound.expressions.signs import length
 
 
 def tidy(expr: sp.Expr) -> sp.Expr:
@@ -24,7 +25,7 @@ def _shortest(expr: sp.Expr) -> sp.Expr:
         candidates += [sp.expand_mul(expr, deep=False), sp.factor_terms(sp.together(expr))]
         if expr.is_rational_function():
             candidates.append(sp.factor(expr))
-    return min(candidates, key=_length)
+    return min(candidates, key=length)
 
 
 def _has_deviation_term(expr: sp.Expr) -> bool:
@@ -34,7 +35,3 @@ def _has_deviation_term(expr: sp.Expr) -> bool:
 
 def _has_high_power(expr: sp.Expr) -> bool:
     return any(power.exp.is_Rational and abs(power.exp) > 20 for power in expr.atoms(sp.Pow))
-
-
-def _length(expr: sp.Expr) -> int:
-    return sum(1 for _ in sp.preorder_traversal(expr))

@@ -153,7 +153,7 @@ def test_long_integers_are_read_but_never_tested_for_primality():
 
 def test_work_is_bounded_in_any_thread():
     with ThreadPoolExecutor(1) as pool, pytest.raises(LimitError, match="too complicated"):
-        pool.submit(parse, "abs((m-3)^200-m^2-1)").result()
+        pool.submit(parse, "log(2+" * 35 + "2" + ")" * 35).result()
 
 
 def test_lists_and_ranges():
