@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
 from functools import reduce
 from typing import Any, NamedTuple
 
@@ -10,6 +11,7 @@ from sympy.core.function import AppliedUndef
 
 from symbound.expressions import BaggingSum, BinomialLimit, HeldPower
 from symbound.expressions.power_sum import PowerSum
+from symbound.expressions.signs import length
 from symbound.numerics.program import as_fraction
 from symbound.numerics.ranges import NONNEGATIVE, POSITIVE, REALS, UNIT, Range, around, hull
 from symbound.symbols import STABILITIES, domain_of
@@ -17,6 +19,7 @@ from symbound.symbols import STABILITIES, domain_of
 _CONSTANTS = {sp.E: around(math.e), sp.pi: around(math.pi)}
 _FIXED = {BinomialLimit: UNIT._replace(open_low=True), PowerSum: NONNEGATIVE._replace(low=1)}
 _MAX_GOALS = 40
+_MAX_WORK = 3000  # parts of expressions, over all the rewriting that one question leads to
 
 
 class Unproved(Exception):
@@ -41,6 +44,15 @@ def facts_in(conditions: Iterable[sp.Basic]) -> Iterator[Fact]:
             yield Fact(condition.gts - condition.lts, isinstance(condition, sp.Lt | sp.Gt))
 
 
+@dataclass
+class _Effort:
+    """What a prover, and those made from it, have spent."""
+
+    goals: int = 0  # since the outermost open one began
+    unfinished: int = 0
+    work: int = 0
+
+
 class Prover:
     """What holds wherever some facts do.
 
@@ -55,7 +67,7 @@ class Prover:
         self._bounds: dict[sp.Expr, Range] = {}
         self._ranges: dict[sp.Expr, Range] = {}
         self._goals: dict[Fact, bool] = {}
-        self._effort = [0, 0]  # goals tried since the outermost began; how many are still open
+        self._effort = _Effort()
         for fact in self.facts:
             self._learn(fact)
 
@@ -101,15 +113,25 @@ class Prover:
             from symbound.numerics.rewrites import by_rewriting
 
             self._goals[goal] = False  # so that a circular argument fails
-            tried, unfinished = self._effort
-            self._effort[:] = tried + 1 if unfinished else 0, unfinished + 1
+            effort = self._effort
+            effort.goals = effort.goals + 1 if effort.unfinished else 0
+            effort.unfinished += 1
             try:
-                self._goals[goal] = self._effort[0] < _MAX_GOALS and by_rewriting(self, *goal)
+                if effort.goals < _MAX_GOALS:
+                    self.spend(length(expr))
+                    self._goals[goal] = by_rewriting(self, *goal)
             except Unproved:
                 pass
             finally:
-                self._effort[1] = unfinished
+                effort.unfinished -= 1
         return self._goals[goal]
+
+    def spend(self, work: int) -> None:
+        """Count work done in rewriting, and give the goal up when there has been too much."""
+        if self._effort.unfinished:
+            self._effort.work += work
+            if self._effort.work > _MAX_WORK:
+                raise Unproved
 
     def sign(self, expr: sp.Expr, strict: bool = False) -> int | None:
         """1 if ``expr`` is proved never negative, -1 if never positive; if strict, nor zero."""
@@ -135,6 +157,7 @@ class Prover:
     def range(self, expr: sp.Expr) -> Range:
         """A range that holds every value. Raises Unproved unless the value is surely real."""
         if expr not in self._ranges:
+            self.spend(1 + len(expr.args))
             found = self._range_of_call(expr) if expr.args else _range_of_atom(expr)
             if expr in self._bounds:
                 found = found.within(self._bounds[expr])

@@ -2,6 +2,9 @@
 
 import math
 from collections.abc import Iterator
+from functools import reduce
+from itertools import product
+from operator import mul
 from typing import Any
 
 import sympy as sp
@@ -95,7 +98,7 @@ def _by_factoring(prover: Prover, expr: sp.Expr, strict: bool) -> Iterator[bool]
             sp.Mul(*(power(x, sp.S(term.get(x, 0) - common.get(x, 0))) for x in bases | term))
             for term in terms
         )
-        rest = _multiplied_out(sp.Add(*rests))
+        rest = _multiplied_out(prover, sp.Add(*rests))
         signs = [
             _sign_of_factor(prover, sp.Pow(base, count, evaluate=False), strict)
             for base, count in common.items()
@@ -105,7 +108,7 @@ def _by_factoring(prover: Prover, expr: sp.Expr, strict: bool) -> Iterator[bool]
             yield prover.proves(sign * rest, strict)
             return
         yield rest == 0 and not strict
-    if (expanded := _multiplied_out(expr)) != expr:
+    if (expanded := _multiplied_out(prover, expr)) != expr:
         yield prover.proves(expanded, strict)
 
 
@@ -118,20 +121,22 @@ def _powers(term: sp.Expr) -> dict[sp.Expr, Any]:
     return found
 
 
-def _multiplied_out(expr: sp.Expr) -> sp.Expr:
-    found = []
-    for term in sp.Add.make_args(expr):
-        products = [sp.S.One]
-        for base, count in _powers(term).items():
-            if base.is_Add and count in (1, 2, 3, 4):
-                for _ in range(count):
-                    products = [a * b for a in products for b in base.args]
-                    if len(products) > _MAX_TERMS:
-                        return expr
-            else:
-                products = [a * power(base, sp.S(count)) for a in products]
-        found += products
-    return sp.Add(*found)
+def _multiplied_out(prover: Prover, expr: sp.Expr) -> sp.Expr:
+    terms = [_as_sums(term) for term in sp.Add.make_args(expr)]
+    counts = [math.prod(map(len, sums)) for sums in terms]
+    if max(counts) > _MAX_TERMS:
+        return expr
+    prover.spend(sum(count * len(sums) for count, sums in zip(counts, terms, strict=True)))
+    return sp.Add(*(reduce(mul, choice) for sums in terms for choice in product(*sums)))
+
+
+def _as_sums(term: sp.Expr) -> list[tuple[sp.Expr, ...]]:
+    """The terms of each factor, with a low power of a sum repeated."""
+    sums = []
+    for base, count in _powers(term).items():
+        is_low_power = base.is_Add and count in (1, 2, 3, 4)
+        sums += [base.args] * int(count) if is_low_power else [(power(base, sp.S(count)),)]
+    return sums
 
 
 def _by_facts(prover: Prover, expr: sp.Expr, strict: bool) -> Iterator[bool]:
@@ -146,6 +151,7 @@ def _by_facts(prover: Prover, expr: sp.Expr, strict: bool) -> Iterator[bool]:
                     continue
                 if prover.where_defined and not prover.sign(part, strict=True):
                     continue  # the weight would leave out the points where this part is zero
+                prover.spend(len(parts))
                 weight = term / part
                 if prover.is_defined(weight) and prover.range(weight).above_zero(strictly=False):
                     gains = fact.strict and prover.range(weight).above_zero(strictly=True)
