@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from functools import cached_property, partial
+from numbers import Number
 from typing import Any
 
 import sympy as sp
@@ -64,12 +65,16 @@ def range_ends(within: Any) -> tuple[Any, Any]:
     if not is_pair or len(ends) != 2:
         raise InputError(f'within is a pair (low, high) or text such as "1..100", not {within!r}')
     low, high = (
-        None if end is None or end in (infinity, float(infinity)) else to_expression(end)
+        None if end is None or _is_at(end, infinity) else to_expression(end)
         for end, infinity in zip(ends, (-sp.oo, sp.oo), strict=True)
     )
     if low is not None and high is not None and (high - low).is_negative:
         raise InputError(f"the range from {ends[0]} to {ends[1]} runs backwards")
     return low, high
+
+
+def _is_at(end: Any, infinity: sp.Expr) -> bool:
+    return end is infinity or (isinstance(end, Number) and end == float(infinity))
 
 
 class Problem:

@@ -44,7 +44,7 @@ class Occupancy:
     def pmf(self, k: Any, *, exact: bool = True) -> sp.Expr | float:
         """P[d = k]."""
         k = self._point(k)
-        if not exact:
+        if not _flag("exact", exact):
             return float(self.probabilities(_number("k", k)))
         if not self._is_numeric(k):
             return self._symbolic_pmf(k)
@@ -105,18 +105,18 @@ class Occupancy:
 
     def std(self, *, exact: bool = True) -> sp.Expr | float:
         """The standard deviation of d."""
-        if exact:
+        if _flag("exact", exact):
             return power(self.var(), sp.S.Half)
         return moments.float_moment(2, *self._sizes(), central=True, root=True)
 
     def moment(self, order: Any, central: bool = False, *, exact: bool = True) -> sp.Expr | float:
         """E[d**order], or E[(d - E[d])**order] if ``central``."""
-        order = _read(order, "order")
+        order, central = _read(order, "order"), _flag("central", central)
         if not (order.is_Integer and order >= 0):
             raise InputError(f"order must be a whole number, at least 0, but is {to_text(order)}")
         if order > MAX_MOMENT_ORDER:
             raise LimitError(f"the order of a moment must be at most {MAX_MOMENT_ORDER}")
-        if not exact:
+        if not _flag("exact", exact):
             return moments.float_moment(int(order), *self._sizes(), central=central)
         moment = moments.central_moment if central else moments.raw_moment
         value = printable(moment(int(order), self.m, self.draws))
@@ -163,7 +163,7 @@ class Occupancy:
 
     def _tails(self, k: Any, exact: bool) -> tuple[Any, Any]:
         k = _at_size(_floored(_read(k, "k", self.m, self.draws)), self.m)
-        if not exact:
+        if not _flag("exact", exact):
             from symbound.bootstrap.tails import tails
 
             return tails(*self._sizes(), _number("k", k))
@@ -222,6 +222,13 @@ def _read(value: Any, role: str, *earlier: sp.Expr) -> sp.Expr:
     given = [*([value] if isinstance(value, sp.Expr) else []), *earlier]
     own = {each.name: each for source in given for each in source.free_symbols}
     return substitute(expr, {each: own.get(each.name, each) for each in expr.free_symbols})
+
+
+def _flag(role: str, value: Any) -> bool:
+    try:
+        return bool(value)
+    except (TypeError, ValueError):
+        raise InputError(f"{role} must be True or False, not {value!r:.60}") from None
 
 
 def _count(role: str, expr: sp.Expr, size: sp.Expr | None = None) -> sp.Expr:

@@ -21,8 +21,10 @@ TINY = 1e-320  # covers the rounding of results that underflow
 
 def exact(number: Any) -> Fraction:
     """A float stands for the decimal that it prints as, as it does everywhere in symbound."""
-    if isinstance(number, float | np.floating):
+    if isinstance(number, float):
         return Fraction(repr(float(number)))
+    if isinstance(number, np.floating):
+        return Fraction(np.format_float_scientific(number, unique=True))
     if isinstance(number, numbers.Integral):
         return Fraction(int(number))
     return Fraction(number.p, number.q) if isinstance(number, sp.Rational) else Fraction(number)
@@ -103,8 +105,25 @@ def _flattened(values: Any, shape: tuple[int, ...]) -> Any:
     return full.reshape(-1) if full.ndim == 1 or full.flags.c_contiguous else full.flat
 
 
+def as_printed(given: Any) -> Any:
+    """Floats of other widths as the decimals that they print as: ``float32(0.29)`` is 0.29."""
+    if isinstance(given, list | tuple):  # NumPy would widen the narrow ones bit for bit
+        return given if set(map(type, given)) <= {int, float} else list(map(as_printed, given))
+    values = np.asarray(given)
+    if values.dtype.kind != "f" or values.itemsize == 8 or np.ma.is_masked(given):
+        return given
+    if values.itemsize > 8:
+        return values.astype(object)
+    wide = values.astype(float)
+    differs = (np.rint(wide) != wide) | (abs(wide) > 2 ** np.finfo(values.dtype).nmant)
+    with np.printoptions(legacy=False):
+        wide[differs] = values[differs].astype(bytes).astype(float)
+    return wide if wide.ndim else float(wide)
+
+
 def _real_array(name: str, given: Any) -> Any:
     try:
+        given = as_printed(given)
         values = np.asarray(given)
     except ValueError:
         raise InputError(f"{name} must be a number or a rectangular array of numbers") from None
@@ -114,7 +133,7 @@ def _real_array(name: str, given: Any) -> Any:
     if kind == "f" and isinstance(given, list | tuple) and (abs(values) >= EXACT).any():
         values, kind = np.asarray(given, dtype=object), "O"  # NumPy has rounded any large integers
     if kind in "iuf":
-        return values.astype(float, copy=False) if kind == "f" else values
+        return values
     found = np.empty(values.shape, dtype=object)
     for place, value in np.ndenumerate(values.astype(object)):
         is_real = isinstance(value, numbers.Rational | float | np.floating | Decimal)

@@ -62,21 +62,44 @@ def lambdify(
             raise InputError(f"{name} cannot be an argument: it is repeated, bound or a function")
     formula = unbind(formula.subs(bindings), arguments)
     require_bound(formula, arguments)
-    variables = tuple(map(symbol, arguments))
-    domains = domain_assumptions(arguments, (), sp.S.One, formula.history.origin)
-    checks = [each for each in (*domains, *_unsettled(formula)) if each.names <= set(arguments)]
-    plain = [(each.condition, each.need) for each in checks if each.up_to is None]
-    function = numerics.compile_array(formula.expr, variables, plain)
-    ranged = [each for each in checks if each.up_to is not None]
-    function = _checked_pointwise(function, variables, ranged) if ranged else function
+    return _ArrayFunction(formula, arguments)
 
-    def curve(*arrays: Any, **named: Any) -> Any:
-        rest = arguments[len(arrays) :]
+
+class _ArrayFunction:
+    """What ``lambdify`` returns. It pickles as its formula, and is compiled again."""
+
+    def __init__(self, formula: Formula, arguments: Sequence[str]) -> None:
+        self._formula, self._arguments = formula, arguments
+        self.__name__ = "curve"  # which NumPy, pandas and SciPy ask of a function
+        domains = domain_assumptions(arguments, (), sp.S.One, formula.history.origin)
+        checks = [each for each in (*domains, *_unsettled(formula)) if each.names <= set(arguments)]
+        plain = [(each.condition, each.need) for each in checks if each.up_to is None]
+        self._function = numerics.compile_array(formula.expr, tuple(map(symbol, arguments)), plain)
+        self._ranged = [each for each in checks if each.up_to is not None]
+
+    def __call__(self, /, *arrays: Any, **named: Any) -> Any:
+        rest = self._arguments[len(arrays) :]
         if named and named.keys() != set(rest):
-            raise InputError(f"the function takes the arguments ({', '.join(arguments)})")
-        return function(*arrays, *(named[name] for name in rest if named))
+            raise InputError(f"the function takes the arguments ({', '.join(self._arguments)})")
+        arrays += tuple(named[name] for name in rest if named)
+        result = self._function(*arrays)
+        if self._ranged:
+            self._check_pointwise(arrays)
+        return result
 
-    return curve
+    def _check_pointwise(self, arrays: Sequence[Any]) -> None:
+        """A condition on every bag size has no vectorised form."""
+        import numpy as np
+
+        from symbound.numerics.array_inputs import as_printed
+
+        for row in set(np.broadcast(*map(as_printed, arrays), 0)):
+            values = read_values(dict(zip(self._arguments, row, strict=False)))
+            for assumption in self._ranged:
+                assumption.check({symbol(name): value for name, value in values.items()})
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _ArrayFunction, (self._formula, self._arguments)
 
 
 def require_bound(formula: Formula, bound: Iterable[str]) -> None:
@@ -105,20 +128,3 @@ def _unsettled(formula: Formula) -> list[Assumption]:
 
 def _one_or_many(entry: Any) -> Iterable[Any]:
     return entry if isinstance(entry, list | tuple) else [entry]
-
-
-def _checked_pointwise(
-    function: Callable[..., Any], variables: tuple[sp.Symbol, ...], checks: list[Assumption]
-) -> Callable[..., Any]:
-    """A condition on every bag size has no vectorised form."""
-    import numpy as np
-
-    def checked(*arrays: Any) -> Any:
-        result = function(*arrays)
-        for row in set(np.broadcast(*arrays, 0)):
-            values = read_values(dict(zip(map(str, variables), row, strict=False)))
-            for assumption in checks:
-                assumption.check({symbol(name): value for name, value in values.items()})
-        return result
-
-    return checked

@@ -173,3 +173,10 @@ def test_a_formula_that_levels_off_attains_its_minimum(text, name, argument, at_
 def test_a_closed_form_keeps_to_where_the_formula_has_a_value():
     assert Formula("sqrt(x - b)").optimize("x").argument == b
     assert Formula("sqrt(a - m)").optimize("m").argument == sp.floor(a)
+
+
+def test_an_end_of_the_range_is_one_number():
+    formula = sb.Formula("100/m + m")
+    assert formula.optimize("m", within=(np.float32("-inf"), np.inf)).argument == 10
+    with pytest.raises(sb.InputError, match="not ndarray"):
+        formula.optimize("m", within=(np.array([1, 2]), 100))

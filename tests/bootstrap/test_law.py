@@ -222,3 +222,13 @@ def test_bad_input_is_named(call, message):
 def test_numbers_need_numbers(call, name):
     with pytest.raises(EvaluationError, match=f"a number for {name}"):
         call()
+
+
+@pytest.mark.parametrize("flag", [np.array([True, False]), sp.Symbol("x") > 0], ids=str)
+def test_a_flag_with_no_truth_value_is_refused(flag):
+    law = occupancy(5)
+    for method in law.pmf, law.cdf, law.moment:
+        with pytest.raises(InputError, match="exact must be True or False"):
+            method(2, exact=flag)
+    with pytest.raises(InputError, match="central must be True or False"):
+        law.moment(2, flag)

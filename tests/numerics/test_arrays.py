@@ -1,12 +1,15 @@
 import math
+import pickle
 from fractions import Fraction
 
 import mpmath
 import numpy as np
+import pandas as pd
 import pytest
 import sympy as sp
 from sympy import floor, log, sqrt
 
+import symbound as sb
 from symbound.domains import COUNT, OPEN_UNIT
 from symbound.errors import AssumptionError, EvaluationError, InputError
 from symbound.numerics import compile_array
@@ -177,3 +180,44 @@ def test_a_subnormal_float_is_still_the_decimal_that_it_prints_as(rest):
 def test_an_exponent_too_large_for_a_float_keeps_its_parity():
     x = sp.Dummy("x")
     assert compile_array(x * (-1) ** m, [x, m])(np.ones(5000), 10**17 + 1)[0] == -1
+
+
+NARROW = np.float32([0.01, 0.29])
+
+
+@pytest.mark.parametrize(
+    "given",
+    [
+        NARROW,
+        NARROW.astype(">f4"),
+        np.float16([0.01, 0.29]),
+        np.array(["0.01", "0.29"]).astype(np.longdouble),
+        list(NARROW),
+        [0.01, NARROW[1]],
+        (Fraction(1, 100), NARROW[1]),
+        np.array(list(NARROW), dtype=object),
+        np.ma.array(NARROW),
+        pd.Series(NARROW),
+        pd.Series(NARROW, dtype="Float32"),
+    ],
+)
+def test_a_float_of_any_width_is_the_decimal_that_it_prints_as(given):
+    function = sb.Formula("floor(100*x)").lambdify("x")
+    assert function(given).tolist() == [1, 29]
+    assert function([given, [0.5, 1]]).tolist() == [[1, 29], [50, 100]]
+    assert [function(each) for each in given] == [1, 29]
+
+
+@pytest.mark.parametrize("kind", [np.float16, np.float32])
+def test_lambdify_and_evaluate_read_narrow_floats_alike(kind):
+    top = np.log10(float(np.finfo(kind).max))
+    values = (10 ** np.random.default_rng(0).uniform(-top, top, 200)).astype(kind)
+    formula = sb.Formula("x")
+    assert formula.lambdify("x")(values).tolist() == [formula.evaluate(x=x) for x in values]
+
+
+def test_a_lambdified_formula_pickles_with_its_checks():
+    function = pickle.loads(pickle.dumps(sb.Formula("c/m").lambdify("m", c=3)))
+    assert function(m=[1, 4]).tolist() == [3, 0.75]
+    with pytest.raises(AssumptionError, match="integer"):
+        function(2.5)
