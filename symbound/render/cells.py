@@ -117,7 +117,8 @@ def _smallest(rivals: list[Value], digits: int) -> list[Value]:
     if len(level) == 1:
         return level
     finer = [value.finer(digits) for value in level]
-    return [value for value, fine in zip(level, finer, strict=True) if fine == min(finer)]
+    least = min(finer)
+    return [value for value, fine in zip(level, finer, strict=True) if fine == least]
 
 
 def rate_of(entry: Entry) -> tuple[Content, list[sp.Basic]]:

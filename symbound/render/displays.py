@@ -1,6 +1,6 @@
 """Displayed formulas that keep within a line: abbreviated, and broken between their terms."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Sequence
 from textwrap import wrap
 
 import sympy as sp
@@ -14,21 +14,39 @@ from symbound.symbols import declaration
 from symbound.theory.prose import listed
 
 _INDENT = 2.8  # ems, for a continued line's indent and sign, or a definition's letter
+_BATCH = 100  # formulas that share letters; the search for letters is quadratic in their number
+
+
+def abbreviated(
+    exprs: Sequence[sp.Basic],
+    avoid: Iterable[str],
+    fits: Callable[[sp.Expr], bool] | None = None,
+) -> tuple[list[sp.Basic], Definitions]:
+    """``abbreviate_all`` for any number of formulas, whose names must all be in ``avoid``."""
+    formulas: list[sp.Basic] = []
+    definitions: Definitions = []
+    for start in range(0, len(exprs), _BATCH):
+        taken = [*avoid, *(letter.name for letter, _ in definitions)]
+        short, new = abbreviate_all(exprs[start : start + _BATCH], avoid=taken, fits=fits)
+        formulas += short
+        definitions += new
+    return formulas, definitions
 
 
 def shortened(
-    exprs: Iterable[sp.Basic],
+    exprs: Sequence[sp.Basic],
     width: float,
     avoid: Iterable[str] = (),
-    defined: Iterable[tuple[sp.Symbol, sp.Expr]] = (),
+    defined: Sequence[tuple[sp.Symbol, sp.Expr]] = (),
 ) -> tuple[list[sp.Basic], Definitions]:
     """The formulas, abbreviated until each of their terms fits in ``width`` ems."""
-    return abbreviate_all(
-        exprs,
-        avoid=avoid,
-        defined=defined,
-        fits=lambda term: math_width(to_latex(term)) + _INDENT <= width,
-    )
+
+    def fits(term: sp.Expr) -> bool:
+        return math_width(to_latex(term)) + _INDENT <= width
+
+    if defined:
+        return abbreviate_all(exprs, avoid=avoid, defined=defined, fits=fits)
+    return abbreviated(exprs, avoid, fits)
 
 
 def lines_of(expr: sp.Basic, width: float) -> list[str]:

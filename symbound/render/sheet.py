@@ -1,10 +1,11 @@
 """A table's content and its key, before any format is chosen."""
 
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from decimal import Decimal
 from functools import cached_property
-from itertools import groupby
+from itertools import count, groupby, product
 from string import ascii_lowercase
 
 import sympy as sp
@@ -41,7 +42,7 @@ class Sheet:
     def has_labels(self) -> bool:
         return any(row.label != "" for row in self.rows)
 
-    @property
+    @cached_property
     def formulas(self) -> list[sp.Basic]:
         """The formulas in the cells, in reading order."""
         return [
@@ -73,10 +74,9 @@ class Sheet:
     @cached_property
     def _footnotes(self) -> dict[str, str]:
         """The letter of each assumption; none if every row makes it."""
-        every = list(dict.fromkeys(each for row in self.rows for each in row.assumes))
-        some = [each for each in every if not all(each in row.assumes for row in self.rows)]
-        letters = (ascii_lowercase[n % 26] * (1 + n // 26) for n in range(len(some)))
-        return dict.fromkeys(every, "") | dict(zip(some, letters, strict=True))
+        made = Counter(each for row in self.rows for each in dict.fromkeys(row.assumes))
+        letters = ("".join(x) for n in count(1) for x in product(ascii_lowercase, repeat=n))
+        return {each: next(letters) if n < len(self.rows) else "" for each, n in made.items()}
 
     def letters(self, row: Row) -> str:
         return ",".join(sorted(filter(None, (self._footnotes[each] for each in row.assumes))))

@@ -64,7 +64,7 @@ def latex(sheet: Sheet, points: float) -> str:
         if is_divided:  # the pieces then line up only if their widths are fixed
             spare = (used - sum(column.width for column in panel[1:])) / len(run)
             panel = [_widened(labels, 0), *(_widened(each, spare) for each in panel[1:])]
-        pieces += [_tabular(sheet, panel, part, width) for part in parts]
+        pieces += _tabulars(sheet, panel, parts, width)
     used += labels.width
     notes = list(_definitions(definitions, width))
     notes += _key(sheet, width if definitions else min(max(used, 0.6 * width), width))
@@ -175,25 +175,28 @@ def _parts(sheet: Sheet, columns: list[_Column], width: float) -> list[range]:
     return [range(*ends) for ends in zip(starts, [*starts[1:], len(rows)], strict=True)]
 
 
-def _tabular(sheet: Sheet, columns: list[_Column], part: range, width: float) -> _Box:
+def _tabulars(
+    sheet: Sheet, columns: list[_Column], parts: list[range], width: float
+) -> Iterator[_Box]:
     every = [_line(boxes) for boxes in zip(*(column.boxes for column in columns), strict=True)]
     header, body = every[: -len(sheet.rows)], every[-len(sheet.rows) :]
     headings = [heading for heading, members in sheet.groups() for _ in members]
-    lines = [_Box(r"\toprule"), *header]
-    for index in part:
-        if index == part.start or headings[index] != headings[index - 1]:
-            lines.append(_Box(r"\midrule", height=0.7))
-            if headings[index]:
-                title = _box(headings[index], width - 2)
-                spanning = rf"\multicolumn{{{len(columns)}}}{{@{{}}l}}{{\itshape {title.latex}}} \\"
-                lines.append(title._replace(latex=spanning))
-        elif sheet.formulas:
-            lines.append(_Box(r"\addlinespace", height=0))
-        lines.append(body[index])
     aligns = "".join(column.align for column in columns)
-    text = [rf"\begin{{tabular}}{{@{{}}{aligns}}}", *(line.latex for line in lines)]
-    text += [r"\bottomrule", r"\end{tabular}"]
-    return _Box("\n".join(text), width, sum(line.height for line in lines))
+    spanning = rf"\multicolumn{{{len(columns)}}}{{@{{}}l}}"
+    for part in parts:
+        lines = [_Box(r"\toprule"), *header]
+        for index in part:
+            if index == part.start or headings[index] != headings[index - 1]:
+                lines.append(_Box(r"\midrule", height=0.7))
+                if headings[index]:
+                    title = _box(headings[index], width - 2)
+                    lines.append(title._replace(latex=rf"{spanning}{{\itshape {title.latex}}} \\"))
+            elif sheet.formulas:
+                lines.append(_Box(r"\addlinespace", height=0))
+            lines.append(body[index])
+        text = [rf"\begin{{tabular}}{{@{{}}{aligns}}}", *(line.latex for line in lines)]
+        text += [r"\bottomrule", r"\end{tabular}"]
+        yield _Box("\n".join(text), width, sum(line.height for line in lines))
 
 
 def _line(boxes: Sequence[_Box]) -> _Box:

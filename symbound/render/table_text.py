@@ -10,9 +10,8 @@ from textwrap import wrap
 import sympy as sp
 
 from symbound.notation import to_text
-from symbound.notation.abbreviation import abbreviate_all
 from symbound.render.cells import Cell, Row
-from symbound.render.displays import equations
+from symbound.render.displays import abbreviated, equations
 from symbound.render.markup import MARKDOWN, PLAIN, Content, Plain
 from symbound.render.sheet import Sheet, panels, rounded_heading
 from symbound.render.widths import math_width
@@ -27,7 +26,7 @@ _MARKDOWN_MARKS = {"best": "**Bold**", "vacuous": "†", "approximate": "≈", "
 
 
 def text(sheet: Sheet, width: int) -> str:
-    formulas, definitions = abbreviate_all(sheet.formulas, avoid=sheet.names)
+    formulas, definitions = abbreviated(sheet.formulas, sheet.names)
     short = sheet.with_formulas(formulas)
     columns = [
         [
@@ -120,7 +119,7 @@ def _text_cell(cell: Cell, row: Row) -> str:
 
 
 def markdown(sheet: Sheet, propped: bool = False) -> str:
-    formulas, definitions = abbreviate_all(sheet.formulas, avoid=sheet.names)
+    formulas, definitions = abbreviated(sheet.formulas, sheet.names)
     rows = sheet.with_formulas(formulas).rows
     columns = [[MARKDOWN.content(sheet.corner), ":--", *(_label(sheet, x, MARKDOWN) for x in rows)]]
     if not any(columns[0][2:]):
