@@ -35,7 +35,7 @@ def run_tex(tmp_path):
 
     def run(program, *arguments):
         if shutil.which(program) is None:
-            pytest.skip(f"{program} is not installed (Debian: texlive-latex-recommended)")
+            pytest.skip(f"{program} or a package is missing (Debian: texlive-latex-recommended)")
         options = ["-no-shell-escape", "-interaction=nonstopmode"] * (program == "pdflatex")
         done = subprocess.run(
             [program, *options, *arguments], cwd=tmp_path, capture_output=True, timeout=120
