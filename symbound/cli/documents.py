@@ -14,7 +14,8 @@ from symbound.cli.subjects import A_SUBJECT, AN_ALGORITHM, Choice, read_subject
 from symbound.cli.words import Words
 from symbound.errors import InputError
 from symbound.notation import parse_call
-from symbound.render.reports import names_to_bind
+from symbound.render.reports import names_to_bind, write_report
+from symbound.theory.bindings import by_name
 from symbound.theory.derivation import Derivation
 from symbound.theory.prose import listed
 
@@ -42,7 +43,7 @@ def plot(words: Words, choice: Choice, labels: Sequence[str], path: str, **optio
 
 def report(words: Words, choice: Choice, directory: str) -> None:
     found = require_bounds(choice.derive(words.only(AN_ALGORITHM)))
-    written = sb.report(found, directory, words.at)
+    written, kept = write_report(found, directory, by_name(words.at, {}))
     notes = []
     waiting = names_to_bind(found, words.at)
     if any(path.name == "values.csv" for path in written):
@@ -53,7 +54,8 @@ def report(words: Words, choice: Choice, directory: str) -> None:
         notes.append(f"{not_bound(unbound)}, so there is no table of values and no figure.")
     if not any(path.name == "report.pdf" for path in written):
         notes.append("pdflatex was not found, so there is no PDF.")
-    print_lines([str(found), "", *(f"Wrote {path}" for path in written), *map(wrapped, notes)])
+    wrote = (f"Wrote {path}" for path in written)
+    print_lines([str(found), "", *wrote, *kept, *map(wrapped, notes)])
 
 
 def _subject(words: Words, choice: Choice, labels: Sequence[str]) -> Any:

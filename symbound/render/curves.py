@@ -16,10 +16,12 @@ from symbound.render import grids
 from symbound.render.markup import Label
 from symbound.render.subjects import (
     Entry,
+    apart_from,
     bound_entries,
     contest_of,
     exceptions,
     integers_among,
+    numbers_along,
     require_numbers,
     still_open,
     vacuous_from,
@@ -77,9 +79,7 @@ def sweep_of(
     axis = axes[name]
     if name in STABILITIES:
         raise InputError(f'{name} is a function; set {name}="b", and give the range to b')
-    if not all(value.is_number for value in axis):
-        raise InputError(f"the values of {name} along the axis must be numbers")
-    values = np.array(sorted(map(float, axis)))
+    values = np.array(list(map(float, numbers_along(name, axis, entries, fixed))))
     if isinstance(axis, Span):
         low, high = values
         values = np.geomspace(low, high, points) if low > 0 else np.linspace(low, high, points)
@@ -95,9 +95,10 @@ def curves_of(
     """One curve for each entry and each combination of the other lists."""
     family = grids.points_of({name: x for name, x in axes.items() if name != sweep.name}, ())
     start = {sweep.name: to_expression(sweep.values[0])}
-    columns = bound_entries(entries, fixed, [point | start for point in family])
     if len(entries) * len(family) > MAX_CURVES:
         raise LimitError(f"a plot may have at most {MAX_CURVES} curves")
+    fixed = apart_from(sweep.name, axes, entries, fixed)
+    columns = bound_entries(entries, fixed, [point | start for point in family])
     curves: dict[Hashable, Curve] = {}
     failures = []
     for number, column in enumerate(track(columns, "Evaluating")):

@@ -7,17 +7,19 @@ from functools import partial
 from textwrap import fill
 from typing import Any, NamedTuple
 
-import matplotlib as mpl
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 from matplotlib.font_manager import FontProperties, findfont, get_font
 from matplotlib.lines import Line2D
+from matplotlib.mathtext import MathTextParser
 from matplotlib.text import Text
 
 from symbound.notation import to_latex
+from symbound.render import settings
 from symbound.render.markup import PLAIN, Label, label_text
+from symbound.theory.explanation import disclosure
 
 # What each format would otherwise record of the date and of Matplotlib's version.
 METADATA: dict[str, dict[str, None]] = {
@@ -25,7 +27,6 @@ METADATA: dict[str, dict[str, None]] = {
     ".svg": {"Date": None, "Creator": None},
     ".png": {"Software": None},
 }
-_SAVING = {"pdf.fonttype": 42, "svg.hashsalt": "symbound"}
 _LEGEND = "_symbound_legend"
 _LABEL_LENGTH = 36
 _LEGEND_POINTS = 7.5
@@ -53,6 +54,11 @@ def labelled(handle: Artist | None, label: Label) -> Item:
             is_text = isinstance(word, str)
             lines[-1] += word if is_text else f"${to_latex(word, inline=True, mathtext=True)}$"
             length += size
+    try:
+        for line in lines:
+            MathTextParser("path").parse(line)
+    except ValueError:  # it sets only a part of LaTeX, without matrices or cases
+        return Item(handle, label_text(label))
     return Item(handle, "\n".join(map(str.rstrip, lines)), is_literal=False)
 
 
@@ -67,17 +73,22 @@ def new_axes(rows: int = 1) -> list[Axes]:
         ax.yaxis.label.set_size(9.5)
         ax.spines[["top", "right"]].set_visible(False)
     for each in (figure, *axes):  # Jupyter shows by itself only the figures of pyplot
-        vars(each)["_repr_png_"] = partial(figure_bytes, figure, ".png", 120)
+        vars(each)["_repr_png_"] = partial(_preview, figure)
     return axes
 
 
+def _preview(figure: Figure) -> bytes:
+    with settings.drawing(settings.FOR_NEW_AXES):
+        return figure_bytes(figure, ".png", 120)
+
+
 def figure_bytes(figure: Any, suffix: str, dpi: int = 200) -> bytes:
+    """The figure as a file. Call it within ``settings.drawing``."""
     output = io.BytesIO()
-    with mpl.rc_context(_SAVING):  # type: ignore[arg-type]
-        figure.savefig(
-            output, format=suffix[1:], dpi=dpi, metadata=METADATA[suffix],
-            bbox_inches="tight", pad_inches=0.04,
-        )  # fmt: skip
+    figure.savefig(
+        output, format=suffix[1:], dpi=dpi, metadata=METADATA[suffix],
+        bbox_inches="tight", pad_inches=0.04,
+    )  # fmt: skip
     return output.getvalue()
 
 
@@ -100,17 +111,24 @@ def earlier_items(ax: Axes) -> list[Item]:
     return [*ours, *(Item(handle, label, False) for handle, label in others if label not in labels)]
 
 
-def add_legend(ax: Axes, items: Sequence[Item], may_resize: bool, beside: bool = False) -> None:
-    """A legend inside the axes if it is small, and otherwise beside them, with room made for it."""
+def add_legend(ax: Axes, items: Sequence[Item], may_resize: bool, in_report: bool = False) -> None:
+    """A legend inside the axes if it is small, and otherwise beside them, with room made for it.
+
+    The first in a figure to need the disclosure has it for a title. A report makes its own.
+    """
     vars(ax)[_LEGEND] = list(items)
     figure: Any = ax.figure
+    others = (each.get_legend() for each in figure.figure.axes if each is not ax)
+    said = {PLAIN.text(each.get_title().get_text()) for each in others if each}
+    owed = [] if in_report else disclosure(item.label for item in items)
+    legend = partial(_legend, ax, items, " ".join(x for x in owed if x not in said))
     inches = figure.dpi_scale_trans.inverted()
     room = ax.get_window_extent().transformed(inches)
-    size = _legend(ax, items, _LEGEND_POINTS, beside=False).transformed(inches)
+    size = legend(_LEGEND_POINTS, beside=False).transformed(inches)
     is_small = size.width * size.height < 0.16 * room.width * room.height
-    if is_small and size.width < 0.7 * room.width and not beside:
+    if is_small and size.width < 0.7 * room.width and not in_report:
         return
-    size = _legend(ax, items, _LEGEND_POINTS, beside=True).transformed(inches)
+    size = legend(_LEGEND_POINTS, beside=True).transformed(inches)
     if may_resize:
         width, height = figure.get_size_inches()
         rows = len(figure.axes)
@@ -121,13 +139,13 @@ def add_legend(ax: Axes, items: Sequence[Item], may_resize: bool, beside: bool =
     points = _LEGEND_POINTS
     while (size.height > room.height or size.width > room.width / 2) and points > 2:
         points *= 0.92
-        size = _legend(ax, items, points, beside=True).transformed(inches)
+        size = legend(points, beside=True).transformed(inches)
     if figure.get_layout_engine() is None:
         box = ax.get_position()
         ax.set_position((box.x0, box.y0, box.width * (0.98 - size.width / room.width), box.height))
 
 
-def _legend(ax: Axes, items: Sequence[Item], points: float, beside: bool) -> Any:
+def _legend(ax: Axes, items: Sequence[Item], title: str, points: float, beside: bool) -> Any:
     """Draw the legend, and return its extent."""
     place: dict[str, Any] = {"loc": "best", "framealpha": 0.9, "edgecolor": "none"}
     if beside:
@@ -149,4 +167,9 @@ def _legend(ax: Axes, items: Sequence[Item], points: float, beside: bool) -> Any
             text.set_text(label)
         if handle is None:
             text.set_fontstyle("italic")
+    if title:
+        legend.set_title(title, {"size": 0.8 * points})
+        set_literal(legend.get_title(), title, 44)
+        legend.get_title().set_alpha(0.65)
+        legend.set_alignment("left")
     return legend.get_window_extent()

@@ -13,10 +13,10 @@ PathLike = str | os.PathLike[str]
 
 
 def to_path(path: PathLike) -> Path:
-    text = os.fspath(path) if isinstance(path, str | os.PathLike) else None
-    if not isinstance(text, str) or not text or "\0" in text:
-        raise InputError(f"a path is needed, not {path!r}")
-    return Path(os.path.expanduser(text))
+    with suppress(TypeError, UnicodeError):
+        if isinstance(text := os.fspath(path), str) and text and b"\0" not in os.fsencode(text):
+            return Path(os.path.expanduser(text))
+    raise InputError(f"a path is needed, not {path!r}")
 
 
 def suffix_of(path: PathLike, known: Collection[str]) -> str:
@@ -29,8 +29,8 @@ def suffix_of(path: PathLike, known: Collection[str]) -> str:
 
 def check_writable(path: PathLike) -> None:
     """Refuse at once, before any slow work, a file that could not be written."""
-    with _reported(path):
-        target = _target(path)
+    with reported(path):
+        target = target_of(path)
         if target.is_dir():
             raise InputError(f"cannot write {path}: it is a directory")
         if target.exists() and not target.is_file():
@@ -47,34 +47,45 @@ def write_files(contents: Mapping[Path, str | bytes]) -> list[Path]:
 
     Missing folders are made. A symbolic link is written through, and a file keeps its permissions.
     """
+    with drafted(contents) as drafts:
+        for target, draft in drafts.items():
+            with reported(target):
+                draft.replace(target)
+    return list(contents)
+
+
+@contextmanager
+def drafted(contents: Mapping[Path, str | bytes]) -> Iterator[dict[Path, Path]]:
+    """Each file's real place, and its complete draft. Drafts that are not moved in are deleted."""
     for path in contents:
         check_writable(path)
     drafts: dict[Path, Path] = {}
     try:
         for path, content in contents.items():
-            with _reported(path):
-                target = _target(path)
+            with reported(path):
+                target = target_of(path)
                 target.parent.mkdir(parents=True, exist_ok=True)
-                drafts[path] = target.with_name(f".symbound-{secrets.token_hex(8)}")
-                with drafts[path].open("xb") as draft:
+                drafts[target] = scratch_beside(target)
+                with drafts[target].open("xb") as draft:
                     if target.exists():
-                        shutil.copymode(target, drafts[path])
-                    draft.write(_encoded(content))
-        for path, complete in drafts.items():
-            with _reported(path):
-                complete.replace(_target(path))
+                        shutil.copymode(target, drafts[target])
+                    draft.write(encoded(content))
+        yield drafts
     finally:
         for leftover in drafts.values():
             with suppress(OSError):
                 leftover.unlink()
-    return list(contents)
 
 
-def _encoded(content: str | bytes) -> bytes:
+def scratch_beside(path: Path) -> Path:
+    return path.with_name(f".symbound-{secrets.token_hex(8)}")
+
+
+def encoded(content: str | bytes) -> bytes:
     return content.encode(errors="replace") if isinstance(content, str) else content
 
 
-def _target(path: PathLike) -> Path:
+def target_of(path: PathLike) -> Path:
     target = Path(os.path.realpath(to_path(path)))
     if target.is_symlink():
         raise InputError(f"cannot write {path}: its symbolic links form a loop")
@@ -82,7 +93,7 @@ def _target(path: PathLike) -> Path:
 
 
 @contextmanager
-def _reported(path: PathLike) -> Iterator[None]:
+def reported(path: PathLike) -> Iterator[None]:
     try:
         yield
     except OSError as error:

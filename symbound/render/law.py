@@ -79,6 +79,8 @@ def _values_of_k(
     if isinstance(asked, list):
         if not all(isinstance(each, sp.Integer) for each in asked):
             raise InputError("k must be a whole number")
+        if max(map(abs, asked)) > 10**300:
+            raise LimitError("k must lie between -1e300 and 1e300")
         return sorted(map(int, asked))
     low, high = map(int, asked if isinstance(asked, Span) else law.support())
     if asked is None and high > _ROWS:

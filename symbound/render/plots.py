@@ -6,8 +6,9 @@ from typing import TYPE_CHECKING, Any
 
 from symbound.bootstrap.law import Occupancy
 from symbound.errors import InputError
-from symbound.render import files, grids
+from symbound.render import files, grids, settings
 from symbound.render.markup import label_of
+from symbound.render.options import flag
 from symbound.render.subjects import Entry, entries_of, kept_to
 from symbound.theory.bindings import by_name, require_known
 from symbound.theory.bound import Bound
@@ -48,30 +49,35 @@ def plot(
     if isinstance(points, bool) or not isinstance(points, Integral) or points < 2:
         raise InputError(f"points must be a whole number, at least 2, not {points!r}")
     grids.check_size(points)
+    envelope, crossings = flag(envelope, "envelope"), flag(crossings, "crossings")
+    against = None if error is None else Error.read(error, "error")
     fixed, axes = grids.split(
         by_name(at, bindings), pairs_are_ranges=True, checked=not isinstance(subject, Occupancy)
     )
 
-    from matplotlib.axes import Axes
-
-    from symbound.render import figures
-
-    if not isinstance(ax, Axes | None):
-        raise InputError(f"ax must be one Matplotlib Axes, not a {type(ax).__name__}")
     is_own = ax is None
-    ax = figures.new_axes()[0] if ax is None else ax
-    if isinstance(subject, Occupancy):
-        from symbound.render.law import draw_law
+    with settings.drawing(settings.FOR_NEW_AXES if is_own else settings.FOR_ANY_AXES):
+        from matplotlib.axes import Axes
 
-        draw_law(ax, subject, fixed, axes, int(points))
-    else:
-        entries, measured = _parts(subject, None if error is None else Error.read(error, "error"))
-        items = draw_entries(ax, entries, fixed, axes, int(points), envelope, crossings, measured)
-        figures.add_legend(ax, items, may_resize=is_own)
-    if title is not None:
-        figures.set_literal(ax.set_title("", fontsize=10), str(title), 50)
-    if path is not None:
-        files.write_files({files.to_path(path): figures.figure_bytes(ax.figure.figure, suffix)})
+        from symbound.render import figures
+
+        if not isinstance(ax, Axes | None):
+            raise InputError(f"ax must be one Matplotlib Axes, not a {type(ax).__name__}")
+        ax = figures.new_axes()[0] if ax is None else ax
+        if isinstance(subject, Occupancy):
+            from symbound.render.law import draw_law
+
+            draw_law(ax, subject, fixed, axes, int(points))
+        else:
+            entries, measured = _parts(subject, against)
+            items = draw_entries(
+                ax, entries, fixed, axes, int(points), envelope, crossings, measured
+            )
+            figures.add_legend(ax, items, may_resize=is_own)
+        if title is not None:
+            figures.set_literal(ax.set_title("", fontsize=10), str(title), 50)
+        if path is not None:
+            files.write_files({files.to_path(path): figures.figure_bytes(ax.figure.figure, suffix)})
     return ax
 
 

@@ -5,6 +5,7 @@ import re
 import shutil
 import subprocess
 import tempfile
+import warnings
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
@@ -15,16 +16,19 @@ from symbound.errors import AssumptionError, EvaluationError, InputError, Symbou
 from symbound.expressions import names_in
 from symbound.notation import Span
 from symbound.progress import working
-from symbound.render import files, grids
+from symbound.render import files, grids, settings
 from symbound.render.bibliography import bibtex
 from symbound.render.document import document, embedded
+from symbound.render.folder import renew
 from symbound.render.markup import Latex
 from symbound.render.plots import draw_entries, usual_bounds
 from symbound.render.subjects import (
+    apart_from,
     bound_entries,
     by_kind,
     common_settings,
     entries_of,
+    numbers_along,
     unbound_names,
 )
 from symbound.render.tables import Table, formula_sheet, table
@@ -38,8 +42,12 @@ from symbound.theory.prose import inline, listed
 
 _SIZES = Span(sp.Integer(10), sp.Integer(10**9))
 _LATEX_SECONDS = 120
+_NAMES = (
+    "report.pdf", "report.log", "report.tex", "formulas.tex", "values.tex", "values.csv",
+    "figure.pdf", "references.bib",
+)  # fmt: skip
 _FIGURE = r"""\begin{center}
-\includegraphics[width=\linewidth,height=0.62\textheight,keepaspectratio]{figure.pdf}\par\nopagebreak
+\includegraphics[width=\linewidth,height=0.62\textheight,keepaspectratio]{./figure.pdf}\par\nopagebreak
 \small %s
 \end{center}"""
 
@@ -51,25 +59,39 @@ def report(
 
     m runs from 10 to 1e9 unless it is bound. The values and the figure are of the bounds that
     have no other name unbound, and the document says what the rest need. Returns the files' paths.
+    A file in the way that is not an earlier report's is renamed, with a warning.
     """
+    written, notes = write_report(found, directory, by_name(at, bindings))
+    for note in notes:
+        warnings.warn(note, stacklevel=2)
+    return written
+
+
+def write_report(
+    found: Derivation, directory: files.PathLike, bindings: Mapping[str, Any]
+) -> tuple[list[Path], list[str]]:
+    """The files written, and a sentence for each file that was renamed to make way."""
     if not isinstance(found, Derivation):
         raise InputError(f"a report needs what derive returns, not a {type(found).__name__}")
     folder = files.to_path(directory)
     files.check_writable(folder / "report.tex")
-    fixed, axes = _split(found, by_name(at, bindings))
+    fixed, axes = _split(found, bindings)
     contents = _contents(found, fixed, axes) if len(found) else {"report.tex": document(found)}
     with working("Typesetting"):
         pdf, log = _typeset(contents)
     if pdf or log:
         contents |= {"report.pdf": pdf} if pdf else {"report.log": log}
-    written = files.write_files({folder / name: content for name, content in contents.items()})
+    with files.reported(folder):
+        kept = renew(folder, contents, _NAMES)
+    notes = [f"Kept the earlier {path} as {backup}" for path, backup in kept.items()]
     if log:
         cause = re.search(r"^! *(.*)", log, re.MULTILINE)
-        raise SymboundError(
+        failure = (
             f"{folder / 'report.tex'} was written, but pdflatex made no PDF of it"
             f"{f' ({cause[1].strip()})' if cause else ''}; see {folder / 'report.log'}"
         )
-    return written
+        raise SymboundError(". ".join([failure, *notes]))
+    return [folder / name for name in contents], notes
 
 
 def names_to_bind(found: Derivation, at: At = None) -> dict[tuple[str, ...], list[str]]:
@@ -172,36 +194,42 @@ def _figure(
     found: list[Bound], fixed: Mapping[str, Any], axes: Mapping[str, grids.Axis]
 ) -> tuple[bytes, str] | None:
     """The figure, with one panel for each kind of bound, and its caption."""
-    from symbound.render import figures
-
     ranges = [name for name, axis in axes.items() if isinstance(axis, Span)]
     name = "m" if "m" in ranges or not ranges else ranges[0]
     if name == "m" and not _knows_m(found, fixed):
         return None
-    sizes = sorted(axes[name]) if len(axes.get(name, ())) > 1 else _SIZES
     # The other lists stay at their first values, since a family would crowd the panels.
     first = {other: axis[0] for other, axis in axes.items() if other != name}
     settled = {other: value for other, value in {**fixed, **first}.items() if other != name}
+    axis = axes[name] if len(axes.get(name, ())) > 1 else _SIZES
+    every = entries_of(found)
+    sizes = numbers_along(name, axis, every, settled)
+    settled = apart_from(name, {name: axis}, every, settled)
     span = {name: Span(sizes[0], sizes[-1])}
-    (column,) = bound_entries(entries_of(found), settled, [{name: sizes[0]}])
+    (column,) = bound_entries(every, settled, [{name: sizes[0]}])
     usual = {bound.label for bound in usual_bounds(found)}
     entries = [entry for entry, _ in column if entry.name in usual and not entry.failure]
     kinds = list(dict.fromkeys(entry.against for entry in entries))
     if not kinds:
         return None
-    panels = figures.new_axes(len(kinds))
-    drawn = 0
-    for ax, kind in zip(panels, kinds, strict=True):
-        alike = [entry for entry in entries if entry.against == kind]
-        try:
-            figures.add_legend(ax, draw_entries(ax, alike, {}, span), True, beside=True)
-            drawn += 1
-        except (AssumptionError, EvaluationError):  # none of this kind holds anywhere in the range
-            ax.set_visible(False)
-    settings = list(map(inline, common_settings([x.formula for x in entries], [name]).values()))
-    caption = f"The bounds against `{name}`" + (f", with {listed(settings)}." if settings else ".")
-    caption += " Only those in one panel are comparable." * (drawn > 1)
-    return (figures.figure_bytes(panels[0].figure, ".pdf"), caption) if drawn else None
+    with settings.drawing(settings.FOR_NEW_AXES, plain=True):
+        from symbound.render import figures
+
+        panels = figures.new_axes(len(kinds))
+        drawn = 0
+        for ax, kind in zip(panels, kinds, strict=True):
+            alike = [entry for entry in entries if entry.against == kind]
+            try:
+                figures.add_legend(ax, draw_entries(ax, alike, {}, span), True, in_report=True)
+                drawn += 1
+            except (AssumptionError, EvaluationError):  # none of this kind holds in the range
+                ax.set_visible(False)
+        if not drawn:
+            return None
+        content = figures.figure_bytes(panels[0].figure, ".pdf")
+    common = list(map(inline, common_settings([x.formula for x in entries], [name]).values()))
+    caption = f"The bounds against `{name}`" + (f", with {listed(common)}." if common else ".")
+    return content, caption + " Only those in one panel are comparable." * (drawn > 1)
 
 
 def _typeset(contents: Mapping[str, str | bytes]) -> tuple[bytes, str]:
@@ -209,13 +237,16 @@ def _typeset(contents: Mapping[str, str | bytes]) -> tuple[bytes, str]:
     if (program := shutil.which("pdflatex")) is None:
         return b"", ""
     options = ["-no-shell-escape", "-interaction=nonstopmode", "-halt-on-error"]
+    # Whatever the environment says, TeX then writes here, and looks here first for what it reads.
+    options.append("-output-directory=.")
+    contents = {**contents, "report.aux": ""}
     with tempfile.TemporaryDirectory(prefix="symbound-") as name:
         folder = Path(name)
         files.write_files({folder / each: content for each, content in contents.items()})
         try:
             for draft in (["-draftmode"], []):  # the first pass only collects the citations
                 run = subprocess.run(
-                    [program, *options, *draft, "report.tex"],
+                    [os.path.abspath(program), *options, *draft, "./report.tex"],
                     cwd=folder, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE,
                     stderr=subprocess.STDOUT, timeout=_LATEX_SECONDS, check=False,
                     env={"SOURCE_DATE_EPOCH": "0", **os.environ},

@@ -7,6 +7,7 @@ import sympy as sp
 
 from symbound.notation import to_latex
 from symbound.render.markup import Latex, read_math, without_floats
+from symbound.render.options import flag
 from symbound.theory.explanation import disclosure
 from symbound.theory.formula import as_formula
 from symbound.theory.source import Erratum
@@ -18,6 +19,7 @@ def latex(value: Any, *, inline: bool = False) -> str:
     ``inline`` sets fractions with slashes. A formula's status and assumptions are not in the
     result. An erratum gives a paragraph of prose, whose formulas have their dollars.
     """
+    inline = flag(inline, "inline")
     if isinstance(value, Erratum):
         return _paragraph(value)
     if isinstance(value, str):

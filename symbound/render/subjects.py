@@ -1,20 +1,20 @@
 """What a table or a plot is about: labelled formulas, each with its share of the bindings."""
 
 import re
-from collections import Counter
 from collections.abc import Callable, Collection, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any
 
 import sympy as sp
 
 from symbound.errors import AssumptionError, DerivationError, InputError
-from symbound.expressions import substitute
+from symbound.expressions import names_in, substitute
 from symbound.notation import to_text
 from symbound.render.markup import Label, label_of, label_text
-from symbound.symbols import delta, domain_of, m
+from symbound.symbols import delta, domain_of, m, symbol
 from symbound.theory.assumption import State
-from symbound.theory.bindings import integer_names, reachable, setting
+from symbound.theory.bindings import integer_names, reachable, resolve, setting
 from symbound.theory.bound import Bound, TailBound
 from symbound.theory.derivation import Derivation
 from symbound.theory.evaluation import require_none_missing
@@ -35,7 +35,7 @@ class Entry:
     against: str = ""
     failure: AssumptionError | None = None  # why the bindings rule it out
 
-    @property
+    @cached_property
     def name(self) -> str:
         return label_text(self.label) or to_text(self.general)
 
@@ -52,7 +52,10 @@ class Entry:
 
 def entries_of(subject: Any, choose: Callable[[Derivation], Iterable[Bound]] = list) -> list[Entry]:
     """The formulas of a subject. ``choose`` picks among a derivation's bounds."""
-    entries = _gathered(subject, choose)
+    try:
+        entries = _gathered(subject, choose)
+    except RecursionError:
+        raise InputError("the subject contains itself, or is nested too deeply") from None
     if not entries:
         raise InputError("there is no formula to show")
     several_losses = len({getattr(each.formula, "loss", None) for each in entries} - {None}) > 1
@@ -112,12 +115,14 @@ def by_kind(bounds: Iterable[Bound]) -> list[Bound]:
 
 def _distinct_labels(entries: Sequence[Entry]) -> list[Label]:
     """Entries of one name are told apart by the bindings in which they differ."""
-    counts = Counter(each.name for each in entries)
+    namesakes: dict[str, list[Formula]] = {}
+    for entry in entries:
+        namesakes.setdefault(entry.name, []).append(entry.formula)
+    shared = {name: common_settings(alike) for name, alike in namesakes.items()}
     labels = []
     for entry in entries:
-        alike = [each.formula for each in entries if each.name == entry.name]
-        shared = common_settings(alike) if counts[entry.name] > 1 else _settings(entry.formula)
-        own = [to_text(x) for name, x in _settings(entry.formula).items() if name not in shared]
+        settings = _settings(entry.formula).items()
+        own = [to_text(x) for name, x in settings if name not in shared[entry.name]]
         labels.append((*entry.title, f" ({', '.join(own)})") if own else entry.label)
     return labels
 
@@ -193,7 +198,8 @@ def unbound_names(column: Iterable[tuple[Entry, Mapping[str, Any]]]) -> list[str
     missing: set[str] = set()
     for entry, later in column:
         if not entry.failure:
-            missing |= reachable(entry.formula.free_names, expressions_of(later)) - later.keys()
+            given = entry.formula.history.expressions | expressions_of(later)
+            missing |= reachable(entry.formula.free_names, given) - given.keys()
     return sorted(missing)
 
 
@@ -212,6 +218,40 @@ def integers_among(
     return whole
 
 
+def numbers_along(
+    name: str, axis: Iterable[sp.Expr], entries: Sequence[Entry], fixed: Mapping[str, Any]
+) -> list[sp.Expr]:
+    """A list's values in order. Each may be a formula in names that are bound, as m/2 is."""
+    whole = integers_among(entries, fixed, [name, *fixed])
+    numbers = []
+    for value in axis:
+        givens = (
+            expressions_of({**fixed, **entry.formula.history.bindings, name: value})
+            for entry in entries
+        )
+        found = {value} if value.is_number else {resolve(x, whole)[symbol(name)] for x in givens}
+        known = [each for each in found if each.is_number]
+        if len(known) != 1:
+            raise InputError(
+                f"the values of {name} along the axis must be numbers, but {to_text(value)} "
+                + ("differs between the curves" if known else "has a name that is not bound")
+            )
+        numbers += known
+    return sorted(numbers)
+
+
+def apart_from(
+    name: str, axes: Mapping[str, Iterable[sp.Expr]], entries: Sequence[Entry],
+    fixed: Mapping[str, Any],
+) -> dict[str, Any]:  # fmt: skip
+    """The fixed bindings, but for those that only the values along this axis refer to."""
+    given = expressions_of(fixed)
+    mentioned = {key: set().union(*map(names_in, axis)) for key, axis in axes.items()}
+    spent = reachable(mentioned.pop(name, ()), given)
+    spent -= reachable(set().union(*mentioned.values(), *(x.formula.names for x in entries)), given)
+    return {key: value for key, value in fixed.items() if key not in spent}
+
+
 def still_open(formula: Formula, decided: Iterable[str] = ()) -> list[str]:
     """The open assumptions, but for those that values for the ``decided`` names settle."""
     names = set(decided)
@@ -222,17 +262,16 @@ def common_settings(
     formulas: Sequence[Formula], varying: Collection[str] = ()
 ) -> dict[str, sp.Basic]:
     """The bindings that some formula uses, and that none lacks or contradicts, as equations."""
-    each = [_settings(formula, unused_too=True) for formula in formulas]
+    seen: dict[str, set[sp.Basic | None]] = {}
+    for formula in formulas:
+        own = _settings(formula, unused_too=True)
+        for name in own.keys() | formula.free_names:
+            seen.setdefault(name, set()).add(own.get(name))
     return {
         name: setting
         for formula in formulas
         for name, setting in _settings(formula).items()
-        if name not in varying
-        and all(
-            own.get(name) == setting
-            for own, other in zip(each, formulas, strict=True)
-            if name in own or name in other.free_names
-        )
+        if name not in varying and len(seen[name]) == 1
     }
 
 

@@ -1,8 +1,8 @@
 """Tables of formulas, or of their values over a grid."""
 
+import sys
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from numbers import Real
 from pathlib import Path
 from typing import Any
 
@@ -16,6 +16,7 @@ from symbound.progress import track
 from symbound.render import files, grids, table_latex, table_text
 from symbound.render.cells import NOT_APPLICABLE, Cell, Row, marked, rate_of, value_at
 from symbound.render.grids import Point
+from symbound.render.options import flag, number
 from symbound.render.sheet import Sheet
 from symbound.render.subjects import (
     Entry,
@@ -28,10 +29,11 @@ from symbound.render.subjects import (
     require_numbers,
     still_open,
 )
-from symbound.theory.bindings import by_name
+from symbound.theory.bindings import by_name, setting
 from symbound.theory.bound import Bound
 from symbound.theory.derivation import Derivation
 from symbound.theory.formula import At
+from symbound.theory.history import expressions_of
 from symbound.theory.prose import inline, listed
 from symbound.theory.tags import Error, Guarantee, Status
 
@@ -44,11 +46,13 @@ class Table:
 
     _sheet: Sheet
 
+    def __post_init__(self) -> None:
+        if not isinstance(self._sheet, Sheet):
+            raise InputError("to make a Table, call table(), with a small t")
+
     def latex(self, *, width: float = 345) -> str:
         """For booktabs, amsmath and amssymb, in lines of ``width`` points; a float if captioned."""
-        if isinstance(width, bool) or not isinstance(width, Real) or not 200 <= width <= 2000:
-            raise InputError(f"width must be from 200 to 2000 points, not {width!r}")
-        return table_latex.latex(self._sheet, float(width))
+        return table_latex.latex(self._sheet, float(number(width, "width", "points", 200, 2000)))
 
     def markdown(self) -> str:
         return table_text.markdown(self._sheet)
@@ -59,7 +63,8 @@ class Table:
 
     def text(self, *, width: int = 100) -> str:
         """Aligned plain text. Columns that do not fit in ``width`` characters continue below."""
-        return table_text.text(self._sheet, width)
+        room = number(width, "width", "characters", 1)
+        return table_text.text(self._sheet, int(min(room, sys.maxsize)))
 
     def save(self, path: files.PathLike) -> Path:
         """Write a .tex, .md, .csv or .txt file."""
@@ -93,6 +98,7 @@ def table(
     shows formulas, or one value each if every name is bound. ``error`` keeps to "emp" or "loo".
     """
     round_significant(1, digits)  # refuses bad digits before any work
+    rates = flag(rates, "rates")
     fixed, axes = grids.split(by_name(at, bindings), checked=not isinstance(subject, Occupancy))
     if isinstance(subject, Occupancy):
         from symbound.render.law import law_sheet
@@ -135,6 +141,13 @@ def _sheet(
     if bounds := [formula for formula in usable if isinstance(formula, Bound)]:
         notes.append(_meaning(bounds))
     settings = _said_of_all(entries, fixed, points[0])
+    # A name that only a list's values refer to is in no formula's own bindings.
+    waited = {name for column in columns for _, later in column for name in later}
+    settings |= {
+        name: setting(name, value)
+        for name, value in expressions_of(fixed).items()
+        if name in waited and not any(name in x.history.bindings for x in usable)
+    }
     if settings:
         notes.append(f"Here {listed(map(inline, settings.values()))}.")
     for index, entry in enumerate(entries):
@@ -157,11 +170,12 @@ def _said_of_all(
     usable = [entry.formula for entry in entries if not entry.failure]
     # A row that the bindings rule out never took them, but has its own for the other names.
     failed = [entry.formula.history.expressions for entry in entries if entry.failure]
+    held = {name: value for x in usable for name, value in x.history.expressions.items()}
     clashes = {
         name
         for own in failed
         for name in own.keys() - fixed.keys()
-        if any(x.history.expressions.get(name, own[name]) != own[name] for x in usable)
+        if held.get(name, own[name]) != own[name]
     }
     return common_settings(usable, {*point, *clashes})
 

@@ -64,7 +64,7 @@ def test_a_full_disk_changes_nothing(tmp_path, monkeypatch):
     assert (os.listdir(tmp_path), (tmp_path / "a").read_text()) == (["a"], "old")
 
 
-@pytest.mark.parametrize("path", ["", "a\0b", 3, None])
+@pytest.mark.parametrize("path", ["", "a\0b", 3, None, b"a"])
 def test_what_is_no_path_is_refused(path):
     with pytest.raises(InputError, match="a path is needed"):
         to_path(path)

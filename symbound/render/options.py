@@ -1,0 +1,20 @@
+"""Checks on the options that tables, plots and snippets share."""
+
+import math
+from numbers import Real
+from typing import Any
+
+from symbound.errors import InputError
+from symbound.theory.arguments import read_flag
+
+
+def flag(value: Any, keyword: str) -> bool:
+    """A truth value, for which None, 0 and 1 will also do."""
+    return bool(value) if isinstance(value, Real | None) else read_flag(value, keyword)
+
+
+def number(value: Any, keyword: str, unit: str, least: float, most: float = math.inf) -> float:
+    if isinstance(value, bool) or not isinstance(value, Real) or not least <= value <= most:
+        limits = f"from {least} to {most}" if most < math.inf else f"from {least} up"
+        raise InputError(f"{keyword} must be a number of {unit}, {limits}, not {value!r}")
+    return value  # type: ignore[return-value]

@@ -1,0 +1,26 @@
+import pytest
+
+from symbound.theory.explanation import UNREVIEWED
+
+
+def test_report_says_which_file_it_kept(shell, tmp_path, monkeypatch):
+    monkeypatch.setenv("PATH", "")
+    (tmp_path / "references.bib").write_text("mine")
+    line = 'report "knn(k=1)" --sources EEP05 -o .'
+    assert "Kept the earlier references.bib as references.bib.bak" in shell.text(line)
+    assert "Kept" not in shell.text(line)
+    assert (tmp_path / "references.bib.bak").read_text() == "mine"
+
+
+@pytest.mark.parametrize(
+    ("line", "times"),
+    [
+        ('derive "knn(k=1)" --explain', 1),
+        ("show symbound:cantelli", 1),
+        ("table symbound:refit symbound:cantelli", 1),
+        ('table "knn(k=1)" --format csv', 0),
+        ("table EEP05:thm2", 0),
+    ],
+)
+def test_what_is_unreviewed_is_said_once(line, times, shell):
+    assert shell.prose(line).count(UNREVIEWED) == times
