@@ -4,7 +4,7 @@ from symbound.notation.calls import Call, parse_call
 from symbound.notation.conversion import to_expression
 from symbound.notation.escaping import escape_latex, escape_markdown
 from symbound.notation.latex import latex_terms, to_latex
-from symbound.notation.reading import Span, canonical_name, parse, parse_values
+from symbound.notation.reading import Span, canonical_name, parse, parse_values, refuse_suffixes
 from symbound.notation.rounding import format_number, round_significant
 from symbound.notation.text import to_text
 
@@ -19,6 +19,7 @@ __all__ = [
     "parse",
     "parse_call",
     "parse_values",
+    "refuse_suffixes",
     "round_significant",
     "to_expression",
     "to_latex",

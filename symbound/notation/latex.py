@@ -19,9 +19,9 @@ from symbound.notation.layout import (
     ordered_terms,
     standing_alone,
 )
-from symbound.notation.names import greek_name, split_name
+from symbound.notation.letters import letter_of, names_on_the_page
 from symbound.notation.shapes import log2, log10, primed, sides
-from symbound.symbols import STABILITIES, declaration
+from symbound.symbols import STABILITIES
 
 _TALL = re.compile(r"\\(?:frac|sum|prod|binom|begin|left)")
 _OPEN_CALLS = (HeldPower, PowerSum, sp.exp, sp.log, log2, log10, sp.Piecewise, sp.factorial)
@@ -167,22 +167,15 @@ class _LatexPrinter(LatexPrinter):
     _print_Dummy = _print_Symbol
 
     def name(self, name: str) -> str:
-        if declared := declaration(name):
-            return declared.latex
-        if not re.fullmatch(r"[A-Za-z]\w*", name, re.ASCII):
-            if not self.mathtext:
-                return rf"\text{{{escape_latex(name)}}}"
-            return rf"\mathrm{{{re.sub('[^A-Za-z0-9]', '?', name) or '?'}}}"
-        stem, subscript = (part.replace("_", r"\_") for part in split_name(name))
-        if greek := greek_name(stem):
-            letter = r"\varepsilon" if greek == "epsilon" else "\\" + greek
-        else:
-            letter = stem if len(stem) == 1 else rf"\mathit{{{stem}}}"
-        if len(subscript) > 1 and not subscript.isdigit():
-            subscript = rf"\mathrm{{{subscript}}}"
-        if stem in STABILITIES and subscript.isdigit():  # below, it would be a sample size
-            return f"{letter}^{{({subscript})}}"
-        return f"{letter}_{{{subscript}}}" if subscript else letter
+        if re.fullmatch(r"[A-Za-z]\w*", name, re.ASCII):
+            return letter_of(name, self.names.values())
+        if not self.mathtext:
+            return rf"\text{{{escape_latex(name)}}}"
+        return rf"\mathrm{{{re.sub('[^A-Za-z0-9]', '?', name) or '?'}}}"
+
+    def index(self) -> str:
+        names = [*self.names.values(), *names_on_the_page()]
+        return index_name({*names, *map(self.name, names)})
 
     def _print_AppliedUndef(self, expr: sp.Expr) -> str:
         if expr.name in STABILITIES and len(expr.args) == 1:
@@ -224,14 +217,14 @@ class _LatexPrinter(LatexPrinter):
 
     def power_sum(self, total: PowerSum) -> str:
         size, exponent = (self.inline(x, always=True) for x in total.args)
-        index = self.name(index_name(self.names.values()))
+        index = self.name(self.index())
         share = _enclosed(rf"\frac{{{index}}}{{{size}}}")
         return rf"\sum_{{{index}=1}}^{{{size}}} {share}^{{{exponent}}}"
 
     def bagging_sum(self, total: BaggingSum) -> str:
         size, draws = (self.inline(x, always=True) for x in (total.size, total.draws))
         distinct = "d(r)" if total.size == total.draws else f"d_{{{draws}}}(r)"
-        outside, name = self.names, index_name(self.names.values())
+        outside, name = self.names, self.index()
         self.names = {**outside, total.index: name}
         weight = sp.Mul(total.index, total.rate, sp.Pow(total.size, -1))
         summand = "" if weight == 1 else self._print(weight)

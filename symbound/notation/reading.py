@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from decimal import Decimal
 from typing import NamedTuple
 
 import sympy as sp
@@ -13,10 +14,12 @@ from symbound.notation.arithmetic import FUNCTIONS, multiply
 from symbound.notation.grammar import CONSTANTS, Parser
 from symbound.notation.limits import bounded_work
 from symbound.notation.tokens import comma_error
-from symbound.symbols import declaration, m
+from symbound.symbols import declaration, domain_of, m
 
 _NUMBER_OR_LIST = re.compile(r"[-+]?0,[0-9]+([eE]-?[0-9]+|%)?|[1-9][0-9]?,[0-9]{3}(\.[0-9]+)?")
 _ROUND_SIZES = re.compile(r"([1-9])0,(1|\1)00")  # such as 50,100 and 20,200
+_SUFFIXES = {"k": 10**3, "K": 10**3, "M": 10**6, "B": 10**9, "G": 10**9}
+_SUFFIXED = re.compile(rf"([0-9]*\.?[0-9]+)\s*([{''.join(_SUFFIXES)}])")
 
 
 class Span(NamedTuple):
@@ -66,6 +69,24 @@ def parse_values(text: str) -> sp.Expr | list[sp.Expr] | Span:
             values.append(parser.formula())
         parser.expect("end", "an operator")
     return values if len(values) > 1 else values[0]
+
+
+def refuse_suffixes(name: str, value: object) -> None:
+    """Refuse ``m=10k``, as a value or in a list or range: k is also a name, and so is M."""
+    texts = value if isinstance(value, list | tuple) else [value]
+    items = (re.split(r",|\.\.", text) for text in texts if isinstance(text, str))
+    for item in (each.strip() for several in items for each in several):
+        if not (match := _SUFFIXED.fullmatch(item)):
+            continue
+        numeral, letter = match.groups()
+        is_count, is_round = domain_of(name).integer, re.fullmatch(r"1|[0-9]+0", numeral)
+        # Nobody writes a coefficient 1, and 2M is twice M unless it counts something.
+        if (is_count and letter in "kKM") or (is_round and (is_count or letter in "kKM")):
+            number = Decimal(numeral) * _SUFFIXES[letter]
+            raise ParseError(
+                f"{item} is ambiguous: write {number.normalize():f} for the number, "
+                f"or {numeral}*{letter} for a product"
+            )
 
 
 def canonical_name(name: object) -> str:
