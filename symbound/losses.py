@@ -1,11 +1,12 @@
 """Descriptions of losses. An omitted parameter stays symbolic, named after its keyword."""
 
+from dataclasses import replace
 from typing import Any
 
 from symbound.symbols import B, M, symbol
 from symbound.theory.arguments import constructor
 from symbound.theory.description import Loss, locked, parameters
-from symbound.theory.properties import Absent, BoundedLoss, Lipschitz, Ramp
+from symbound.theory.properties import Absent, BoundedLoss, Lipschitz, Ramp, Shape
 from symbound.theory.tags import ANY
 
 __all__ = ["absolute", "gibbs", "lipschitz", "ramp", "square", "zero_one"]
@@ -39,6 +40,8 @@ def ramp(margin: Any = None) -> Loss:
         "ramp",
         [*_BOUNDED_AND_LIPSCHITZ, Ramp(_MARGIN)],
         parameters=parameters(margin=margin) + locked(B=1 / _MARGIN, M=1),
+        signed=True,
+        lacks=tuple(Shape),
         vouched=(),
     )
 
@@ -47,14 +50,20 @@ def ramp(margin: Any = None) -> Loss:
 def gibbs() -> Loss:
     """``(1 - y*f(x))/2`` for predictions in [-1, 1]: for a vote, the share of members that err."""
     return Loss(
-        "gibbs", _BOUNDED_AND_LIPSCHITZ, parameters=locked(B="1/2", M=1), vouched=(BoundedLoss,)
+        "gibbs",
+        _BOUNDED_AND_LIPSCHITZ,
+        parameters=locked(B="1/2", M=1),
+        signed=True,
+        lacks=(Shape.STRONGLY_CONVEX,),
+        vouched=(BoundedLoss,),
     )
 
 
 @constructor
 def absolute(width: Any = None) -> Loss:
     """``|f(x) - y|``, where a prediction is never more than ``width`` from a label."""
-    return _of_residual("absolute", width, B=1, M=_WIDTH)
+    loss = _of_residual("absolute", width, B=1, M=_WIDTH)
+    return replace(loss, lacks=(Shape.STRONGLY_CONVEX, Shape.SMOOTH))
 
 
 @constructor

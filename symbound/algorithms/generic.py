@@ -1,6 +1,7 @@
 """Learners that are described by one property: a stability, a range, privacy, or neighbours."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any
 
 from symbound.errors import InputError
@@ -12,13 +13,16 @@ from symbound.notation import to_expression, to_text
 from symbound.symbols import T, W, beta, k as neighbours, m, rho, symbol
 from symbound.theory.arguments import constructor, read_flag
 from symbound.theory.assumption import attributed, settle, yours
+from symbound.theory.bindings import fresh_name
+from symbound.theory.carrying import LOSS_CONSTANTS, loss_limits, readings_like
 from symbound.theory.description import Algorithm, Loss, locked, parameters
 from symbound.theory.fact import Fact
-from symbound.theory.formula import as_formula
+from symbound.theory.formula import Formula, as_formula
+from symbound.theory.matching import Chain
 from symbound.theory.properties import Absent, Classifier, PredictionRange, SeedInfluence, Symmetric
 from symbound.theory.stability import Stability
-from symbound.theory.substitution import require_any_size
-from symbound.theory.tags import ANY, Notion, Of, Perturbation, Seed, Status
+from symbound.theory.substitution import FULL_SIZE, at_any_size
+from symbound.theory.tags import ANY, SAME, Index, Notion, Of, Perturbation, Refit, Seed, Status
 
 
 @constructor
@@ -40,9 +44,13 @@ def stable(
     For a randomised algorithm, ``seed`` is "mean_absolute" for the mean over the seed of the
     absolute change, or "mean" for the change of the mean. ``failure`` is the probability of a
     sample at which a uniform stability may fail.
+
+    A theorem may be the rate. It must then conclude such a stability, and supplies the tags that
+    you leave out.
     """
-    formula, chance = as_formula(rate), to_expression(failure)
-    require_any_size(formula)
+    given, chance = as_formula(rate), to_expression(failure)
+    full = fresh_name(FULL_SIZE, given.names)
+    formula = at_any_size(given, symbol(full))
     if formula.status is Status.LOWER:
         raise InputError("a lower bound on a stability is no stability")
     if loss is not None and not isinstance(loss, Loss):
@@ -57,6 +65,11 @@ def stable(
     if chance != 0 and tags["notion"] is not Notion.UNIFORM:
         raise InputError("only a uniform stability can have a failure probability")
     stability = Stability(formula.expr, failure=chance, provided=formula.assumptions, **tags)
+    if formula.theorems:
+        stability = _as_proved(stability, formula, seed_is_given=seed is not None)
+        loss = loss or (stability.loss if isinstance(stability.loss, Loss) else None)
+        tags |= {} if stability.is_deterministic else {"seed": stability.seed}
+        tags |= {} if loss is None else {"loss": loss}
     settle(attributed(stability.needs, "stable"), {})
 
     facts: list[Fact] = [stability, PredictionRange(W)]
@@ -65,14 +78,38 @@ def stable(
     classifies = loss == zero_one() and stability.of is Of.LOSS
     shown = tags | ({} if Symmetric() in facts else {"symmetric": False})
     shown |= {"failure": to_text(chance)} if chance != 0 else {}
+    constants = ({"W": 2} if classifies else {}) | ({} if formula is given else {full: m})
+    asked = {type(premise) for theorem in formula.theorems for premise in theorem.premises}
     return Algorithm(
         "stable",
         [*facts, *([Classifier()] if classifies else [])],
-        parameters=locked(W=2) if classifies else (),
-        options=(to_text(formula.expr), *(f"{name}={value}" for name, value in shown.items())),
+        parameters=locked(**constants),
+        options=(to_text(given.expr), *(f"{name}={value}" for name, value in shown.items())),
         absent=tuple(_what_does_not_follow(stability)),
         loss=loss,
+        loss_needs=tuple(x for x in LOSS_CONSTANTS if x in asked and stability.of is Of.LOSS),
         approximate=formula.status is Status.APPROXIMATE,
+    )
+
+
+def _as_proved(claimed: Stability, formula: Formula, seed_is_given: bool) -> Stability:
+    """The strongest stability like the claimed one that the formula's theorems give."""
+    left_out = {"index": ANY, "refit": ANY, "loss": ANY if claimed.loss is SAME else claimed.loss}
+    wanted = replace(claimed, seed=claimed.seed if seed_is_given else ANY, **left_out)
+
+    def weakness(chain: Chain) -> list[int]:
+        kinds = {"seed": Seed, "index": Index, "refit": Refit}  # each lists its strongest first
+        return [[None, *kind].index(chain.fact.tags[name]) for name, kind in kinds.items()]
+
+    chain = min(readings_like(wanted, formula, "stable"), key=weakness)
+    proved = chain.fact.tags
+    return replace(
+        claimed,
+        seed=claimed.seed if seed_is_given else proved["seed"],
+        index=proved["index"],
+        refit=None if proved["refit"] is Refit.RETRAINED else proved["refit"],
+        loss=claimed.loss if proved["loss"] is ANY else proved["loss"],
+        provided=(*claimed.provided, *chain.assumptions, *loss_limits(chain)),
     )
 
 
@@ -93,7 +130,11 @@ def _what_does_not_follow(stability: Stability) -> Iterator[Absent]:
 
 @constructor
 def knn(k: Any = None) -> Algorithm:
-    """The majority label among the k nearest neighbours, for two classes."""
+    """The majority label among the k nearest neighbours, for two classes.
+
+    Equal distances are ordered by one random key for each point, which every refit keeps. A tied
+    vote is settled by the k neighbours alone, say by the nearest of them.
+    """
     reason = "A training point is its own nearest neighbour, so k-NN has hypothesis stability only"
     return Algorithm(
         "knn",

@@ -96,9 +96,10 @@ def _in_kernel_space(
         Symmetric(),
         PredictionRange(s.W),
     ]
-    labels = [yours("the labels lie between `-Y` and `Y`")] * any(p.keyword == "Y" for p in given)
+    regresses = any(each.keyword == "Y" for each in given)
+    labels = [yours("the labels lie between `-Y` and `Y`")] * regresses
     return Algorithm(
         name, facts, assumptions=tuple(labels), parameters=given, options=(f"objective={form}",),
-        vouched=vouched, loss=loss,
+        vouched=vouched, loss=loss, largest_label=_Y if regresses else None,
         needs_at_most_m=form is Objective.SUM and any(each.locked for each in given),
     )  # fmt: skip

@@ -13,8 +13,8 @@ from symbound.theory.tags import Tag
 class NearestNeighbours(Fact):
     neighbours: sp.Expr
     wording = (
-        "a vote of the {neighbours} nearest neighbours, with no ties in distance, "
-        "or ties broken at random"
+        "a vote of the {neighbours} nearest neighbours, who alone settle a tied vote; ties in "
+        "distance are broken by one random key for each point, which is kept in every refit"
     )
 
 

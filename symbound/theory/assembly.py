@@ -5,17 +5,19 @@ from collections.abc import Iterator, Sequence
 import sympy as sp
 
 from symbound.errors import InputError
-from symbound.theory.assumption import Assumption
+from symbound.theory.assumption import Assumption, yours
 from symbound.theory.attempt import Attempt
 from symbound.theory.bindings import integer_names, takes_fractional_size
 from symbound.theory.bound import Bound
 from symbound.theory.catalogue import Catalogue
 from symbound.theory.claims import Gap
+from symbound.theory.constants import clear_of_letters, constants_of
 from symbound.theory.derivation import Derivation
 from symbound.theory.description import Algorithm, Loss, Parameter, kept_apart, names_of
 from symbound.theory.history import History
+from symbound.theory.matching import Chain
 from symbound.theory.properties import BoundedLoss, Classifier, Ramp, Vote
-from symbound.theory.search import Chain, Knowledge
+from symbound.theory.search import Knowledge
 from symbound.theory.step import Step
 from symbound.theory.tags import SAME, Status
 from symbound.theory.theorem import IID, Theorem
@@ -25,10 +27,12 @@ def assemble(
     algorithm: Algorithm, loss: Loss, catalogue: Catalogue, usable: Sequence[Theorem], natural: bool
 ) -> Derivation:
     """The derivation from the ``usable`` theorems of the catalogue."""
-    if not all(map(loss.has, algorithm.loss_needs)):
+    if needed := algorithm.misfit(loss):
+        which = "that it trains on" if algorithm.loss_shape else "of its theorems"
         raise InputError(
-            f"{algorithm.name} is stable in the loss that it trains on, which cannot be {loss}"
+            f"{algorithm} is stable in the loss {which}, which must be {needed}; {loss} is not"
         )
+    algorithm, loss = clear_of_letters(algorithm, loss)
     loss, algorithm = kept_apart(loss, algorithm)
     knowledge = Knowledge(algorithm, loss, usable)
     given = [each for each in _parameters(algorithm, loss) if each.value is not None]
@@ -86,7 +90,10 @@ def _bound(chain: Chain, usual: Chain, knowledge: Knowledge, usable: Sequence[Th
         Status.APPROXIMATE if estimated else Status.UPPER,
         assumptions,
         history=History(
-            steps=(*chain.steps, *cited), origin=chain.theorem.id, names=names_of(algorithm, loss)
+            steps=(*chain.steps, *cited),
+            origin=chain.theorem.id,
+            names=names_of(algorithm, loss),
+            constants=constants_of(algorithm, loss),
         ),
         claim=chain.fact,
         ids=(chain.theorem.id, *(each.id for each in corollaries)),
@@ -103,6 +110,12 @@ def _fit_of_loss(algorithm: Algorithm, loss: Loss) -> Iterator[Assumption]:
     if loss.span is not None and (algorithm.has(Classifier) or algorithm.has(Vote)):
         origin = f"{loss.name}, since a vote can be 2 away from its label,"
         yield Assumption(sp.Ge(loss.span, 2, evaluate=False), origin)
+    if loss.signed and not any(level.has(Classifier) for level in algorithm.levels()):
+        sizes = [level.largest_label for level in algorithm.levels() if level.largest_label]
+        origin = f"{loss.name}, which is for labels of size at most 1,"
+        yield from (Assumption(sp.Le(size, 1, evaluate=False), origin) for size in sizes)
+        if not sizes:
+            yield yours("the labels lie between `-1` and `1`", loss.name)
 
 
 def _names_chain(corollary: Theorem, chain: Chain) -> bool:

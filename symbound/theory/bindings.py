@@ -1,7 +1,8 @@
 """From bindings by name, which may refer to each other, to one simultaneous substitution."""
 
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Container, Iterable, Mapping
 from dataclasses import replace
+from itertools import chain, count
 from typing import Any
 
 import sympy as sp
@@ -15,6 +16,12 @@ from symbound.theory.assumption import EACH_SIZE, Assumption
 
 # In a stability's binding, m is the function's own argument, which no other binding touches.
 _OWN_SIZE = sp.Dummy("n", dummy_index=-1, integer=True, positive=True)
+
+# These are on the scale of the loss or of the predictions, so one may be written in another.
+_ON_ONE_SCALE = {
+    "B": {"M", "W"}, "M": {"B", "W"}, "W": {"M"}, "width": {"W"}, "sigma": {"B"},
+    "rho": {"B", "M", "W"},
+}  # fmt: skip
 
 
 def by_name(at: Mapping[Any, Any] | None, keywords: Mapping[str, Any]) -> dict[str, Any]:
@@ -33,6 +40,22 @@ def by_name(at: Mapping[Any, Any] | None, keywords: Mapping[str, Any]) -> dict[s
 def key_of(name: str) -> Any:
     """The symbol or function that a name stands for."""
     return STABILITIES[name] if name in STABILITIES else symbol(name)
+
+
+def term_of(name: str) -> sp.Expr:
+    """A name as it stands in a formula: a stability is taken at m."""
+    return key_of(name)(m) if name in STABILITIES else key_of(name)
+
+
+def fresh_name(stem: str, taken: Container[str]) -> str:
+    """The stem, or if that is taken the stem with a number."""
+    names = chain([stem], (f"{stem}{number}" for number in count(2)))
+    return next(name for name in names if name not in taken)
+
+
+def own_letters(name: str, value: sp.Expr) -> frozenset[str]:
+    """The names in a value that may be the user's own, even if a constant has the same letter."""
+    return names_in(value).difference(_ON_ONE_SCALE.get(name, ()))
 
 
 def reachable(names: Iterable[str], bindings: Mapping[str, sp.Expr]) -> set[str]:
@@ -90,8 +113,7 @@ def floored(value: sp.Expr) -> sp.Expr:
 
 def setting(name: str, value: sp.Expr, integer: bool = False) -> sp.Basic:
     """A binding as an equation."""
-    left = key_of(name)(m) if name in STABILITIES else key_of(name)
-    return sp.Eq(left, floored(value) if integer else value, evaluate=False)
+    return sp.Eq(term_of(name), floored(value) if integer else value, evaluate=False)
 
 
 def domain_assumptions(

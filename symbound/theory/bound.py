@@ -2,12 +2,13 @@
 
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
 import sympy as sp
 
 from symbound.theory.claims import Claim, Gap, Tail
 from symbound.theory.description import Algorithm, Loss
+from symbound.theory.fact import Fact
 from symbound.theory.formula import At, Formula
 from symbound.theory.tags import Error, Guarantee, Predictor, Refit
 
@@ -74,6 +75,12 @@ class _AboutTheGap(Formula):
     def predictor(self) -> Predictor:
         """Whether it is for the "trained" model, or for the "seed_mean" of the loss."""
         return self.claim.tags["predictor"]
+
+    def concluding(self, fact: Fact) -> Self:
+        tags = {name: fact.tags[name] for name in ("refit", "predictor")}
+        bound = super().concluding(fact)
+        unchanged = tags.items() <= self.claim.tags.items()
+        return bound if unchanged else replace(bound, claim=replace(self.claim, **tags))
 
     @property
     def statement(self) -> sp.Basic:

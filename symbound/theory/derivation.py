@@ -92,7 +92,7 @@ class Derivation:
         theorem = self._catalogue[id]
         if theorem.id in self.rejected:
             raise DerivationError(
-                f"{theorem.id} does not apply to {self.algorithm}: {self.rejected[id]}"
+                f"{theorem.id} gives no bound for {self.algorithm}: {self.rejected[id]}"
             )
         raise DerivationError(
             f"{theorem.id} is no bound on the gap; explain() shows where it is used"
@@ -110,19 +110,16 @@ class Derivation:
 
     @cached_property
     def rejected(self) -> Reasons:
-        """Theorem id to the premise that is missing or fails."""
-        used = {id for bound in self for id in bound.ids}
-        used = used.union(*(level.applied for level in self._knowledge.levels()))
+        """Theorem id to why no bound rests on it: mostly a premise that is missing or fails."""
+        used = {theorem.id for bound in self for theorem in bound.theorems}
         reasons, usable = Reasons(), set(self._usable)
         for theorem in self._catalogue:
             if theorem.id in self._failures:
                 reasons[theorem.id] = self._failures[theorem.id]
             elif theorem not in usable:
                 reasons[theorem.id] = f"its source, {theorem.source.key}, was not chosen"
-            elif theorem.id not in used and (
-                reason := refusal(theorem, self._knowledge, self._usable)
-            ):
-                reasons[theorem.id] = reason
+            elif theorem.id not in used:
+                reasons[theorem.id] = refusal(theorem, self._knowledge, self._usable)
         return reasons
 
     @property

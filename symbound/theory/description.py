@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from itertools import count
+from functools import cached_property
 from typing import Any, NamedTuple, Self
 
 import sympy as sp
@@ -13,9 +13,9 @@ from symbound.notation import to_text
 from symbound.symbols import delta, domain_of, symbol
 from symbound.theory.arguments import require, several
 from symbound.theory.assumption import Assumption, attributed, settle, to_assumptions
-from symbound.theory.bindings import floored
+from symbound.theory.bindings import floored, fresh_name, resolve
 from symbound.theory.fact import Fact
-from symbound.theory.properties import Absent
+from symbound.theory.properties import Absent, BoundedLoss, Lipschitz, Ramp, Shape
 from symbound.theory.stability import Stability
 from symbound.theory.substitution import read_values
 
@@ -80,6 +80,12 @@ class Description:
         return any(isinstance(fact, kind) for fact in self.facts)
 
     @property
+    def settled_facts(self) -> list[Fact]:
+        """The facts, with the values that the parameters have."""
+        given = {p.symbol.name: p.value for p in self.parameters if p.value is not None}
+        return [fact.substituted(resolve(given, ()), fact.tags) for fact in self.facts]
+
+    @property
     def own_names(self) -> frozenset[str]:
         quantities = [q for fact in self.facts for q in fact.quantities.values()]
         quantities += [x for p in self.parameters for x in (p.symbol, p.value) if x is not None]
@@ -88,8 +94,7 @@ class Description:
     def renamed(self, parameter: Parameter, taken: Iterable[str]) -> Self:
         """This description with a fresh symbol for a parameter that has a value."""
         assert parameter.value is not None
-        fresh = (f"{parameter.keyword}{number}" for number in count(2))
-        new = symbol(next(name for name in fresh if name not in taken))
+        new = symbol(fresh_name(parameter.keyword, {parameter.keyword, *taken}))
         value = (
             floored(parameter.value) if domain_of(parameter.keyword).integer else parameter.value
         )
@@ -136,11 +141,26 @@ class Description:
         return str(self)
 
 
-@dataclass(frozen=True, repr=False)
+@dataclass(frozen=True, repr=False, eq=False)
 class Loss(Description):
     """A loss function, as far as the theorems need to know it."""
 
     span: sp.Expr | None = field(default=None, kw_only=True)  # the most |prediction - label| may be
+    signed: bool = field(default=False, kw_only=True)  # its constants need |label| <= 1
+    lacks: tuple[Shape, ...] = field(default=(), kw_only=True)
+
+    @cached_property
+    def _identity(self) -> tuple[Any, ...]:
+        # Constants follow from the rest, and the loss is the same whatever they are called.
+        chosen = tuple(each for each in self.parameters if not each.locked)
+        facts = self.facts if chosen == self.parameters else ()
+        return self.name, facts, chosen, self.options, self.assumptions
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Loss) and self._identity == other._identity
+
+    def __hash__(self) -> int:
+        return hash(self._identity)
 
     def _substituted(self, change: Mapping[Any, Any]) -> Self:
         span = None if self.span is None else substitute(self.span, change)
@@ -164,7 +184,10 @@ class Algorithm(Description):
     loss: Loss | None = field(default=None, kw_only=True)
     base: "Algorithm | None" = field(default=None, kw_only=True)
     bag_sizes: BagSizes | None = field(default=None, kw_only=True)
-    loss_needs: tuple[type[Fact], ...] = field(default=(), kw_only=True)  # to train on that loss
+    # What the loss under study must have, and be, for the algorithm's facts to hold of it.
+    loss_needs: tuple[type[Fact], ...] = field(default=(), kw_only=True)
+    loss_shape: tuple[Shape, ...] = field(default=(), kw_only=True)
+    largest_label: sp.Expr | None = field(default=None, kw_only=True)
     needs_at_most_m: bool = field(default=False, kw_only=True)  # its constants fail on more points
     approximate: bool = field(default=False, kw_only=True)  # some fact is an estimate
 
@@ -177,6 +200,13 @@ class Algorithm(Description):
         return (
             described if self.base is None else replace(described, base=self.base.under(bindings))
         )
+
+    def misfit(self, loss: Loss) -> str | None:
+        """What the algorithm needs a loss to be, and this one is not."""
+        names = {Lipschitz: "Lipschitz", BoundedLoss: "bounded", Ramp: "a ramp"}
+        missing = [names[kind] for kind in self.loss_needs if not loss.has(kind)]
+        missing += [each.replace("_", " ") for each in self.loss_shape if each in loss.lacks]
+        return next(iter(missing), None)
 
     def levels(self) -> Iterator["Algorithm"]:
         """This algorithm, its base, the base of that, and so on."""
@@ -199,7 +229,9 @@ class Algorithm(Description):
         if sizes is not None:
             sizes = sizes._replace(largest=substitute(sizes.largest, change))
         base = None if self.base is None else self.base._substituted(change)
-        return replace(super()._substituted(change), bag_sizes=sizes, base=base)
+        label = self.largest_label and substitute(self.largest_label, change)
+        described = super()._substituted(change)
+        return replace(described, bag_sizes=sizes, base=base, largest_label=label)
 
     def _arguments(self) -> list[str]:
         return ([str(self.base)] if self.base else []) + super()._arguments()

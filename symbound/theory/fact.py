@@ -1,8 +1,10 @@
 """A fact is a frozen record of tags and quantities. With placeholders, it is also a premise."""
 
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from dataclasses import MISSING, Field, dataclass, field, fields, replace
 from functools import cache, cached_property
+from itertools import product
 from typing import Any, ClassVar, Self
 
 import sympy as sp
@@ -14,7 +16,7 @@ from symbound.notation import to_expression
 from symbound.symbols import m
 from symbound.theory.assumption import Assumption, to_assumptions
 from symbound.theory.prose import Phrase, inline, listed
-from symbound.theory.tags import ANY, SAME, Tag, Wildcard
+from symbound.theory.tags import ANY, SAME, Seed, Tag, Wildcard
 
 
 def tag(kind: type[Tag] | None, default: Any = MISSING) -> Any:
@@ -65,6 +67,20 @@ class Fact:
         """The tags that a later premise or a conclusion can inherit from this fact."""
         return self.tags
 
+    @cached_property
+    def instances(self) -> tuple[Self, ...]:
+        """The facts that meet this premise and leave no choice of tags, those it names first."""
+        choices = {
+            name: _options(kind, self.tags[name])
+            for name, declared in self._layout[1].items()
+            if (kind := declared.metadata["tag"]) and self.tags[name] is not None
+        }
+        found = []
+        for chosen in product(*choices.values()):
+            with suppress(InputError):  # no fact has these tags together
+                found.append(replace(self, **dict(zip(choices, chosen, strict=True))))
+        return tuple(dict.fromkeys(found))
+
     @property
     def needs(self) -> tuple[Assumption, ...]:
         """What must hold of a fact that a user vouches for: no quantity is negative."""
@@ -96,12 +112,18 @@ class Fact:
         """This fact with a function applied to each quantity."""
         return replace(self, **{name: function(value) for name, value in self.quantities.items()})
 
+    def admits(self, name: str, value: Any) -> bool:
+        """Whether a fact with this value of one tag could meet this premise."""
+        return self.tags[name] is SAME or _accepts(self.tags[name], value)
+
     def mismatches(self, known: "Fact", inherited: Mapping[str, Any]) -> list[str]:
         """The fields in which a known fact of the same class falls short of this premise."""
         tags = [
             name
             for name, wanted in self.tags.items()
-            if not _accepts(inherited.get(name, ANY) if wanted is SAME else wanted, known, name)
+            if not _accepts(
+                inherited.get(name, ANY) if wanted is SAME else wanted, known.tags[name]
+            )
         ]
         return tags + [
             name
@@ -138,12 +160,20 @@ def tag_words(value: Any) -> str:
     return value.value if isinstance(value, Wildcard) else str(value).replace("_", "-")
 
 
-def _accepts(wanted: Any, known: Fact, name: str) -> bool:
-    actual = getattr(known, name)
+def _accepts(wanted: Any, actual: Any) -> bool:
     if wanted is ANY or wanted is None or actual is None:  # None: the tag does not apply
         return True
     choices = wanted if isinstance(wanted, tuple) else (wanted,)
     return any(actual.implies(c) if isinstance(actual, Tag) else actual == c for c in choices)
+
+
+def _options(kind: type[Tag], wanted: Any) -> list[Tag]:
+    named = [*kind] if isinstance(wanted, Wildcard) else wanted
+    named = named if isinstance(named, list | tuple) else [named]
+    stronger = (each for each in kind if any(map(each.implies, named)))
+    options = list(dict.fromkeys([*named, *stronger]))
+    # The weakest seed is first, so that no claim is about one model without need.
+    return [each for each in reversed(Seed) if each in options] if kind is Seed else options
 
 
 def _read_tag(declared: Field[Any], value: Any) -> Any:

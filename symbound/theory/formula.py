@@ -13,6 +13,7 @@ from symbound.expressions import names_in, substitute
 from symbound.notation import canonical_name, to_expression, to_latex
 from symbound.theory.assumption import Assumption, open_conditions, to_assumptions
 from symbound.theory.bindings import by_name
+from symbound.theory.fact import Fact
 from symbound.theory.history import History
 from symbound.theory.step import Step
 from symbound.theory.tags import Format, Status
@@ -129,6 +130,14 @@ class Formula:
         return replace(
             self, expr=expr, status=status, history=self.history.sealed(self.names, remark)
         )
+
+    def concluding(self, fact: Fact) -> Self:
+        """An entry's formula, with the tags that its conclusion has under the bindings."""
+        first, *rest = self.history.steps
+        if first.fact is not None and first.fact.tags == fact.tags:
+            return self
+        steps = (replace(first, fact=fact), *rest)
+        return replace(self, history=replace(self.history, steps=steps))
 
     def evaluate(self, at: At = None, *, digits: int | None = None, **bindings: Any) -> Any:
         """A float, rounded up for an upper bound and down for a lower; with digits, an mpf."""

@@ -12,6 +12,7 @@ from symbound.theory.step import Step
 
 if TYPE_CHECKING:
     from symbound.theory.formula import Formula
+    from symbound.theory.theorem import Theorem
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,11 +26,19 @@ class History:
     bindings: Mapping[str, Any] = field(default_factory=dict)  # expressions or formulas, as given
     values: Mapping[Any, Any] = field(default_factory=dict)  # the substitution that they resolve to
     locked: frozenset[str] = frozenset()  # bindings that cannot be changed, such as M = 1 for 0-1
+    constants: frozenset[str] = frozenset()  # those of them that the user never wrote
     tidy: bool = False  # whether to simplify again after each substitution
+    entry: "Theorem | None" = None  # the theorem that this is the formula of, used alone
+    carried: dict[str, "Formula"] = field(default_factory=dict)  # formulas bound to names
 
     @property
     def expressions(self) -> dict[str, sp.Expr]:
         return expressions_of(self.bindings)
+
+    @property
+    def given(self) -> list[Step]:
+        """The facts of an algorithm and a loss, from which a derived bound starts."""
+        return [step for step in self.steps if step.fact and not step.theorem]
 
     def all_steps(self) -> tuple[Step, ...]:
         """The steps, and last the bindings that reach the expression."""

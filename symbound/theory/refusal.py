@@ -4,30 +4,44 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
+from symbound.theory.claims import Inequality, SecondMoment
 from symbound.theory.fact import Base, Fact, Premise, pattern_of
+from symbound.theory.matching import Chain, inherited
 from symbound.theory.prose import plain
-from symbound.theory.search import Chain, Knowledge
+from symbound.theory.search import Knowledge, stated_as_a_bound
 from symbound.theory.tags import SAME
 from symbound.theory.theorem import Theorem
 
 
-def refusal(theorem: Theorem, knowledge: Knowledge, theorems: Sequence[Theorem]) -> str | None:
-    """The reason, or None if every premise is met."""
+def refusal(theorem: Theorem, knowledge: Knowledge, theorems: Sequence[Theorem]) -> str:
+    """Why no bound rests on this theorem."""
+    if any(theorem.id in level.applied for level in knowledge.levels()):
+        return _unneeded(theorem, theorems)
     for level in knowledge.levels():
         if theorem.id in level.failures:
             return level.failures[theorem.id]
-    if theorem.bounds_the_gap and not theorem.premises:
+    if not theorem.premises:
         return "it has no premises, so it is taken for a definition"
     missing = _first_missing(theorem, knowledge)
     if missing is None:
-        return None
-    premise, inherited = missing
+        return _unneeded(theorem, theorems)
+    premise, tags = missing
     needs = "the base learner needs" if isinstance(premise, Base) else "needs"
     sentences = [f"{needs} {pattern_of(premise).describe_kind()}"]
-    if nearest := _nearest(premise, knowledge, inherited):
+    if nearest := _nearest(premise, knowledge, tags):
         sentences[0] += f", but has only {nearest.fact.describe_kind()}"
     sentences += list(dict.fromkeys(_obstacles(premise, knowledge, theorems, reach=2)))
     return plain(". ".join(sentences))
+
+
+def _unneeded(theorem: Theorem, theorems: Sequence[Theorem]) -> str:
+    if isinstance(theorem.conclusion, SecondMoment) and (
+        bound := stated_as_a_bound(theorem, theorems)
+    ):
+        return f"its premises hold, but {bound.id} states the bound that follows"
+    if isinstance(theorem.conclusion, Inequality):
+        return "its premises hold, but it is no bound on the gap"
+    return "its premises hold, but no bound on the gap needs it"
 
 
 def _first_missing(theorem: Theorem, knowledge: Knowledge) -> tuple[Premise, dict[str, Any]] | None:
@@ -35,16 +49,16 @@ def _first_missing(theorem: Theorem, knowledge: Knowledge) -> tuple[Premise, dic
     for count, premise in enumerate(theorem.premises, start=1):
         further = next(knowledge.matches(theorem.premises[:count]), None)
         if further is None:
-            return premise, knowledge.inherited(met)
+            return premise, inherited(met, knowledge.loss)
         met = further
     return None
 
 
-def _nearest(premise: Premise, knowledge: Knowledge, inherited: Mapping[str, Any]) -> Chain | None:
+def _nearest(premise: Premise, knowledge: Knowledge, tags: Mapping[str, Any]) -> Chain | None:
     pattern = pattern_of(premise)
     candidates = knowledge.candidates(premise)
     return min(
-        candidates, key=lambda chain: len(pattern.mismatches(chain.fact, inherited)), default=None
+        candidates, key=lambda chain: len(pattern.mismatches(chain.fact, tags)), default=None
     )
 
 

@@ -3,8 +3,8 @@
 import heapq
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
-from functools import cached_property
+from dataclasses import replace
+from itertools import count
 from typing import Any
 
 import sympy as sp
@@ -13,56 +13,21 @@ from sympy.core.function import AppliedUndef
 from symbound.bootstrap.sum_forms import close_sums
 from symbound.errors import DerivationError, SymboundError
 from symbound.expressions import Rule
-from symbound.symbols import m
+from symbound.expressions.building import sqrt
+from symbound.symbols import delta, m
 from symbound.theory.assumption import Assumption, attributed, open_conditions, settle, yours
-from symbound.theory.claims import Claim, Gap, Tail
+from symbound.theory.claims import Claim, Gap, SecondMoment, Tail
 from symbound.theory.description import Algorithm, Loss
 from symbound.theory.fact import Base, Fact, Premise, is_placeholder, pattern_of
+from symbound.theory.matching import Chain, inherited, matches
 from symbound.theory.properties import Lipschitz
-from symbound.theory.step import Step, about_level
+from symbound.theory.step import about_level
 from symbound.theory.theorem import Theorem
 
 # What an ensemble needs of its base learner is the stability of the predictions themselves.
 _PREDICTION = Loss("prediction", [Lipschitz(1, of="prediction")], vouched=())
-
-
-@dataclass(frozen=True, eq=False)
-class Chain:
-    """A fact with its proof: it is given, or ``theorem`` concludes it from ``premises``."""
-
-    fact: Fact
-    depth: int
-    assumptions: tuple[Assumption, ...] = ()
-    theorem: Theorem | None = None
-    premises: tuple["Chain", ...] = ()
-
-    @cached_property
-    def steps(self) -> tuple[Step, ...]:
-        earlier = (step for premise in self.premises for step in premise.steps)
-        return tuple(dict.fromkeys((*earlier, Step(self.fact, self.theorem, self.depth))))
-
-    @cached_property
-    def uses(self) -> frozenset[tuple[Theorem, int]]:
-        """Each theorem of the proof, with the depth at which it is applied."""
-        own = frozenset([(self.theorem, self.depth)] if self.theorem else [])
-        return own.union(*(premise.uses for premise in self.premises))
-
-    @cached_property
-    def sources(self) -> frozenset[str]:
-        return frozenset(theorem.source.key for theorem, _ in self.uses if not theorem.auxiliary)
-
-    def makes_redundant(self, other: "Chain") -> bool:
-        """Whether this proves as much as the other chain, from no more."""
-        if self.fact.tags != other.fact.tags or not self.sources <= other.sources:
-            return False
-        if isinstance(self.fact, Claim) and self.theorem is not other.theorem:
-            return False  # users cite bounds by theorem
-        if not set(open_conditions(self.assumptions)) <= set(open_conditions(other.assumptions)):
-            return False
-        mine, theirs = dict(self.fact.quantities), dict(other.fact.quantities)
-        smaller, larger = mine.pop("value", sp.S.One), theirs.pop("value", sp.S.One)
-        (a, shape), (b, other_shape) = smaller.as_coeff_Mul(), larger.as_coeff_Mul()
-        return mine == theirs and shape == other_shape and a <= b
+MAX_RIVALS = 24
+_CROWDED = f"the search keeps {MAX_RIVALS} refinements of one kind, and others came first"
 
 
 class Knowledge:
@@ -73,16 +38,20 @@ class Knowledge:
     ):
         self.algorithm, self.loss, self.depth = algorithm, loss, depth
         base = algorithm.base
-        # A base learner that knows its own loss is studied in that.
-        self.base = (
-            None if base is None else Knowledge(base, base.loss or loss, theorems, depth + 1)
-        )
+        self.base: Knowledge | None = None
+        if base is not None:
+            # A base learner that knows its own loss is studied in that.
+            own = base.loss or (_PREDICTION if base.misfit(loss) else loss)
+            self.base = Knowledge(base, own, theorems, depth + 1)
         self.applied: set[str] = set()
         self.failures: dict[str, str] = {}
         self._chains: dict[type, list[Chain]] = defaultdict(list)
-        self._agenda: list[tuple[tuple[int, ...], Theorem, tuple[Chain, ...]]] = []
-        self._scheduled = 0
-        self._theorems = _useful(theorems, for_bounds=depth == 0)
+        self._rivals: dict[tuple[Any, ...], list[Chain]] = defaultdict(list)
+        self._displaced: set[Chain] = set()
+        self._agenda: list[tuple[tuple[int, ...], Theorem | None, tuple[Chain, ...]]] = []
+        self._count = count()
+        self._by_markov = [each for each in theorems if _needs_markov(each, theorems) and not depth]
+        self._theorems = _useful(theorems, self._by_markov, for_bounds=depth == 0)
         self._saturate()
 
     def levels(self) -> Iterator["Knowledge"]:
@@ -99,26 +68,9 @@ class Knowledge:
         level = self.base if isinstance(premise, Base) else self
         return [] if level is None else level._chains[type(pattern_of(premise))]
 
-    def inherited(self, chains: Sequence[Chain]) -> dict[str, Any]:
-        """What SAME means after these premises."""
-        tags: dict[str, Any] = {}
-        for chain in reversed(chains):
-            tags |= {name: tag for name, tag in chain.fact.offered_tags.items() if tag is not None}
-        return tags | {"loss": self.loss}
-
-    def matches(
-        self, premises: Sequence[Premise], so_far: tuple[Chain, ...] = ()
-    ) -> Iterator[tuple[Chain, ...]]:
+    def matches(self, premises: Sequence[Premise]) -> Iterator[tuple[Chain, ...]]:
         """Every way to meet the premises with known facts."""
-        if len(so_far) == len(premises):
-            yield so_far
-            return
-        premise = premises[len(so_far)]
-        if candidates := self.candidates(premise):
-            pattern, inherited = pattern_of(premise), self.inherited(so_far)
-            for chain in candidates:
-                if not pattern.mismatches(chain.fact, inherited):
-                    yield from self.matches(premises, (*so_far, chain))
+        return matches(premises, self.candidates, self.loss)
 
     def _saturate(self) -> None:
         for source in (self.algorithm, self.loss if self.depth == 0 else _PREDICTION):
@@ -127,32 +79,85 @@ class Knowledge:
                 needs = given.provided
                 if isinstance(fact, source.vouched):
                     needs = (*given.needs, yours(about_level(self.depth) + given.describe()))
-                self._chains[type(fact)].append(
-                    Chain(given, self.depth, attributed(needs, source.name))
-                )
+                start = Chain(given, self.depth, attributed(needs, source.name))
+                self._chains[type(fact)].append(start)
+                self._rivals[_contest(given, None)].append(start)
         self._schedule(None)
         while self._agenda:
             _, theorem, premises = heapq.heappop(self._agenda)
-            if (chain := self._apply(theorem, premises)) is None:
+            if not self._displaced.isdisjoint(premises):
                 continue
-            self.applied.add(theorem.id)
-            known = self._chains[type(chain.fact)]
-            if not any(earlier.makes_redundant(chain) for earlier in known):
-                known.append(chain)
-                self._schedule(chain)
+            if theorem is None:
+                self._schedule(*premises)
+            elif not self._is_crowded(theorem, premises) and (
+                chain := self._apply(theorem, premises)
+            ):
+                self._learn(chain)
+                if isinstance(chain.fact, SecondMoment) and theorem in self._by_markov:
+                    self._learn(_by_markov(chain))
+
+    def _learn(self, chain: Chain) -> None:
+        assert chain.theorem is not None
+        rivals = self._rivals[_contest(chain.fact, chain.theorem)]
+        if any(_makes_redundant(earlier, chain) for earlier in rivals):
+            self.applied.add(chain.theorem.id)
+            return
+        if chain.refined and not self._make_room(chain, rivals):
+            self.failures.setdefault(chain.theorem.id, _CROWDED)
+            return
+        self.applied.add(chain.theorem.id)
+        rivals.append(chain)
+        self._chains[type(chain.fact)].append(chain)
+        if chain.refined:  # a better one of the same length may yet displace it
+            self._push((False, len(chain.uses), -1, 0), None, (chain,))
+        else:
+            self._schedule(chain)
+
+    def _make_room(self, new: Chain, rivals: list[Chain]) -> bool:
+        """Refinements combine in factorially many ways, so only a few unbeaten ones are kept."""
+        first = {each.sources: each for each in reversed(rivals)}.values()  # ids rest on these
+        for each in [x for x in rivals if x.refined and x not in first]:
+            if _makes_redundant(new, each):
+                self._displaced.add(each)
+                rivals.remove(each)
+                self._chains[type(each.fact)].remove(each)
+        return sum(each.refined for each in rivals) < MAX_RIVALS
+
+    def _is_crowded(self, theorem: Theorem, premises: tuple[Chain, ...]) -> bool:
+        """Whether it would refine a refinement, of a kind that has no room for more."""
+        if not (theorem.refines and any(premise.refined for premise in premises)):
+            return False
+        fact = theorem.conclusion.substituted({}, inherited(premises, self.loss))
+        return sum(each.refined for each in self._rivals[_contest(fact, theorem)]) >= MAX_RIVALS
 
     def _schedule(self, new: Chain | None) -> None:
         for position, theorem in enumerate(self._theorems):
-            if new is not None and not any(type(p) is type(new.fact) for p in theorem.premises):
-                continue
-            for premises in self.matches(theorem.premises):
+            for premises in self._matches_with(new, theorem):
                 uses = frozenset().union(*(premise.uses for premise in premises))
-                if (new is None or new in premises) and (theorem, self.depth) not in uses:
+                if (theorem, self.depth) not in uses:
                     # Converting in the base, not in the ensemble, gives the papers' own chains.
                     here = sum(depth == self.depth for _, depth in uses)
-                    self._scheduled += 1
-                    priority = (len(uses), here, position, self._scheduled)
-                    heapq.heappush(self._agenda, (priority, theorem, premises))
+                    waits = isinstance(theorem.conclusion, Claim) and any(
+                        premise.refined for premise in premises
+                    )
+                    self._push((waits, len(uses), here, position), theorem, premises)
+
+    def _push(
+        self, priority: tuple[int, ...], theorem: Theorem | None, premises: tuple[Chain, ...]
+    ) -> None:
+        heapq.heappush(self._agenda, ((*priority, next(self._count)), theorem, premises))
+
+    def _matches_with(self, new: Chain | None, theorem: Theorem) -> Iterator[tuple[Chain, ...]]:
+        """The ways to meet the premises that a new chain opens, or at the start all of them."""
+        if new is None:
+            return self.matches(theorem.premises)
+        places = [each for each in theorem.premises if type(each) is type(new.fact)]
+
+        def candidates(premise: Premise) -> list[Chain]:
+            return [new] if len(places) == 1 and premise is places[0] else self.candidates(premise)
+
+        every = matches(theorem.premises, candidates, self.loss) if places else ()
+        return (met for met in every if new in met)
 
     def _apply(self, theorem: Theorem, premises: tuple[Chain, ...]) -> Chain | None:
         earlier = [
@@ -166,6 +171,8 @@ class Knowledge:
         ]
         try:
             self._require_no_capture(theorem)
+            if theorem in self._by_markov and "delta" in theorem.own_names:
+                raise DerivationError("delta is the confidence level; use another name")
             values = self._placeholders(theorem, premises)
             conclusion, conditions = _as_applied(theorem)
             own = [condition.substituted(values) for condition in conditions]
@@ -173,7 +180,7 @@ class Knowledge:
         except SymboundError as failure:
             self.failures.setdefault(theorem.id, str(failure))
             return None
-        fact = conclusion.substituted(values, self.inherited(premises)).mapped(close_sums)
+        fact = conclusion.substituted(values, inherited(premises, self.loss)).mapped(close_sums)
         return Chain(fact, self.depth, assumptions, theorem, premises)
 
     def _require_no_capture(self, theorem: Theorem) -> None:
@@ -205,6 +212,33 @@ class Knowledge:
         return values
 
 
+def _contest(fact: Fact, theorem: Theorem | None) -> tuple[Any, ...]:
+    """What chains share if one may stand for the other. Users cite bounds by theorem."""
+    return type(fact), *fact.tags.values(), theorem if isinstance(fact, Claim) else None
+
+
+def _makes_redundant(chain: Chain, other: Chain) -> bool:
+    """Whether a chain proves as much as its rival, from no more."""
+    if not chain.sources <= other.sources:
+        return False
+    if not set(open_conditions(chain.assumptions)) <= set(open_conditions(other.assumptions)):
+        return False
+    mine, theirs = dict(chain.fact.quantities), dict(other.fact.quantities)
+    smaller, larger = mine.pop("value", sp.S.One), theirs.pop("value", sp.S.One)
+    if mine != theirs:
+        return False
+    (a, shape), (b, other_shape) = smaller.as_coeff_Mul(), larger.as_coeff_Mul()
+    if shape == other_shape:
+        return a <= b
+    return other.refined and _is_below_in_each_term(smaller, larger)
+
+
+def _is_below_in_each_term(smaller: sp.Expr, larger: sp.Expr) -> bool:
+    low, high = smaller.as_coefficients_dict(), larger.as_coefficients_dict()
+    unequal = [term for term in {*low, *high} if low[term] != high[term]]
+    return all(low[x] < high[x] for x in unequal) and all(x.is_nonnegative for x in unequal)
+
+
 def _as_applied(theorem: Theorem) -> tuple[Fact, Sequence[Assumption]]:
     """The conclusion and conditions, with a tail solved for the gap that has probability delta."""
     tail = theorem.conclusion
@@ -215,10 +249,32 @@ def _as_applied(theorem: Theorem) -> tuple[Fact, Sequence[Assumption]]:
     return gap, [each for each in bound.assumptions if each.condition is not None]
 
 
-def _useful(theorems: Sequence[Theorem], for_bounds: bool) -> list[Theorem]:
+def stated_as_a_bound(moment: Theorem, theorems: Sequence[Theorem]) -> Theorem | None:
+    """The theorem of the same source that applies Markov's inequality to a second moment."""
+    alike = (t for t in theorems if t.source == moment.source and t.premises == moment.premises)
+    bounds = (t for t in alike if isinstance(t.conclusion, Gap))
+    return next((t for t in bounds if sp.expand(t.term**2 * delta - moment.term) == 0), None)
+
+
+def _needs_markov(theorem: Theorem, theorems: Sequence[Theorem]) -> bool:
+    return isinstance(theorem.conclusion, SecondMoment) and not stated_as_a_bound(theorem, theorems)
+
+
+def _by_markov(moment: Chain) -> Chain:
+    assert moment.theorem is not None
+    value, tags = moment.fact.quantities["value"], moment.fact.tags
+    predictor = "trained"
+    if moment.theorem.knows_only_the_mean:
+        predictor = inherited(moment.premises, None)["predictor"]
+    gap = Gap(sqrt(value / delta), **tags, predictor=predictor)
+    return replace(moment, fact=gap, premises=(moment,), remark="by Markov's inequality")
+
+
+def _useful(
+    theorems: Sequence[Theorem], by_markov: Sequence[Theorem], for_bounds: bool
+) -> list[Theorem]:
     """The theorems worth applying: a definition proves nothing, and a corollary nothing new."""
     wanted = {type(pattern_of(premise)) for theorem in theorems for premise in theorem.premises}
     wanted |= {Gap, Tail} if for_bounds else set()
-    return [
-        t for t in theorems if type(t.conclusion) in wanted and t.premises and not t.corollary_of
-    ]
+    useful = (t for t in theorems if type(t.conclusion) in wanted or t in by_markov)
+    return [t for t in useful if t.premises and not t.corollary_of]

@@ -95,13 +95,24 @@ class Stability(Fact):
         if self.failure != 0:
             details.append(f"except with probability {inline(self.failure)}")
         aside = f" ({'; '.join(details)})" if details else ""
-        return f"{' '.join(filter(None, kind))}{value}{subject}{aside}"
+        rest = ", otherwise of the same kind" * self._inherits
+        return f"{' '.join(filter(None, kind))}{value}{subject}{aside}{rest}"
+
+    @property
+    def _inherits(self) -> bool:
+        """Whether it is a conclusion whose kind depends on what the theorem is given."""
+        return any(self.tags[n] is SAME for n in ("notion", "of", "perturbation", "seed", "index"))
 
     @property
     def statement(self) -> sp.Basic:
-        return sp.Le(
-            Phrase(self._change(latex=False), self._change(latex=True)), self.value, evaluate=False
-        )
+        if self._inherits:  # no one formula says what is bounded
+            bounded = Phrase("stability of the same kind", r"\text{stability of the same kind}")
+            if self.notion is not SAME and self.perturbation is not SAME:
+                kind = f"{tag_words(self.notion)} {self.perturbation}-one stability"
+                bounded = Phrase(kind, rf"\text{{{kind}}}")
+        else:
+            bounded = Phrase(self._change(latex=False), self._change(latex=True))
+        return sp.Le(bounded, self.value, evaluate=False)
 
     def _change(self, latex: bool) -> str:
         """The quantity that the value bounds."""

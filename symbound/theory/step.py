@@ -42,7 +42,7 @@ class Step:
         ):
             # The base's m was the size of a bag, so show where each size went.
             return f"{clause}, which is {inline(self.theorem.term)} in terms of the base's"
-        return clause
+        return f"{clause}, {self.remark}" if self.remark else clause
 
     @property
     def statement(self) -> sp.Basic | None:

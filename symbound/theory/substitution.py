@@ -11,24 +11,29 @@ from symbound import numerics
 from symbound.bootstrap.sum_forms import close_sums
 from symbound.errors import AssumptionError, EvaluationError, InputError, SymboundError
 from symbound.expressions import BaggingSum, names_in, substitute
-from symbound.notation import to_expression, to_text
-from symbound.symbols import STABILITIES, m
+from symbound.notation import refuse_suffixes, to_expression, to_text
+from symbound.symbols import STABILITIES, declaration, m, symbol
 from symbound.theory.assumption import Assumption, State, open_conditions, settle
 from symbound.theory.bindings import (
     domain_assumptions,
+    fresh_name,
     integer_names,
     key_of,
+    own_letters,
     reachable,
     require_known,
     resolve,
     takes_fractional_size,
+    term_of,
 )
+from symbound.theory.carrying import admitted
 from symbound.theory.formula import Formula
 from symbound.theory.history import expressions_of
 from symbound.theory.simplification import tidy
 from symbound.theory.tags import Status
 
 F = TypeVar("F", bound=Formula)
+FULL_SIZE = "m_full"  # the size of the whole sample, within a stability that is taken at another
 
 
 def bind(formula: F, bindings: Mapping[str, Any], lock: Collection[str] = ()) -> F:
@@ -36,6 +41,7 @@ def bind(formula: F, bindings: Mapping[str, Any], lock: Collection[str] = ()) ->
     given = read_values(bindings)
     require_known(given, reachable(formula.names, expressions_of(given)))
     history = formula.history
+    _require_no_capture(formula, given)
     sealed, repeated = (history.general or formula).history.locked, {}
     for name in history.locked & given.keys():
         current = history.values[key_of(name)]
@@ -73,6 +79,37 @@ def require_any_size(stability: Formula) -> None:
         raise InputError("a stability must hold at every size, but this formula's m is bound")
 
 
+def at_any_size(stability: F, full: sp.Symbol) -> F:
+    """A stability in which m is only its own argument, and ``full`` is the m of its parameters.
+
+    Then ``lam="1/m"`` stays as it is when the stability is taken at the size of a bag.
+    """
+    require_any_size(stability)
+    history = stability.history
+    general = history.general or stability
+    # In the user's own formula, a letter of the user's is only shorthand for its value.
+    parameters = {name for name in history.bindings if stability.theorems or declaration(name)}
+    moved = {
+        name: at_any_size(value, full) if isinstance(value, Formula) else value.xreplace({m: full})
+        for name, value in history.bindings.items()
+        if isinstance(value, Formula) or name in parameters - STABILITIES.keys()
+    }
+    changed = [name for name, value in moved.items() if value != history.bindings[name]]
+    changed += [
+        name
+        for name in general.history.locked & general.history.carried.keys()
+        if at_any_size(history.carried[name], full) != history.carried[name]
+    ]
+    if rewritten := sorted(general.history.locked.intersection(changed)):
+        raise InputError(
+            f"{rewritten[0]} depends on m, and since the formula was rewritten that cannot be told "
+            "from the size of a bag. Bind it after carrying the formula"
+        )
+    return (
+        _apply(stability, {**history.bindings, **moved}, history.locked) if changed else stability
+    )
+
+
 def share(formulas: Sequence[Formula], bindings: Mapping[str, Any]) -> list[dict[str, Any]]:
     """Each member's share of a collection's bindings.
 
@@ -100,6 +137,7 @@ def read_values(bindings: Mapping[str, Any]) -> dict[str, Any]:
     values = {}
     for name, value in bindings.items():
         try:
+            refuse_suffixes(name, value)
             values[name] = value.formula if isinstance(value, Formula) else to_expression(value)
         except SymboundError as error:
             raise type(error)(f"{name}: {error}") from None
@@ -108,19 +146,34 @@ def read_values(bindings: Mapping[str, Any]) -> dict[str, Any]:
 
 def _apply(formula: F, bindings: dict[str, Any], locked: frozenset[str]) -> F:
     general = formula.history.general or formula
-    bindings = {name: value for name, value in bindings.items() if not _is_itself(name, value)}
+    bindings = {name: value for name, value in bindings.items() if value != term_of(name)}
     given = expressions_of(bindings)
     names = frozenset(reachable(general.names, given))
-    carried = {name: value for name, value in bindings.items() if isinstance(value, Formula)}
+    formulas = {name: value for name, value in bindings.items() if isinstance(value, Formula)}
     integers = integer_names(general.assumptions, given)
+    carried, full = dict(formulas), fresh_name(FULL_SIZE, names)
+    for name in formulas.keys() & STABILITIES.keys():
+        if _calls(name, general, given, integers) != [term_of(name)]:
+            carried[name] = at_any_size(formulas[name], symbol(full))
+            given |= {name: carried[name].expr, full: m}
     values = resolve(given, integers)
 
     stated = {each.condition for each in general.assumptions}  # these name their own origin
-    needs = domain_assumptions(given, names, general.expr, general.history.origin)
+    needs = domain_assumptions(bindings, names, general.expr, general.history.origin)
     needs = [need for need in needs if need.condition not in stated]
     needs = [need for need in needs if settle([need], values)[0].state is State.OPEN]
     own = (*general.assumptions, *_carried_assumptions(general, carried, given, integers))
     assumptions = settle([*own, *needs], values)
+
+    steps = (*general.history.steps, *(s for value in formulas.values() for s in value.steps))
+    history = replace(
+        general.history, steps=steps, names=names, general=general,
+        bindings=bindings, values=values, locked=locked, carried=general.history.carried | formulas,
+    )  # fmt: skip
+    expr = _finite(general.expr, values)
+    if formula.history.tidy:
+        expr, history = tidy(expr), replace(history, tidy=True)
+    bound = admitted(replace(formula, expr=expr, assumptions=assumptions, history=history))
 
     status = general.status
     if any(takes_fractional_size(value, integers) for value in given.values()):
@@ -128,20 +181,7 @@ def _apply(formula: F, bindings: dict[str, Any], locked: frozenset[str]) -> F:
     for name, value in carried.items():
         before = _without(general.expr, name, given, integers)
         status = _combined(status, name, value.status, before, open_conditions(assumptions))
-
-    steps = (*general.history.steps, *(s for value in carried.values() for s in value.steps))
-    history = replace(
-        general.history, steps=steps, names=names, general=general,
-        bindings=bindings, values=values, locked=locked,
-    )  # fmt: skip
-    expr = _finite(general.expr, values)
-    if formula.history.tidy:
-        expr, history = tidy(expr), replace(history, tidy=True)
-    return replace(formula, expr=expr, status=status, assumptions=assumptions, history=history)
-
-
-def _is_itself(name: str, value: Any) -> bool:
-    return value == (key_of(name)(m) if name in STABILITIES else key_of(name))
+    return bound if status is bound.status else replace(bound, status=status)
 
 
 def _finite(general: sp.Expr, values: Mapping[Any, Any]) -> sp.Expr:
@@ -170,6 +210,14 @@ def _occurrences(name: str, expr: sp.Expr) -> list[sp.Expr]:
     return [key_of(name)] if name in names_in(expr) else []
 
 
+def _calls(
+    name: str, general: Formula, given: Mapping[str, sp.Expr], integers: set[str]
+) -> list[sp.Expr]:
+    """The stability of this name, at each size where the formula takes it."""
+    rules = {other: given[other] for other in STABILITIES.keys() & given.keys() if other != name}
+    return _occurrences(name, substitute(general.expr, resolve(rules, integers)))
+
+
 def _carried_assumptions(
     general: Formula,
     carried: Mapping[str, Formula],
@@ -182,10 +230,7 @@ def _carried_assumptions(
             yield from value.assumptions
             continue
         require_any_size(value)
-        rules = {
-            other: given[other] for other in STABILITIES.keys() & given.keys() if other != name
-        }
-        for call in _occurrences(name, substitute(general.expr, resolve(rules, integers))):
+        for call in _calls(name, general, given, integers):
             in_sum = any(each.is_Dummy for each in call.free_symbols)
             size = m if in_sum else call.args[0]
             yield from (each.at_sizes(size, every=in_sum) for each in value.assumptions)
@@ -222,6 +267,19 @@ def replaced_status(
     raise AssumptionError(
         f"{to_text(atom)} cannot be replaced by its {of_value} bound: the formula {why}"
     )
+
+
+def _require_no_capture(formula: Formula, given: Mapping[str, Any]) -> None:
+    unmentioned = formula.history.constants - given.keys()
+    for name, value in given.items():
+        if not unmentioned or (isinstance(value, Formula) and value.theorems):
+            continue
+        expr = value.expr if isinstance(value, Formula) else value
+        for letter in sorted(own_letters(name, expr) & unmentioned):
+            raise InputError(
+                f"{name}: {letter} is already a constant of the algorithm or the loss, equal to "
+                f"{to_text(formula.value_of(letter))}. Write that value, or use another letter"
+            )
 
 
 def _locked(name: str, formula: Formula) -> InputError:

@@ -19,19 +19,14 @@ from symbound.theory.claims import Claim, Gap, Tail
 from symbound.theory.fact import Base, Fact, Premise, pattern_of
 from symbound.theory.formula import Formula
 from symbound.theory.history import History
+from symbound.theory.matching import inherited, matches, vouched
 from symbound.theory.properties import BoundedLoss, SeedInfluence
 from symbound.theory.source import Erratum, Source
 from symbound.theory.stability import Stability
 from symbound.theory.step import Step
-from symbound.theory.tags import ANY, SAME, Status
+from symbound.theory.tags import ANY, SAME, Seed, Status
 
 IID = yours("the data are drawn i.i.d.")
-
-# What a theorem shows, on its own, for a tag that its premises leave free.
-_TYPICAL = {
-    "notion": "uniform", "of": "loss", "perturbation": "remove", "seed": "deterministic",
-    "index": "worst", "predictor": "trained", "loss": SAME,
-}  # fmt: skip
 
 
 class Theorem(Formula):
@@ -111,13 +106,19 @@ class Theorem(Formula):
             raise InputError(
                 f"{self.id}: a premise names a stability at m; the conclusion may take other sizes"
             )
-        only_the_mean = stabilities and all(each.seed == "mean" for each in stabilities)
-        one_seed = any(isinstance(each, SeedInfluence) for each in patterns)
-        if only_the_mean and not one_seed and self.conclusion.tags.get("predictor") == "trained":
+        if self.conclusion.tags.get("predictor") == "trained" and self.knows_only_the_mean:
             raise InputError(
                 f"{self.id}: a stable mean over the seed says nothing of one trained model. "
                 "Conclude with predictor='seed_mean', or add the premise SeedInfluence"
             )
+
+    @property
+    def knows_only_the_mean(self) -> bool:
+        """Whether its premises can be met with nothing known of any one seed."""
+        patterns = [pattern_of(premise) for premise in self.premises]
+        stabilities = [each for each in patterns if isinstance(each, Stability)]
+        only_the_mean = stabilities and all(each.admits("seed", Seed.MEAN) for each in stabilities)
+        return bool(only_the_mean) and not any(isinstance(x, SeedInfluence) for x in patterns)
 
     @cached_property
     def own_names(self) -> frozenset[str]:
@@ -143,6 +144,12 @@ class Theorem(Formula):
     def bounds_the_gap(self) -> bool:
         return isinstance(self.conclusion, Gap | Tail)
 
+    @cached_property
+    def refines(self) -> bool:
+        """Whether it makes a fact out of one of the same class, and is no conversion of ours."""
+        conversion = self.auxiliary and self.source.key == "symbound"
+        return type(self.conclusion) in map(type, self.premises) and not conversion
+
     @property
     def scales_a_base(self) -> bool:
         """Whether it makes an ensemble's stability out of its base learner's."""
@@ -153,23 +160,28 @@ class Theorem(Formula):
 
     @cached_property
     def typical_conclusion(self) -> Fact:
-        """The conclusion, for the first of the choices that the premises allow."""
-        inherited: dict[str, Any] = {}
-        for premise in self.premises:
-            for name, value in pattern_of(premise).tags.items():
-                if value not in (ANY, SAME, None):
-                    inherited.setdefault(name, value[0] if isinstance(value, tuple) else value)
-        return self.conclusion.substituted({}, _TYPICAL | inherited)
+        """The conclusion from the premises as they are stated, with nothing carried into them.
+
+        A stability keeps SAME for each tag that its premise leaves a choice of.
+        """
+        met = next(matches(self.premises, vouched, SAME), ())
+        tags = inherited(met, SAME)
+        patterns = (pattern_of(premise) for premise in self.premises)
+        first = next((each for each in patterns if isinstance(each, Stability)), None)
+        if first and isinstance(self.conclusion, Stability):
+            choices = {n for n, tag in first.tags.items() if tag is ANY or isinstance(tag, tuple)}
+            tags |= dict.fromkeys(choices, SAME)
+        return self.conclusion.substituted({}, tags)
 
     @cached_property
     def formula(self) -> Any:
         fact = self.typical_conclusion
-        vouched = [yours(premise.describe(), self.id) for premise in self.premises]
-        assumptions = (*vouched, *self.conditions, *([IID] if isinstance(fact, Claim) else []))
+        trusted = [yours(premise.describe(), self.id) for premise in self.premises]
+        assumptions = (*trusted, *self.conditions, *([IID] if isinstance(fact, Claim) else []))
         named = [q for premise in self.premises for q in pattern_of(premise).quantities.values()]
         names = frozenset().union(*map(names_in, (*named, *fact.quantities.values())))
         names |= {"delta"} if fact.tags.get("guarantee") == "probability" else set()
-        history = History(steps=(Step(fact, self),), origin=self.id, names=names)
+        history = History(steps=(Step(fact, self),), origin=self.id, names=names, entry=self)
         common = (self.term, fact.tags.get("status", Status.UPPER), assumptions)
         if not isinstance(fact, Gap | Tail):
             return Formula(*common, history=history)

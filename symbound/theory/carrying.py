@@ -1,0 +1,318 @@
+"""A theorem that is put in place of a name keeps its tags, and must meet the premise on that name.
+
+An entry such as Proposition 4.4 of EEP05 concludes whichever kind of stability it is given. So a
+carried entry has several *readings*, and a substitution stands if one of them fits.
+"""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
+from functools import cache
+from typing import TYPE_CHECKING, Any, TypeVar
+
+import sympy as sp
+
+from symbound.errors import AssumptionError
+from symbound.symbols import STABILITIES, symbol
+from symbound.theory.assumption import Assumption, settle, yours
+from symbound.theory.citations import Citation, Scope, cited_by, cited_in, value_in
+from symbound.theory.fact import Base, Fact, pattern_of
+from symbound.theory.formula import Formula
+from symbound.theory.matching import Chain, inherited, matches
+from symbound.theory.properties import BoundedLoss, Lipschitz, Ramp, SecondRemoval
+from symbound.theory.prose import listed, plain
+from symbound.theory.stability import Stability
+from symbound.theory.step import Step, about_level
+from symbound.theory.tags import ANY, SAME, Of, Refit
+
+if TYPE_CHECKING:
+    from symbound.theory.theorem import Theorem
+
+F = TypeVar("F", bound=Formula)
+Readings = dict[Any, list[Chain]]  # by the loss under study; SAME is any loss
+
+LOSS_CONSTANTS: dict[type[Fact], str] = {BoundedLoss: "M", Lipschitz: "B", Ramp: "margin"}
+_UPPER_BOUNDS = {"largest", "constant", "failure"}  # quantities that stay true when overstated
+
+
+def admitted(formula: F) -> F:
+    """The formula with the conclusion that its carried results allow. A mismatch raises."""
+    history, scope = formula.history, (formula,)
+    entry = history.entry
+    if not any(value.theorems for value in history.carried.values()):
+        return formula if entry is None else formula.concluding(entry.typical_conclusion)
+    if entry is None:
+        chains = [
+            _meeting(step.fact, "the algorithm", cited_in(step.fact.value, scope), step.depth)[0]
+            for step in history.given
+            if isinstance(step.fact, Stability)
+        ]
+        return _resting_on(formula, [each for chain in chains for each in chain.assumptions])
+    chain = _all(_readings(scope, _losses(formula.theorems), 0))[0]
+    if isinstance(chain.fact, Stability):  # the theorem that takes it will choose the reading
+        return _resting_on(formula, [x for x in chain.assumptions if x.condition is not None])
+    limits = [each for each in loss_limits(chain) if each.names <= formula.names]
+    return _resting_on(formula.concluding(chain.fact), [*chain.assumptions, *limits], chain.steps)
+
+
+def readings_like(wanted: Stability, formula: Formula, taker: str) -> list[Chain]:
+    """The ways in which a formula is a stability like ``wanted``. A mismatch raises."""
+    return _meeting(wanted, taker, cited_by(formula, "beta", (Formula(0),), direct=True), 0)
+
+
+def loss_limits(chain: Chain) -> Iterator[Assumption]:
+    """A stability that was worked out for M = 1 says nothing of a loss with a larger M."""
+    any_loss = all(x.fact.tags.get("loss") in (None, SAME) for x in (chain, *chain.premises))
+    for premise in chain.premises:
+        yield from loss_limits(premise)
+        if any_loss and premise.depth == 0 and _is_about_the_loss(premise.fact) and chain.theorem:
+            ((quantity, value),) = premise.fact.quantities.items()
+            actual = symbol(LOSS_CONSTANTS[type(premise.fact)])
+            yield from _covers(quantity, value, actual, chain.theorem.id)
+
+
+def _resting_on(formula: F, needs: Sequence[Assumption], steps: Sequence[Step] = ()) -> F:
+    history, known = formula.history, formula.theorems
+    new = [each for each in settle(needs, history.values) if each not in formula.assumptions]
+    converted = [step.theorem for step in steps if step.theorem and step.theorem not in known]
+    shown = (Step(each.typical_conclusion, each) for each in dict.fromkeys(converted))
+    return replace(
+        formula,
+        assumptions=(*formula.assumptions, *new),
+        history=replace(history, steps=(*history.steps, *shown)),
+    )
+
+
+def _is_about_the_loss(fact: Fact) -> bool:
+    return type(fact) in LOSS_CONSTANTS and fact.tags.get("of") is not Of.PREDICTION
+
+
+def _losses(theorems: Iterable["Theorem"], *others: Fact) -> list[Any]:
+    """Any loss at all, then each that is named."""
+    facts = [pattern_of(each) for one in theorems for each in (one.conclusion, *one.premises)]
+    named = (fact.tags.get("loss") for fact in (*others, *facts))
+    return list(dict.fromkeys([SAME, *(loss for loss in named if loss not in (None, ANY))]))
+
+
+# --- What an entry can conclude ---
+
+
+def _readings(scope: Scope, losses: Sequence[Any], depth: int) -> Readings:
+    """What the entry concludes from the results that it carries, and from the user's word."""
+    entry = scope[0].history.entry
+    assert entry is not None
+    premises = entry.premises or (entry.conclusion,)  # a definition takes what it defines
+    depths = {premise: depth + isinstance(premise, Base) for premise in premises}
+    carried: dict[Any, Readings] = {}
+    for premise in premises:
+        pattern = pattern_of(premise)
+        cited = cited_in(pattern.quantities.get("value", sp.S.One), scope)
+        if found := _offered(pattern, entry.id, cited, losses, depths[premise]):
+            carried[premise] = found
+
+    readings: Readings = {}
+    for loss in losses:
+        offers = {
+            premise: list(_on_trust(pattern_of(premise), scope, loss, depths[premise]))
+            for premise in premises
+            if premise not in carried
+        }
+        # A base learner has a loss of its own.
+        offers |= {p: _all(x) if isinstance(p, Base) else x[loss] for p, x in carried.items()}
+        every = matches(premises, offers.__getitem__, loss)
+        readings[loss] = _distinct(_concluded(entry, scope, met, loss, depth) for met in every)
+    if not _all(readings):
+        raise _refusal(entry.id, {pattern_of(p): _all(found) for p, found in carried.items()})
+    return readings
+
+
+def _on_trust(pattern: Fact, scope: Scope, loss: Any, depth: int) -> Iterator[Chain]:
+    """The facts that the user may be taken to vouch for, by using the entry."""
+    history = scope[0].history
+    for fact in pattern.instances:
+        if isinstance(fact, Stability):
+            # An open failure probability may be none, except in the definition that introduces it.
+            failure = value_in(fact.failure, scope)
+            optional = history.entry and history.entry.premises and not failure.is_number
+            for each in [failure, sp.S.Zero] if optional else [failure]:
+                chosen = replace(_in_loss(fact, loss), failure=each)
+                narrowed = len(scope) > 1 and chosen.describe() != pattern.describe()
+                said = yours(about_level(depth) + chosen.describe(), history.origin)
+                yield Chain(chosen, depth, (said,) if narrowed else ())
+        elif not _is_about_the_loss(fact):
+            yield Chain(replace(fact, constant=1) if isinstance(fact, Lipschitz) else fact, depth)
+        elif loss is SAME:
+            yield Chain(fact.mapped(lambda quantity: value_in(quantity, scope[:-1])), depth)
+        else:
+            yield from (Chain(x, depth) for x in loss.settled_facts if type(x) is type(fact))
+
+
+def _concluded(
+    entry: "Theorem", scope: Scope, met: tuple[Chain, ...], loss: Any, depth: int
+) -> Chain:
+    needs = [each for chain in met for each in chain.assumptions]
+    failures = {}
+    for premise, chain in zip(entry.premises or (entry.conclusion,), met, strict=True):
+        for name, wanted in pattern_of(premise).quantities.items():
+            actual = chain.fact.quantities[name]
+            if name == "failure" and wanted.is_Symbol:
+                failures[wanted] = actual
+            if name != "value" and actual not in (wanted, value_in(wanted, scope)):
+                # The outermost bindings are left to ``settle``, which names them if they fail.
+                for need in _covers(name, wanted, actual, entry.id):
+                    inner = value_in(wanted, scope[:-1])
+                    said = replace(need, text=need.describe() * inner.is_number)
+                    needs.append(said.substituted({wanted: inner}))
+    fact = entry.conclusion.substituted({}, inherited(met, loss))
+    if isinstance(fact, Stability) and fact.failure != 0:
+        fact = replace(fact, failure=value_in(fact.failure.xreplace(failures), scope))
+    return Chain(fact, depth, tuple(needs), entry, met)
+
+
+def _covers(quantity: str, stated: sp.Expr, actual: sp.Expr, origin: str) -> list[Assumption]:
+    """What makes the value that a formula uses for a quantity safe, given the actual one."""
+    relation = sp.Ge if quantity in _UPPER_BOUNDS else sp.Eq
+    trivial = stated == actual or (actual == 0 and relation is sp.Ge)
+    return [] if trivial else [Assumption(relation(stated, actual, evaluate=False), origin)]
+
+
+def _in_loss(fact: Stability, loss: Any) -> Stability:
+    return replace(fact, loss=loss) if fact.loss is SAME and loss is not SAME else fact
+
+
+# --- From cited results to candidates for a premise ---
+
+
+def _meeting(wanted: Stability, taker: str, cited: Iterable[Citation], depth: int) -> list[Chain]:
+    """The chains that make true what the user says of an algorithm."""
+    cited = list(cited)
+    losses = _losses((x for each in cited for x in each.scope[0].theorems), wanted)
+    if not (offered := _all(_offered(wanted, taker, cited, losses, depth))):
+        return [Chain(fact, depth) for fact in wanted.instances]
+    # Any failure probability will do, so long as the one that is stated covers it.
+    open_ended = replace(wanted, value=sp.Dummy(), failure=sp.Dummy() if wanted.failure else 0)
+    if not (found := [met[0] for met in matches([open_ended], lambda _: offered, SAME)]):
+        raise _refusal(taker, {open_ended: offered})
+    failures = (
+        _covers("failure", wanted.failure, x.fact.quantities["failure"], taker) for x in found
+    )
+    return [
+        replace(chain, assumptions=(*chain.assumptions, *needs))
+        for chain, needs in zip(found, failures, strict=True)
+    ]
+
+
+def _offered(
+    pattern: Fact, taker: str, cited: Iterable[Citation], losses: Sequence[Any], depth: int
+) -> Readings:
+    """The candidates that cited results give a premise; none if it is left to the user's word."""
+    sources = []
+    for scope, name, direct in cited:
+        history = scope[0].history
+        stated = history.entry and history.entry.typical_conclusion
+        # Under symmetry, which is the user's to vouch for, a stability serves for a second removal.
+        if direct and type(stated) is not type(pattern) and not isinstance(pattern, SecondRemoval):
+            what = stated.describe_kind() if stated else "a bound on the gap"
+            raise _mismatch(taker, pattern, f"{history.origin} states {what}")
+        if not (isinstance(stated, Stability) and isinstance(pattern, Stability)):
+            continue
+        if depth and name not in STABILITIES:
+            raise AssumptionError(
+                f"{taker} needs a stability at the size of a bag, but {name} is one number, at the "
+                f"full size. Put {history.origin} in place of the stability itself"
+            )
+        found = _readings(scope, losses, depth)
+        if direct:
+            return {loss: _converted(chains, at_no_cost=True) for loss, chains in found.items()}
+        sources.append(_converted(_all(found), at_no_cost=False))
+    if not sources:
+        return {}
+    allowed: list[Any] = [
+        fact
+        for fact in pattern.instances
+        if all(any(_could_become(chain.fact, fact) for chain in each) for each in sources)
+    ]
+    if not allowed:
+        raise _refusal(taker, {pattern: [chain for each in sources for chain in each]})
+    return {loss: [Chain(_in_loss(fact, loss), depth) for fact in allowed] for loss in losses}
+
+
+def _could_become(source: Any, target: Fact) -> bool:
+    """The user's algebra can change what is measured, but not how it is averaged."""
+    by_a_factor = {"value", "of", "loss", *["refit"] * (source.refit is Refit.SAME_WEIGHTS)}
+    return set(target.mismatches(source, {})) <= by_a_factor
+
+
+def _converted(chains: Sequence[Chain], at_no_cost: bool) -> list[Chain]:
+    """These chains, then what the conversions make of them; perhaps only with the same value."""
+    found = {_kind(chain.fact): chain for chain in chains}
+    waiting = list(chains)
+    for chain in waiting:
+        for conversion in _conversions():
+            (premise,) = map(pattern_of, conversion.premises)
+            costs = conversion.term != premise.quantities["value"]
+            if (at_no_cost and costs) or premise.mismatches(chain.fact, {}):
+                continue
+            tags = inherited([chain], chain.fact.tags["loss"])
+            fact = conversion.conclusion.substituted({}, tags)
+            if _kind(fact) not in found:
+                step = Chain(fact, chain.depth, chain.assumptions, conversion, (chain,))
+                waiting.append(found.setdefault(_kind(fact), step))
+    return waiting
+
+
+@cache
+def _conversions() -> list["Theorem"]:
+    """Those that turn one stability into another, and ask for nothing else."""
+    from symbound.literature.conversions import THEOREMS
+
+    return [each for each in THEOREMS if [*map(type, each.premises)] == [Stability]]
+
+
+def _kind(fact: Fact) -> tuple[Any, ...]:
+    return (*fact.tags.values(), fact.quantities.get("failure"))
+
+
+def _distinct(chains: Iterable[Chain]) -> list[Chain]:
+    first: dict[tuple[Any, ...], Chain] = {}
+    for chain in chains:
+        first.setdefault(_kind(chain.fact), chain)
+    return list(first.values())
+
+
+def _all(readings: Readings) -> list[Chain]:
+    return _distinct(chain for chains in readings.values() for chain in chains)
+
+
+# --- Refusals ---
+
+
+def _refusal(taker: str, offered: Mapping[Fact, Sequence[Chain]]) -> AssumptionError:
+    givers = []
+    for pattern, chains in offered.items():
+        # A conversion that was made here follows the chain that it starts from.
+        as_stated = [x for x in chains if not any(premise in chains for premise in x.premises)]
+        nearest = min(as_stated, key=lambda chain: len(pattern.mismatches(chain.fact, {})))
+        givers.append(nearest.theorem.id if nearest.theorem else "your formula")
+        if all(pattern.mismatches(chain.fact, {}) for chain in chains):
+            instead = f"{givers[-1]} gives only {nearest.fact.describe_kind()}"
+            return _mismatch(taker, pattern, instead + _remedy(pattern, nearest.fact))
+    return AssumptionError(
+        f"the premises of {taker} cannot all hold with those of {listed(givers)}"
+    )
+
+
+def _mismatch(taker: str, pattern: Fact, instead: str) -> AssumptionError:
+    return AssumptionError(plain(f"{taker} needs {pattern.describe_kind()}, but {instead}"))
+
+
+def _remedy(wanted: Fact, known: Fact) -> str:
+    conversions = {
+        ("of", "prediction"): "symbound:lipschitz",
+        ("perturbation", "remove"): "symbound:to-replace",
+    }
+    steps = [
+        conversions.get((name, known.tags.get(name, ""))) for name in wanted.mismatches(known, {})
+    ]
+    if not all(steps) or known.tags["notion"] != "uniform":
+        return ""
+    return f". Carry it through {listed(filter(None, steps))} first, or let derive find the chain"
