@@ -14,7 +14,7 @@ from symbound.theory.description import Algorithm, Loss, names_of
 from symbound.theory.formula import At, Formula
 from symbound.theory.history import History
 from symbound.theory.prose import listed
-from symbound.theory.refusal import refusal
+from symbound.theory.refusal import applies, refusal
 from symbound.theory.search import Knowledge
 from symbound.theory.substitution import share
 from symbound.theory.tags import Error, Format, Guarantee, Predictor, Refit, Status, Tag
@@ -90,13 +90,11 @@ class Derivation:
         if usual := self._usual(id):
             return usual[0]
         theorem = self._catalogue[id]
-        if theorem.id in self.rejected:
-            raise DerivationError(
-                f"{theorem.id} gives no bound for {self.algorithm}: {self.rejected[id]}"
-            )
-        raise DerivationError(
-            f"{theorem.id} is no bound on the gap; explain() shows where it is used"
-        )
+        reason = self.rejected.get(theorem.id, "explain() shows where it is used")
+        fails = theorem.bounds_the_gap or not applies(theorem, self._knowledge)
+        if fails and theorem.id in self.rejected:
+            raise DerivationError(f"{theorem.id} does not apply to {self.algorithm}: {reason}")
+        raise DerivationError(f"{theorem.id} is no bound on the gap; {reason}")
 
     def _usual(self, id: object) -> list[Bound]:
         # If the usual chain fails an assumption, another must not silently take over its id.

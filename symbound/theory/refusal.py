@@ -13,18 +13,26 @@ from symbound.theory.tags import SAME
 from symbound.theory.theorem import Theorem
 
 
+def applies(theorem: Theorem, knowledge: Knowledge) -> bool:
+    """Whether its premises are met, for the algorithm or for a base learner."""
+    levels = list(knowledge.levels())
+    if any(theorem.id in level.applied for level in levels):
+        return True
+    failed = any(theorem.id in level.failures for level in levels)
+    return not failed and _first_missing(theorem, knowledge) is None
+
+
 def refusal(theorem: Theorem, knowledge: Knowledge, theorems: Sequence[Theorem]) -> str:
     """Why no bound rests on this theorem."""
-    if any(theorem.id in level.applied for level in knowledge.levels()):
+    if not theorem.premises:
+        return "it has no premises, so it is taken for a definition"
+    if applies(theorem, knowledge):
         return _unneeded(theorem, theorems)
     for level in knowledge.levels():
         if theorem.id in level.failures:
             return level.failures[theorem.id]
-    if not theorem.premises:
-        return "it has no premises, so it is taken for a definition"
     missing = _first_missing(theorem, knowledge)
-    if missing is None:
-        return _unneeded(theorem, theorems)
+    assert missing is not None
     premise, tags = missing
     needs = "the base learner needs" if isinstance(premise, Base) else "needs"
     sentences = [f"{needs} {pattern_of(premise).describe_kind()}"]
