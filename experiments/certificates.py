@@ -37,11 +37,10 @@ def two_class_models() -> Iterator[tuple]:
             LinearSVC(C=C, loss="hinge", fit_intercept=False, **SOLVED),
             {"kappa": 1},
         )
-    yield (
-        "logistic, C = 0.01",
-        LogisticRegression(C=0.01, fit_intercept=False, **SOLVED),
-        {"kappa": 1},
-    )
+    # scikit-learn 1.10 replaces C by its inverse, alpha.
+    penalty = {"alpha": 100} if hasattr(LogisticRegression(), "alpha") else {"C": 0.01}
+    logistic = LogisticRegression(**penalty, fit_intercept=False, **SOLVED)
+    yield "logistic, C = 0.01", logistic, {"kappa": 1}
 
 
 def cases() -> Iterator[tuple]:

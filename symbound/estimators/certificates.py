@@ -24,15 +24,18 @@ from symbound.estimators.inputs import (
     read_numbers,
     read_positive,
     reporting,
+    stacked,
 )
 from symbound.estimators.model import Model, column_names
 from symbound.estimators.ranges import Ranges
+from symbound.estimators.refitting import warn_if_fitted
 from symbound.estimators.scoring import Scorer
 from symbound.literature import l05
 from symbound.losses import ramp
 from symbound.notation import format_number, to_text
 from symbound.theory.bound import Bound
 from symbound.theory.description import Algorithm, Loss
+from symbound.theory.explanation import disclosure
 from symbound.theory.tags import Error, Refit
 
 _RISKS = {"square": "mean squared error", "lipschitz": "mean absolute error"}
@@ -58,9 +61,12 @@ class Certificate:
 
     def explain(self) -> str:
         """The certificate, then the derivation of its gap with every assumption."""
-        return f"{self}\n\n{self.bound.explain()}"
+        return f"{self._summary()}\n\n{self.bound.explain()}"
 
     def __str__(self) -> str:
+        return "\n".join([self._summary(), *disclosure(each.id for each in self.bound.theorems)])
+
+    def _summary(self) -> str:
         bound, refit = self.bound, self.bound.refit
         assert bound.loss is not None
         against = bound.error.meaning + (f", {refit.meaning}" if refit else "")
@@ -75,7 +81,7 @@ class Certificate:
         ]
         headline = (
             f"With probability at least {to_text(1 - bound.value_of('delta'))}, the "
-            f"{_RISKS.get(bound.loss.name, 'rate of mistakes')} is at most "
+            f"{_RISKS.get(bound.loss.name, 'rate of mistakes')} of certificate.model is at most "
             f"{format_number(self.risk, rounding='up')}{' (vacuous)' * self.vacuous}."
         )
         lines = [
@@ -83,6 +89,9 @@ class Certificate:
             for value, rounding, meaning in rows
             if value is not None
         ]
+        lines.append(
+            "Predict with certificate.model: the bound covers no other fit of the estimator."
+        )
         if repeats := repeated(self.model._rows).sum():
             lines.append(f"{repeats} rows equal another. If you copied rows, this bound is void.")
         return "\n".join([headline, *lines])
@@ -109,6 +118,7 @@ def certify(
 ) -> Certificate:
     """Fit a copy of the estimator as the theorems assume it, and bound the risk of that fit.
 
+    That fit is the certificate's ``model``. An earlier fit is discarded, with a warning.
     ``kappa``, ``label_bound`` and ``n_classes`` are as in ``from_sklearn``, and are checked against
     the data. ``margin`` is that of the ramp loss on a classifier's score, 1 by default. ``error``
     is "loo" or "emp": by default "loo" for nearest neighbours and "emp" otherwise. If you chose
@@ -117,9 +127,9 @@ def certify(
     """
     require_covered(estimator)
     rows = read_features(X)
-    labels = read_labels(y, len(rows))
+    labels = read_labels(y, rows.shape[0])
     algorithm = from_sklearn(
-        estimator, kappa=kappa, label_bound=label_bound, n_classes=n_classes, m=len(rows)
+        estimator, kappa=kappa, label_bound=label_bound, n_classes=n_classes, m=len(labels)
     )
     declared = Ranges.of(estimator, kappa, label_bound, n_classes)
     declared.check(rows, labels)
@@ -129,8 +139,8 @@ def certify(
     # The theorem is chosen before any error is seen, so the choice costs no union bound.
     usual = "loo" if isinstance(base_of(estimator), KNeighborsClassifier) else "emp"
     kind = Error.read(usual if error is None else error, "error")
-    chosen = sources if isinstance(sources, str | None) else tuple(sources)
-    bound = _best(algorithm, _loss(algorithm, margin), kind, len(rows), chance, count, chosen)
+    chosen = _read_sources(sources)
+    bound = _best(algorithm, _loss(algorithm, margin), kind, len(labels), chance, count, chosen)
     scorer = Scorer.of(bound)
 
     model = Model(estimator, rows, labels, column_names(X), kappa, read_count(seed, "seed", 0))
@@ -143,11 +153,21 @@ def certify(
     # The theorem is about exact minimisers: pay once for their error, and once for our risk.
     slack = scorer.cost(model._drift if drifts is None else drifts) + scorer.cost(model._drift)
     risk = _sum_up(observed, gap, slack)
+    warn_if_fitted(estimator, "the bound is for certificate.model, and can be false of your fit")
     return Certificate(
         risk=risk, observed=float(observed), gap=gap, slack=slack, vacuous=risk >= scorer.largest,
         constant_error=scorer.constant_error(model._targets),
         holdout_error=held[0], holdout_risk=held[1], bound=bound, model=model,
     )  # fmt: skip
+
+
+def _read_sources(sources: Any) -> str | tuple[str, ...] | None:
+    if isinstance(sources, str | None):
+        return sources
+    keys = tuple(sources) if np.iterable(sources) else (sources,)
+    if not all(isinstance(key, str) for key in keys):
+        raise InputError(f"sources must be a key such as 'EEP05', or several, not {sources!r}")
+    return keys
 
 
 def _loss(algorithm: Algorithm, margin: Any) -> Loss:
@@ -191,18 +211,19 @@ def _on_holdout(
     if not isinstance(holdout, tuple | list) or len(holdout) != 2:
         raise InputError("holdout must be a pair (X, y)")
     rows = model._read(holdout[0])
-    labels, predicted = read_labels(holdout[1], len(rows)), model.predict(rows)
+    labels, predicted = read_labels(holdout[1], rows.shape[0]), model.predict(rows)
     declared.check(rows, np.concatenate([seen.astype(object), labels.astype(object)]))
-    refuse_overlap(model._rows, rows)
-    refuse_centred(np.vstack([model._rows, rows]))
+    both = stacked(model._rows, rows)
+    refuse_overlap(both, len(seen))
+    refuse_centred(both)
     if model.classes_ is None:
         error = scorer.mean_loss(predicted, read_numbers(labels, "y"))
         largest = scorer.largest + scorer.cost(model._drift)
-        gap = l05.hoeffding.evaluate(M=largest, m=len(rows), delta=delta)
+        gap = l05.hoeffding.evaluate(M=largest, m=len(labels), delta=delta)
     else:
         mistakes = sum(a != b for a, b in zip(predicted.tolist(), labels.tolist(), strict=True))
-        error = Fraction(int(mistakes), len(rows))
-        gap = l05.binomial.evaluate(errors=mistakes, m=len(rows), delta=delta)
+        error = Fraction(int(mistakes), len(labels))
+        gap = l05.binomial.evaluate(errors=mistakes, m=len(labels), delta=delta)
     return float(error), _sum_up(error, gap)
 
 

@@ -5,6 +5,7 @@ from collections.abc import Callable, Mapping
 from numbers import Integral, Real
 from typing import Any, NamedTuple
 
+import numpy as np
 from sklearn.ensemble import BaggingClassifier, BaggingRegressor
 from sklearn.kernel_ridge import KernelRidge
 from sklearn.linear_model import LogisticRegression, Ridge
@@ -34,11 +35,17 @@ def _one_of(*values: Any, advice: str) -> Rule:
 
 
 def _is_number(value: Any) -> bool:
-    return isinstance(value, Real) and not isinstance(value, bool) and math.isfinite(value)
+    return isinstance(value, Real) and not isinstance(value, bool) and -math.inf < value < math.inf
 
 
-def is_unset(value: Any) -> bool:
+def _is_unset(value: Any) -> bool:
     return isinstance(value, str) and value == "deprecated"
+
+
+def setting(estimator: Any, name: str) -> Any:
+    """A parameter that scikit-learn is retiring: None unless it still exists and is set."""
+    value = getattr(estimator, name, None)
+    return None if _is_unset(value) else value
 
 
 def _is_count(value: Any) -> bool:
@@ -52,7 +59,7 @@ def _free(names: str) -> dict[str, Rule]:
 
 _POSITIVE = Rule(lambda value: _is_number(value) and value > 0, "Give one finite positive number")
 _POSITIVE_OR_UNSET = Rule(
-    lambda value: is_unset(value) or _POSITIVE.allows(value), _POSITIVE.advice
+    lambda value: _is_unset(value) or _POSITIVE.allows(value), _POSITIVE.advice
 )
 _COUNT = Rule(_is_count, "Give a positive integer")
 _SOLVER = _free("copy_X dual max_iter n_jobs random_state solver tol verbose warm_start")
@@ -63,7 +70,9 @@ _FREE_INTERCEPT = (
 )
 _LIBLINEAR = _SOLVER | {
     "C": _POSITIVE,
-    "fit_intercept": Rule(lambda value: value in (True, False), "Give True or False"),
+    "fit_intercept": Rule(
+        lambda value: np.isscalar(value) and value in (True, False), "Give True or False"
+    ),
     "intercept_scaling": _POSITIVE,
 }
 _CLASSIFIER = _LIBLINEAR | {
@@ -93,7 +102,7 @@ RULES: Mapping[type, Mapping[str, Rule]] = {
         "weights": _one_of("uniform", advice="The theorems are for equal votes. Use 'uniform'"),
         "metric": _one_of(*METRICS, advice=f"Choose from {', '.join(METRICS)}"),
         "metric_params": _one_of(None, advice="Use None, and rescale X by constants instead"),
-        "p": Rule(lambda value: value == math.inf or _POSITIVE.allows(value), _POSITIVE.advice),
+        "p": Rule(lambda value: isinstance(value, Real) and value > 0, "Give a positive number"),
     },
     LogisticRegression: _CLASSIFIER | {
         "l1_ratio": _one_of(None, 0, advice=_L2_ONLY),
@@ -159,15 +168,14 @@ def require_covered(estimator: Any) -> None:
             raise InputError(f"{kind.__name__}({name}={value!r}) is not covered. {rule.advice}")
     if kind is LogisticRegression and estimator.fit_intercept and estimator.solver != "liblinear":
         raise InputError(
-            f"LogisticRegression(fit_intercept=True) is not covered. {_FREE_INTERCEPT}; or set "
-            "solver='liblinear', which penalises it"
+            f"LogisticRegression(fit_intercept=True) is not covered. {_FREE_INTERCEPT}"
         )
     if (
         kind is LogisticRegression
-        and not is_unset(estimator.C)
+        and setting(estimator, "C")
         and getattr(estimator, "alpha", 1) != 1
     ):
-        raise InputError("LogisticRegression is given both alpha and C. Set one of them")
+        raise InputError("LogisticRegression is given both alpha and C. Set alpha alone")
     if kind in BAGGING:
         _require_covered_base(estimator)
 

@@ -16,8 +16,8 @@ from symbound.estimators.coverage import (
     BAGGING,
     UNIT_KERNELS,
     classifies,
-    is_unset,
     require_covered,
+    setting,
 )
 from symbound.estimators.inputs import read_count, read_positive
 from symbound.expressions import substitute
@@ -33,6 +33,7 @@ _Described = TypeVar("_Described", bound=Description)
 _TWO_CLASSES = yours("there are two classes, in the whole population")
 _FIXED = yours("the parameters, the seed and any scaling of the data were fixed in advance")
 _UNWEIGHTED = yours("it is fitted without sample weights")
+_KEYED = yours("ties are broken as in the model of certify, not by position as in scikit-learn")
 _AVERAGED = yours("the ensemble predicts by its members' mean score, as the model of certify does")
 
 
@@ -75,7 +76,7 @@ def from_sklearn(
     else:
         described = _multiclass_knn(base.n_neighbors)
     whole = _bagged(estimator, described, size) if bagged else described
-    return _assuming(whole, _FIXED, _UNWEIGHTED)
+    return _assuming(whole, _FIXED, _UNWEIGHTED, *[_KEYED] * neighbours)
 
 
 def base_of(estimator: Any) -> Any:
@@ -94,16 +95,16 @@ def penalty_weight(base: Any) -> sp.Expr:
     """``lam`` in ``sum(loss) + lam*norm**2``. It does not grow with the sample."""
     if isinstance(base, Ridge | KernelRidge):
         return read_positive(base.alpha, "alpha")
-    if is_unset(base.C):
+    if (C := setting(base, "C")) is None:
         return read_positive(base.alpha, "alpha") / 2
-    return 1 / (2 * read_positive(base.C, "C"))
+    return 1 / (2 * read_positive(C, "C"))
 
 
 def constant_feature(base: Any) -> float:
     """liblinear's intercept is the penalised weight of one more feature, which has this value."""
     if not getattr(base, "fit_intercept", False):
         return 0
-    return 1 if is_unset(base.intercept_scaling) else base.intercept_scaling
+    return setting(base, "intercept_scaling") or 1
 
 
 def kernel_bound(base: Any, kappa: Any) -> sp.Expr | None:

@@ -1,21 +1,26 @@
 """Signs that rows were not drawn independently. A refusal can make no certificate false."""
 
 from collections import Counter
+from itertools import pairwise
 
 import numpy as np
+from scipy.sparse import issparse
 
 from symbound.errors import AssumptionError
-from symbound.estimators.inputs import Array
+from symbound.estimators.inputs import Array, Rows
 from symbound.estimators.intervals import mean_interval
 
 _SURE = 1 - 1e-6
 
 
-def refuse_centred(X: Array) -> None:
+def refuse_centred(X: Rows) -> None:
     """Only features on a coarse grid can average to zero by chance. Others were centred here."""
-    fine = X[:, (X.round(6) != X).any(axis=0)]
-    varied = fine[:, [len(np.unique(abs(column))) > 9 for column in fine.T]]
-    offsets = abs(varied.mean(axis=0)) / varied.std(axis=0)
+    columns = X.T
+    if issparse(X):
+        stored = X.tocsc()
+        starts = stored.indptr
+        columns = [stored.data[starts[j] : starts[j + 1]] for j in np.flatnonzero(np.diff(starts))]
+    offsets = np.array([_offset(c, X.shape[0]) for c in columns if _is_fine(c, X.shape[0])])
     # Single precision centres so roughly that one column proves nothing.
     if (offsets < 1e-12).any() or 2 * (offsets < 1e-6).sum() > len(offsets):
         raise AssumptionError(
@@ -25,22 +30,37 @@ def refuse_centred(X: Array) -> None:
         )
 
 
-def repeated(X: Array) -> Array:
+def _is_fine(stored: Array, m: int) -> bool:
+    """Of a column of m entries, which are zero where none is stored."""
+    has_zero = len(stored) < m
+    return bool((stored.round(6) != stored).any() and len(np.unique(abs(stored))) + has_zero > 9)
+
+
+def _offset(stored: Array, m: int) -> float:
+    """The column's mean, in standard deviations."""
+    mean = stored.sum() / m
+    return abs(mean) / np.sqrt((((stored - mean) ** 2).sum() + (m - len(stored)) * mean**2) / m)
+
+
+def repeated(X: Rows) -> Array:
     """Marks the rows that equal another."""
     counts = Counter(keys := _keys(X))
     return np.array([counts[key] > 1 for key in keys])
 
 
-def refuse_overlap(trained: Array, held: Array) -> None:
-    """A fresh row equals a training row about as often as a training row equals another."""
-    known = set(_keys(trained))
-    seen = np.array([key in known for key in _keys(held)])
-    if mean_interval(1.0 * seen, _SURE)[0] > mean_interval(1.0 * repeated(trained), _SURE)[1]:
+def refuse_overlap(X: Rows, m: int) -> None:
+    """A fresh row equals one of the first m about as often as one of those equals another."""
+    keys = _keys(X)
+    known = set(keys[:m])
+    seen = np.array([key in known for key in keys[m:]])
+    if mean_interval(1.0 * seen, _SURE)[0] > mean_interval(1.0 * repeated(X[:m]), _SURE)[1]:
         raise AssumptionError(
-            f"{seen.sum()} of the {len(held)} hold-out rows are also in X, too many to be chance. "
+            f"{seen.sum()} of the {len(seen)} hold-out rows are also in X, too many to be chance. "
             "Train on the other rows only"
         )
 
 
-def _keys(X: Array) -> list[bytes]:
-    return [row.tobytes() for row in X]
+def _keys(X: Rows) -> list[bytes]:
+    if issparse(X):
+        return [X.indices[a:b].tobytes() + X.data[a:b].tobytes() for a, b in pairwise(X.indptr)]
+    return [row.tobytes() for row in X + 0.0]  # which turns -0.0 into 0.0

@@ -2,18 +2,21 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Set
 from contextlib import contextmanager
+from itertools import pairwise
 from numbers import Integral, Real
+from pickle import PicklingError
 from typing import Any
 
 import numpy as np
 import sympy as sp
 from numpy.typing import NDArray
-from scipy.sparse import issparse
+from scipy.sparse import csr_array, issparse, vstack
 
 from symbound.errors import InputError, SymboundError
 from symbound.notation import to_expression
 
 Array = NDArray[Any]
+Rows = Any  # an array, or a csr_array with sorted indices and no stored zeros
 
 
 def read_count(value: Any, keyword: str, least: int = 1) -> int:
@@ -39,31 +42,47 @@ def read_chance(value: Any, keyword: str) -> sp.Expr:
 
 
 def read_numbers(values: Any, name: str) -> Array:
-    """Finite floats, from an array, a sparse matrix, a data frame or nested lists."""
+    """Finite floats, from an array, a data frame or nested lists."""
     try:
         if np.ma.is_masked(values):
             raise ValueError("some are masked")
-        raw = values.toarray() if issparse(values) else np.asarray(values)
+        raw = np.asarray(values)
         if raw.dtype.kind not in "biufO":
             raise TypeError(f"its entries are of type {raw.dtype}")
         numbers = raw.astype(np.float64, order="C")
-    except (TypeError, ValueError) as problem:
+    except (OverflowError, TypeError, ValueError) as problem:
         raise InputError(f"{name} must hold real numbers only, none missing: {problem}") from None
     if not np.isfinite(numbers).all():
         raise InputError(f"{name} holds NaN or an infinite value")
     return numbers
 
 
-def read_features(X: Any) -> Array:
-    rows = read_numbers(X, "X")
-    if rows.ndim != 2 or not rows.size:
+def read_features(X: Any) -> Rows:
+    """A copy of the rows in finite floats. Sparse rows stay sparse."""
+    if hasattr(X, "columns") and hasattr(X, "sparse") and all(t.fill_value == 0 for t in X.dtypes):
+        with reporting(X):
+            X = X.sparse.to_coo()
+    rows = X if issparse(X) else read_numbers(X, "X")
+    if rows.ndim != 2 or 0 in rows.shape:
         raise InputError(f"X must be a table with a row for each point, not of shape {rows.shape}")
+    if issparse(rows):
+        rows = csr_array(rows, copy=True)
+        rows.sum_duplicates()
+        rows.data = read_numbers(rows.data, "X")
+        rows.eliminate_zeros()
     return rows
+
+
+def stacked(upper: Rows, lower: Rows) -> Rows:
+    """One table above the other, sparse if either is."""
+    if issparse(upper) or issparse(lower):
+        return vstack([csr_array(upper), csr_array(lower)], format="csr")
+    return np.vstack([upper, lower])
 
 
 def read_labels(y: Any, rows: int) -> Array:
     """One label for each row, of whatever type it has."""
-    if isinstance(y, Mapping | Set):
+    if isinstance(y, Mapping | Set) or issparse(y):
         raise InputError(
             f"y must list the labels in the order of the rows, not as a {type(y).__name__}"
         )
@@ -89,6 +108,8 @@ def _is_missing(label: Any) -> bool:
         return label is None or bool(label != label)
     except TypeError:  # pandas.NA has no truth value
         return True
+    except ValueError:
+        raise InputError(f"y must hold one label for each row, not {label!r}") from None
 
 
 def encode(labels: Array) -> tuple[Array, Array]:
@@ -98,9 +119,20 @@ def encode(labels: Array) -> tuple[Array, Array]:
         where = {label: row for row, label in enumerate(values)}
     except TypeError as problem:
         raise InputError(f"y must hold one label for each row: {problem}") from None
-    order = sorted(where, key=lambda c: (0, c, "") if isinstance(c, Real) else (1, 0, str(c)))
+    # The order settles tied votes, so it must not matter which row comes first.
+    places = sorted(dict.fromkeys((_place(c), c) for c in values), key=lambda pair: pair[0])
+    order = list(dict.fromkeys(label for _, label in places))
+    for (here, a), (there, b) in pairwise(places):
+        if here == there:
+            raise InputError(f"the labels {a!r} and {b!r} differ but print alike. Rename one")
+    if sum(a != b for (_, a), (_, b) in pairwise(places)) >= len(order):
+        raise InputError("y has equal labels that print differently. Write each class one way")
     position = {label: index for index, label in enumerate(order)}
     return labels[[where[c] for c in order]], np.array([position[c] for c in values])
+
+
+def _place(label: Any) -> tuple[int, Any, str]:
+    return (0, label, "") if isinstance(label, Real) else (1, 0, str(label))
 
 
 @contextmanager
@@ -110,5 +142,12 @@ def reporting(estimator: Any) -> Iterator[None]:
         yield
     except SymboundError:
         raise
-    except (TypeError, ValueError) as problem:
+    except (
+        AttributeError,
+        LookupError,
+        OverflowError,
+        PicklingError,
+        TypeError,
+        ValueError,
+    ) as problem:
         raise InputError(f"{type(estimator).__name__} failed: {problem}") from problem

@@ -1,14 +1,15 @@
 """The stability of any estimator, estimated by resampling a data set."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from numbers import Integral
 from typing import Any
 
 import numpy as np
-from joblib import Parallel, delayed
+from joblib import effective_n_jobs
 from scipy.sparse import issparse
 from sklearn.base import BaseEstimator, is_classifier, is_regressor
+from sklearn.utils.parallel import Parallel, delayed
 
 from symbound.errors import InputError
 from symbound.estimators.coverage import BAGGING
@@ -19,9 +20,11 @@ from symbound.estimators.inputs import (
     read_labels,
     read_numbers,
     read_positive,
+    reporting,
 )
 from symbound.estimators.intervals import mean_interval
-from symbound.estimators.trials import Trial, single_threaded
+from symbound.estimators.refitting import warn_if_fitted
+from symbound.estimators.trials import Trial
 from symbound.notation import format_number
 from symbound.progress import track
 from symbound.theory.tags import Notion, Of, Perturbation, Refit, Status
@@ -56,6 +59,8 @@ class Measurement:
 
     def draw(self, ax: Any, label: str | None = None, **style: Any) -> Any:
         """Plot the values against m, dashed as all approximate curves are, with their intervals."""
+        if not hasattr(ax, "vlines"):
+            raise InputError(f"ax must be Matplotlib axes, not {type(ax).__name__}")
         m, value, low, high = self._columns()
         usual = {"linestyle": "--", "marker": "o", "markersize": 4}
         (line,) = ax.plot(m, value, label=label, **usual | style)
@@ -120,24 +125,21 @@ def measure_stability(
     trial = Trial(estimator, kind, subject, change, read_count(points, "points"), largest)
     sizes, count = _read_sizes(m, len(labels)), read_count(replicates, "replicates", least=2)
     level, entropy = float(read_chance(confidence, "confidence")), read_count(seed, "seed", 0)
-    if n_jobs == 0 or not isinstance(n_jobs, Integral | None):
+    if not isinstance(n_jobs, Integral | None) or n_jobs == 0:
         raise InputError(f"n_jobs must be a number of workers, or -1 for all cores, not {n_jobs!r}")
 
-    # A replicate's seed depends on nothing but its size and number, whoever runs it and when.
-    jobs = (
-        delayed(trial.run)(rows, labels, size, np.random.SeedSequence(entropy, spawn_key=(size, n)))
-        for size in sizes
-        for n in range(count)
-    )
-    with single_threaded():
-        running = Parallel(n_jobs, return_as="generator")(jobs)
-        means, capped = zip(*track(running, "Measuring", len(sizes) * count), strict=True)
+    warn_if_fitted(estimator, "what is measured is the algorithm, on new fits of all its parts")
+    jobs = [
+        delayed(trial.run)(rows, labels, size, entropy, n) for size in sizes for n in range(count)
+    ]
+    with reporting(estimator):
+        means, capped = zip(*track(_results(jobs, n_jobs), "Measuring", len(jobs)), strict=True)
 
     table = np.reshape(means, (len(sizes), count))
     limits = largest * np.array([mean_interval((row / largest).clip(0, 1), level) for row in table])
     spread = table.std(axis=1, ddof=1) / np.sqrt(count)
     columns = np.array(sizes), table.mean(axis=1), *limits.T, spread
-    shaped = [tuple(c.tolist()) if isinstance(m, Iterable) else c.item() for c in columns]
+    shaped = [tuple(c.tolist()) if np.iterable(m) else c.item() for c in columns]
     refit = Refit.SAME_SEED if type(estimator) in BAGGING else Refit.RETRAINED
     return Measurement(
         m=shaped[0], value=shaped[1], low=shaped[2], high=shaped[3], standard_error=shaped[4],
@@ -147,13 +149,22 @@ def measure_stability(
     )  # fmt: skip
 
 
+def _results(jobs: list[Any], n_jobs: int | None) -> Iterator[Any]:
+    """In rounds, to show progress: not every backend can yield results as they come."""
+    with Parallel(n_jobs) as parallel:
+        step = 16 * effective_n_jobs(parallel.n_jobs)
+        for start in range(0, len(jobs), step):
+            yield from parallel(jobs[start : start + step])
+
+
 def _predicts(estimator: Any) -> bool:
-    return is_classifier(estimator) or is_regressor(estimator)
+    with reporting(estimator):
+        return is_classifier(estimator) or is_regressor(estimator)
 
 
 def _read_data(estimator: Any, X: Any, y: Any) -> tuple[Any, Array]:
     """X stays as it is, since what a row may hold is for the estimator to say."""
-    rows = X.tocsr() if issparse(X) else X
+    rows = X.tocsr() if issparse(X) and X.ndim == 2 else X
     shape = (len(rows),) if isinstance(rows, list) else getattr(rows, "shape", None)
     if not shape:
         raise InputError(f"X must be an array, a data frame or a list, not {type(X).__name__}")
@@ -162,7 +173,7 @@ def _read_data(estimator: Any, X: Any, y: Any) -> tuple[Any, Array]:
 
 
 def _read_sizes(m: Any, rows: int) -> list[int]:
-    several = isinstance(m, Iterable) and not isinstance(m, str)
+    several = np.iterable(m) and not isinstance(m, str)
     sizes = [
         read_count(size, "m", 2) for size in (m if several else [rows // 2 if m is None else m])
     ]

@@ -9,16 +9,19 @@ from typing import Any
 
 import numpy as np
 from scipy.optimize import Bounds, minimize
-from scipy.spatial.distance import cdist
+from scipy.sparse import hstack, issparse
 from scipy.special import expit
 from sklearn.base import clone
 from sklearn.kernel_ridge import KernelRidge
 from sklearn.linear_model import LogisticRegression, Ridge
 from sklearn.svm import LinearSVC
+from sklearn.utils.extmath import safe_sparse_dot
 
 from symbound.estimators.coverage import classifies
 from symbound.estimators.descriptions import constant_feature, penalty_weight
-from symbound.estimators.inputs import Array
+from symbound.estimators.distances import distances
+from symbound.estimators.inputs import Array, Rows, stacked
+from symbound.estimators.refitting import GLOBAL_GENERATORS
 from symbound.progress import track
 
 
@@ -28,8 +31,11 @@ class Minimiser:
     On the whole domain, its score is within ``drift`` of the exact minimiser's.
     """
 
-    def __init__(self, base: Any, X: Array, targets: Array, bag: Array, kappa: float) -> None:
+    def __init__(self, base: Any, X: Rows, targets: Array, bag: Array, kappa: float) -> None:
         self._base, self._X, self._targets, self._bag, self._kappa = base, X, targets, bag, kappa
+        # The minimiser gives no weight to a column that is empty in the bag. A solver needs one.
+        narrowed = issparse(X) and not isinstance(base, KernelRidge)
+        self._columns = np.union1d(X[bag].indices, [0]) if narrowed else slice(None)
         self._weights, self._expansion = np.zeros(self._features(X[:1]).shape[1]), None
         rows, y, lam = self._features(X[bag]), targets[bag], float(penalty_weight(base))
         if not len(bag):
@@ -43,41 +49,50 @@ class Minimiser:
             distance = _distance(base, rows, y, self._weights, lam)
         self.drift = float(kappa * distance)
 
-    def scores(self, X: Array) -> Array:
+    def scores(self, X: Rows) -> Array:
         if self._expansion is not None:
             return _kernel(self._base, X, self._X[self._bag]) @ self._expansion
         return self._features(X) @ self._weights
 
     def held_out(self) -> tuple[Array, Array]:
         """The score at each row of the sample when that row's slots are empty, and its drift."""
-        scores, drifts = self.scores(self._X), np.full(len(self._X), self.drift)
+        scores, drifts = self.scores(self._X), np.full(len(self._targets), self.drift)
         for row in track(np.unique(self._bag), "Leaving one out"):
             rest = self._bag[self._bag != row]
             refit = Minimiser(self._base, self._X, self._targets, rest, self._kappa)
             scores[row], drifts[row] = refit.scores(self._X[[row]])[0], refit.drift
         return scores, drifts
 
-    def _features(self, X: Array) -> Array:
-        constant = constant_feature(self._base)
-        return np.column_stack([X, np.full(len(X), constant)]) if constant else X
+    def _features(self, X: Rows) -> Rows:
+        rows, constant = X[:, self._columns], constant_feature(self._base)
+        if not constant:
+            return rows
+        parts = [rows, np.full((X.shape[0], 1), float(constant))]
+        return hstack(parts, format="csr") if issparse(X) else np.hstack(parts)
 
 
-def _kernel(base: Any, X: Array, points: Array) -> Array:
-    """scikit-learn's expansion of the squared distance cancels far from the origin."""
+def _kernel(base: Any, X: Rows, points: Rows) -> Array:
     if base.kernel == "linear":
-        return X @ points.T
-    distances = cdist(X, points, "sqeuclidean" if base.kernel == "rbf" else "cityblock")
-    return np.exp(-distances * (base.gamma or 1 / X.shape[1]))
+        return safe_sparse_dot(X, points.T, dense_output=True)
+    apart = distances(X, points, "sqeuclidean" if base.kernel == "rbf" else "cityblock")
+    return np.exp(-apart * (base.gamma or 1 / X.shape[1]))
 
 
-def _solved(base: Any, X: Array, y: Array) -> Array:
+def _solved(base: Any, X: Rows, y: Array) -> Array:
     if classifies(base) and len(set(y)) == 1:
         # scikit-learn wants both classes. A row of zeros adds only a constant to the objective.
-        X, y = np.vstack([X, np.zeros_like(X[0])]), np.append(y, -y[0])
-    return clone(base).set_params(fit_intercept=False).fit(X.copy(), y).coef_.ravel()
+        X, y = stacked(X, np.zeros((1, X.shape[1]))), np.append(y, -y[0])
+    solver, X = clone(base).set_params(fit_intercept=False), X.copy()
+    if issparse(X) and X.nnz < 2**31:  # liblinear and SAG take no wider indices
+        X.indices, X.indptr = X.indices.astype(np.int32), X.indptr.astype(np.int32)
+    if issparse(X) and isinstance(base, Ridge) and base.solver in ("auto", "svd"):
+        # These are exact on dense rows. On sparse rows one stops early, and the other refuses.
+        solver.set_params(solver="sparse_cg", tol=1e-13, max_iter=None)
+    with GLOBAL_GENERATORS:
+        return solver.fit(X, y).coef_.ravel()
 
 
-def _distance(base: Any, X: Array, y: Array, weights: Array, lam: float) -> float:
+def _distance(base: Any, X: Rows, y: Array, weights: Array, lam: float) -> float:
     scores = X @ weights
     if isinstance(base, Ridge | LogisticRegression):
         slopes = 2 * (scores - y) if isinstance(base, Ridge) else -y * expit(-y * scores)
@@ -85,11 +100,11 @@ def _distance(base: Any, X: Array, y: Array, weights: Array, lam: float) -> floa
     if isinstance(base, LinearSVC):
         normals, offsets = y[:, None] * X, np.ones(len(y))
     else:  # the epsilon-insensitive loss is a hinge on each side
-        normals, offsets = np.vstack([X, -X]), np.concatenate([y, -y]) - base.epsilon
+        normals, offsets = stacked(X, -X), np.concatenate([y, -y]) - base.epsilon
     return float(np.sqrt(_hinge_gap(normals, offsets, weights, lam) / lam))
 
 
-def _hinge_gap(normals: Array, offsets: Array, weights: Array, lam: float) -> float:
+def _hinge_gap(normals: Rows, offsets: Array, weights: Array, lam: float) -> float:
     """A duality gap of ``sum(max(0, offsets - normals @ weights)) + lam*norm(weights)**2``.
 
     liblinear keeps its dual point to itself, so we seek one. Any point of the unit cube is sound.

@@ -11,7 +11,7 @@ from sklearn.neighbors import KNeighborsClassifier
 from symbound.errors import InputError
 from symbound.estimators.coverage import BAGGING, classifies
 from symbound.estimators.descriptions import bag_size, base_of, kernel_bound, needs_two_classes
-from symbound.estimators.inputs import Array, encode, read_features, read_numbers, reporting
+from symbound.estimators.inputs import Array, Rows, encode, read_features, read_numbers, reporting
 from symbound.estimators.minimisers import Minimiser
 from symbound.estimators.neighbours import Neighbours
 from symbound.progress import track
@@ -21,7 +21,7 @@ class Model:
     """A fitted predictor. Its score is the mean of its members' scores, or votes of -1 and +1."""
 
     def __init__(
-        self, estimator: Any, X: Array, y: Array, columns: list[Any] | None, kappa: Any, seed: int
+        self, estimator: Any, X: Rows, y: Array, columns: list[Any] | None, kappa: Any, seed: int
     ) -> None:
         self._name, self._columns, self._rows = repr(estimator), columns, X
         self._signed = needs_two_classes(estimator)
@@ -32,14 +32,14 @@ class Model:
         self._targets = 2 * targets - 1 if self._signed else targets
 
         random = np.random.default_rng(seed).spawn(1)[0]  # apart from data simulated with this seed
-        keys, base = random.permutation(len(X)), _seeded(base_of(estimator), random)
-        reach = float(kernel_bound(base, kappa) or 0)
+        keys, reach = random.permutation(len(y)), kernel_bound(base_of(estimator), kappa)
         with reporting(estimator):
+            base = _seeded(base_of(estimator), random)
             self._members: list[Neighbours | Minimiser] = [
                 Neighbours(base, X, self._targets, bag, keys)
                 if isinstance(base, KNeighborsClassifier)
-                else Minimiser(base, X, self._targets, bag, reach)
-                for bag in track(_bags(_seeded(estimator, random), X), "Fitting")
+                else Minimiser(base, X, self._targets, bag, float(reach or 0))
+                for bag in track(_bags(_seeded(estimator, random), len(y)), "Fitting")
             ]
         self._drift = float(np.mean([member.drift for member in self._members]))
 
@@ -56,7 +56,7 @@ class Model:
             raise InputError(f"{self._name} has no score but its prediction. Use predict")
         return self._scores(self._read(X))
 
-    def _scores(self, X: Array) -> Array:
+    def _scores(self, X: Rows) -> Array:
         return np.asarray(sum(member.scores(X) for member in self._members)) / len(self._members)
 
     def _held_out(self) -> tuple[Array, Array]:
@@ -65,7 +65,7 @@ class Model:
         scores, drifts = np.asarray(sum(each)) / len(self._members)
         return scores, drifts
 
-    def _read(self, X: Any) -> Array:
+    def _read(self, X: Any) -> Rows:
         rows, columns = read_features(X), column_names(X)
         if rows.shape[1] != (width := self._rows.shape[1]):
             raise InputError(f"the model has {width} features, but X has {rows.shape[1]}")
@@ -89,12 +89,12 @@ def _seeded(estimator: Any, random: np.random.Generator) -> Any:
     return copy
 
 
-def _bags(estimator: Any, X: Array) -> list[Array]:
+def _bags(estimator: Any, m: int) -> list[Array]:
     """The bags that scikit-learn draws for this ensemble, at the size that its description has."""
     if not isinstance(estimator, BAGGING):
-        return [np.arange(len(X))]
+        return [np.arange(m)]
     stand_in = BaggingRegressor(
-        DummyRegressor(), estimator.n_estimators, max_samples=bag_size(estimator, len(X)) or len(X),
+        DummyRegressor(), estimator.n_estimators, max_samples=bag_size(estimator, m) or m,
         bootstrap=estimator.bootstrap, random_state=estimator.random_state,
     )  # fmt: skip
-    return stand_in.fit(X, np.zeros(len(X))).estimators_samples_
+    return stand_in.fit(np.zeros((m, 1)), np.zeros(m)).estimators_samples_

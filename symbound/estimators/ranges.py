@@ -9,7 +9,7 @@ from sklearn.neighbors import KNeighborsClassifier
 from symbound.errors import AssumptionError, InputError
 from symbound.estimators.coverage import classifies
 from symbound.estimators.descriptions import base_of, has_unit_kernel, needs_two_classes
-from symbound.estimators.inputs import Array, encode, read_numbers, read_positive
+from symbound.estimators.inputs import Array, Rows, encode, read_numbers, read_positive
 
 # A row that was scaled to norm 1 can come out longer by a few units in the last place.
 _ROUNDING = 1 + 1e-14
@@ -34,9 +34,9 @@ class Ranges:
             label = _declared(label_bound, "label_bound", "the absolute value of a label")
         return cls(norm, label, 2 if two_needed else n_classes, two_needed)
 
-    def check(self, X: Array, y: Array) -> None:
+    def check(self, X: Rows, y: Array) -> None:
         unit = abs(X).max() or 1.0  # without it, squares could underflow
-        longest = unit * np.linalg.norm(X / unit, axis=1).max()
+        longest = unit * np.sqrt(((X / unit) ** 2).sum(axis=1).max())
         if self.norm is not None and longest > self.norm * _ROUNDING:
             raise AssumptionError(
                 f"kappa is {self.norm}, but a row of X has norm {longest}"

@@ -2,32 +2,23 @@
 
 from copy import copy
 from dataclasses import dataclass
-from functools import cache
 from typing import Any
 
 import numpy as np
-from scipy.sparse import issparse
+from sklearn import get_config
 from sklearn.base import clone, is_classifier
-from sklearn.utils import _safe_indexing
+from sklearn.utils import _safe_indexing, check_array
+from sklearn.utils.metadata_routing import get_routing_for_object
 from sklearn.utils.validation import has_fit_parameter
-from threadpoolctl import ThreadpoolController
 
 from symbound.errors import InputError
 from symbound.estimators.coverage import BAGGING
 from symbound.estimators.inputs import Array, reporting
+from symbound.estimators.refitting import undisturbed
 from symbound.theory.tags import Notion, Of, Perturbation
 
 TEST_ROWS = 256
-
-
-@cache
-def _thread_pools() -> Any:
-    return ThreadpoolController()
-
-
-def single_threaded() -> Any:
-    """The number of threads can change a sum's last digit, and with it a tie."""
-    return _thread_pools().limit(limits=1)
+_FITTED_TWICE = 3  # replicates at each size that look for randomness which no seed reaches
 
 
 @dataclass(frozen=True)
@@ -39,15 +30,17 @@ class Trial:
     points: int
     width: float
 
-    def run(self, X: Any, y: Array, m: int, seed: np.random.SeedSequence) -> tuple[float, bool]:
+    def run(self, X: Any, y: Array, m: int, seed: int, number: int) -> tuple[float, bool]:
         """The mean change, with each change held to ``width``; and whether any had to be."""
-        with single_threaded(), reporting(self.estimator):
-            changes = self._changes(X, y, m, np.random.default_rng(seed))
+        # The draws depend on nothing but the size and the number, whoever runs this and when.
+        random = np.random.default_rng(np.random.SeedSequence(seed, spawn_key=(m, number)))
+        with undisturbed(), reporting(self.estimator):
+            changes = self._changes(X, y, m, random, twice=number < _FITTED_TWICE)
         if np.isnan(changes).any():
             raise InputError(f"{type(self.estimator).__name__} predicted NaN")
         return float(np.minimum(changes, self.width).mean()), changes.max() > self.width * 1.000001
 
-    def _changes(self, X: Any, y: Array, m: int, random: np.random.Generator) -> Array:
+    def _changes(self, X: Any, y: Array, m: int, random: np.random.Generator, twice: bool) -> Array:
         order = random.permutation(len(y))
         sample, spare, fresh = order[:m], order[m], order[m + 1 :][:TEST_ROWS]
         slots = random.choice(m, min(self.points, m), replace=False)
@@ -55,24 +48,38 @@ class Trial:
             key for key in self.estimator.get_params() if key.split("__")[-1] == "random_state"
         ]
         seeded = clone(self.estimator).set_params(**{k: int(random.integers(2**31)) for k in seeds})
+        # What no parameter reaches, such as a shuffled splitter, draws from the global generator.
+        for_fitting, for_predicting = random.integers(2**31, size=2)
+
+        def respond(model: Any, rows: Array) -> Array:
+            np.random.seed(for_predicting)
+            return self._response(model, _safe_indexing(X, rows), y[rows], y[order[: m + 1]])
 
         def fit(rows: Array) -> Any:
+            np.random.seed(for_fitting)
             return clone(seeded).fit(_safe_indexing(X, rows), y[rows])
 
         def refit(slot: int) -> Any:
             if self.perturbation is Perturbation.REPLACE:
                 return fit(np.where(np.arange(m) == slot, spare, sample))
             if type(fitted) in BAGGING:
+                np.random.seed(for_fitting)
                 return with_empty_slot(fitted, _safe_indexing(X, sample), y[sample], slot)
             return fit(np.delete(sample, slot))
 
         pointwise = self.notion is Notion.POINTWISE
         fitted, tested = fit(sample), sample[slots] if pointwise else fresh
-        at = _safe_indexing(X, tested), y[tested], y[order[: m + 1]]
-        before, changes = self._response(fitted, *at), []
+        if twice:
+            first, again = (respond(f, fresh) for f in (fitted, fit(sample)))
+            if (abs(first - again) > 1e-6 * self.width).any():
+                raise InputError(
+                    f"two fits of {type(fitted).__name__} with one seed differ. Give it a "
+                    "random_state parameter, and make that its only source of randomness"
+                )
+        before, changes = respond(fitted, tested), []
         for position, slot in enumerate(slots):
             other = refit(slot)
-            after = before if other is fitted else self._response(other, *at)
+            after = before if other is fitted else respond(other, tested)
             change = abs(after - before).sum(axis=1)
             changes.append(change[position] if pointwise else change)
         return np.array(changes)
@@ -99,7 +106,7 @@ def with_empty_slot(ensemble: Any, X: Any, y: Array, slot: int) -> Any:
     affected = [index for index, bag in enumerate(bags) if slot in bag]
     if not affected:
         return ensemble
-    rows = X if issparse(X) else np.asarray(X)
+    rows = check_array(X, accept_sparse=["csr", "csc"], dtype=None, ensure_all_finite=False)
     targets = np.searchsorted(ensemble.classes_, y) if is_classifier(ensemble) else y
     reduced = copy(ensemble)
     reduced.estimators_ = list(ensemble.estimators_)
@@ -110,9 +117,16 @@ def with_empty_slot(ensemble: Any, X: Any, y: Array, slot: int) -> Any:
                 "a removal left a bag empty. Use larger bags, or perturbation='replace'"
             )
         seen = rows[:, ensemble.estimators_features_[index]]
-        if has_fit_parameter(member, "sample_weight"):  # as scikit-learn fits its members
+        if _takes_weights(member):
             member.fit(seen, targets, sample_weight=np.bincount(bag, minlength=len(y)))
         else:
             member.fit(seen[bag], targets[bag])
         reduced.estimators_[index] = member
     return reduced
+
+
+def _takes_weights(member: Any) -> bool:
+    """Whether scikit-learn gives this member its bag as weights on all rows, and not as rows."""
+    if get_config()["enable_metadata_routing"]:
+        return bool(get_routing_for_object(member).consumes("fit", ["sample_weight"]))
+    return bool(has_fit_parameter(member, "sample_weight"))

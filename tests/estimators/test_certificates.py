@@ -1,7 +1,10 @@
 import math
 import pickle
+import statistics
 from collections import Counter
+from decimal import Decimal
 from fractions import Fraction
+from itertools import permutations
 
 import numpy as np
 import pandas as pd
@@ -18,6 +21,8 @@ from sklearn.svm import LinearSVC, LinearSVR
 
 import symbound as sb
 from symbound.estimators import certify
+from symbound.theory.explanation import UNREVIEWED
+from tests.estimators.logistic import logistic
 
 NEAREST, RIDGE = KNeighborsClassifier(1), Ridge(30, fit_intercept=False)
 SOLVED = {"tol": 1e-10, "max_iter": 100_000, "random_state": 0}
@@ -53,8 +58,15 @@ def test_one_neighbour_on_all_digits():
     )
     assert found.constant_error == pytest.approx(1 - 183 / 1797)
     assert (found.bound.id, found.slack, found.vacuous) == ("EEP05:thm2", 0, False)
-    assert "at most 0.210" in str(found)
+    assert "of certificate.model is at most 0.210" in str(found)
     assert "Steps" in found.explain()
+
+
+def test_a_certificate_says_once_that_a_theorem_of_ours_is_unreviewed():
+    ours = certify(SVM, X, Y, **UNIT)
+    assert ours.bound.id.startswith("symbound:")
+    assert str(ours).count(UNREVIEWED) == ours.explain().count(UNREVIEWED) == 1
+    assert UNREVIEWED not in str(certify(NEAREST, X, Y))
 
 
 @pytest.mark.parametrize(
@@ -62,8 +74,8 @@ def test_one_neighbour_on_all_digits():
     [
         (NEAREST, {}, 200, 2),
         (BaggingClassifier(NEAREST, 3, max_samples=60, bootstrap=False), {}, 300, 2),
-        (LogisticRegression(C=100, fit_intercept=False), UNIT, 60, 200),
-        (LogisticRegression(C=0.001, fit_intercept=False), UNIT | {"margin": 0.02}, 200, 5),
+        (logistic(100, fit_intercept=False), UNIT, 60, 200),
+        (logistic(0.001, fit_intercept=False), UNIT | {"margin": 0.02}, 200, 5),
     ],
 )
 def test_random_labels_are_certified_below_chance_at_most_delta_of_the_time(
@@ -118,7 +130,7 @@ def test_sources_limit_the_theorems():
     ("estimator", "options"),
     [
         (SVM, UNIT),
-        (LogisticRegression(solver="liblinear", intercept_scaling=2, **SOLVED), UNIT),
+        (LinearSVC(loss="hinge", intercept_scaling=2, **SOLVED), UNIT),
         (LogisticRegression(fit_intercept=False, **SOLVED), UNIT),
         (LinearSVR(epsilon=0.1, **SOLVED), BOUNDED),
         (RIDGE, BOUNDED),
@@ -211,6 +223,35 @@ def test_ties_in_distance_go_to_a_random_key_and_not_to_the_first_row():
     assert all(each.observed == 1 for each in found)  # a row's copy is its neighbour, not itself
 
 
+@pytest.mark.parametrize("form", [np.array, sparse.csr_array])
+@pytest.mark.parametrize("k", [1, 2, 4])
+def test_one_order_of_the_rows_breaks_every_tie_and_only_neighbours_settle_a_vote(k, form):
+    rows, y = np.array([[0], [0], [0], [2], [2], [4]]), np.array([2, 1, 0, 2, 2, 1])
+    fresh = np.arange(5)[:, None]
+
+    def vote(x, order):
+        near = sorted(order, key=lambda j: abs(rows[j, 0] - x))[:k]
+        return min(statistics.multimode(y[near]))
+
+    def outcome(order):
+        left_out = [vote(rows[i, 0], [j for j in order if j != i]) for i in range(6)]
+        return [vote(x, order) for x in range(5)], left_out
+
+    possible = [outcome(order) for order in permutations(range(6))]
+    for seed in range(20):
+        found = certify(KNeighborsClassifier(k), form(rows), y, seed=seed)
+        left_out = found.model._held_out()[0]
+        assert (found.model.predict(fresh).tolist(), left_out.tolist()) in possible
+        assert found.observed == pytest.approx((left_out != y).mean())
+
+
+@pytest.mark.parametrize("others", ["aaaa", "bbbb", "AAAA"])
+@pytest.mark.parametrize("tied", ["ab", "ba"])
+def test_rows_that_are_not_neighbours_have_no_say_in_a_tied_vote(tied, others):
+    rows = [[9], [10], [11], [12], [0], [1]]
+    assert certify(KNeighborsClassifier(2), rows, [*others, *tied]).model.predict([[0]]) == "a"
+
+
 def test_a_prediction_does_not_depend_on_its_batch():
     random = np.random.default_rng(0)
     rows, fresh = random.integers(4, size=(2, 150, 9)) / 10 + 1000
@@ -224,7 +265,7 @@ def test_a_prediction_does_not_depend_on_its_batch():
     [
         (LinearSVC(C=5, loss="hinge", fit_intercept=False), UNIT),
         (LinearSVR(C=5, epsilon=0.2, fit_intercept=False), BOUNDED),
-        (LogisticRegression(C=5, fit_intercept=False), UNIT),
+        (logistic(5, fit_intercept=False), UNIT),
         (Ridge(30, solver="lsqr", fit_intercept=False), BOUNDED),
     ],
 )
@@ -294,6 +335,13 @@ def test_a_certificate_repeats_pickles_and_leaves_the_global_generator_alone():
         (NEAREST, X, [*Y[1:], None], {}, "missing label"),
         (NEAREST, X, [*Y[1:], np.nan], {}, "missing label"),
         (NEAREST, X, pd.array([*Y[1:], pd.NA]), {}, "missing label"),
+        (NEAREST, X, ["1", Decimal(1)] * 20, {}, "print alike"),
+        (NEAREST, X, [(1, 0), (1.0, 0), (1.0, -1), (2, 0)] * 10, {}, "print differently"),
+        (NEAREST, X, [np.ones(2)] * 40, {}, "one label for each"),
+        (NEAREST, [[10**400]] * 40, Y, {}, "real numbers"),
+        (NEAREST, X, Y, {"sources": 5}, "sources must be"),
+        (NEAREST, X, Y, {"sources": [["EEP05"]]}, "sources must be"),
+        (LinearSVR(random_state=np.random), X, Y, BOUNDED, "LinearSVR failed"),
         (NEAREST, X, Y, {"delta": 1}, "between 0 and 1"),
         (NEAREST, X, Y, {"margin": 0.5}, "margin is for"),
         (NEAREST, X, Y, {"candidates": 0}, "candidates"),

@@ -17,6 +17,7 @@ from sklearn.svm import SVC, SVR, LinearSVC, LinearSVR
 
 import symbound as sb
 from symbound.estimators import from_sklearn
+from tests.estimators.logistic import logistic
 
 NEAREST, RIDGE = KNeighborsClassifier(1), Ridge(fit_intercept=False)
 
@@ -53,7 +54,10 @@ class Tweaked(KNeighborsClassifier):
     [
         (SVC(), "intercept is not penalised.*LinearSVC"),
         (SVR(), "intercept is not penalised.*KernelRidge"),
-        (LogisticRegression(), "fit_intercept=False.*liblinear"),
+        (
+            LogisticRegression(),
+            "fit_intercept=False, and add a constant column to X if you need one$",
+        ),
         (Ridge(), "fit_intercept=False"),
         (LinearSVC(), "loss='hinge'"),
         (LinearSVR(loss="squared_epsilon_insensitive"), "loss='epsilon_insensitive'"),
@@ -70,6 +74,8 @@ class Tweaked(KNeighborsClassifier):
         (KNeighborsClassifier(weights="distance"), "'uniform'"),
         (KNeighborsClassifier(metric="seuclidean"), "Choose from"),
         (KNeighborsClassifier(0), "positive integer"),
+        (KNeighborsClassifier(p=np.ones(2)), "positive number"),
+        (LinearSVR(fit_intercept=np.ones(2)), "True or False"),
         (make_pipeline(StandardScaler(), NEAREST), "part of the algorithm"),
         (GridSearchCV(NEAREST, {}), "candidates=Q"),
         (RidgeCV(), "candidates=Q"),
@@ -118,7 +124,14 @@ def test_declarations_that_do_not_fit_are_refused(estimator, options, message):
 
 
 @pytest.mark.parametrize("intercept", [0, 3])
-@pytest.mark.parametrize("kind", [LinearSVC, LinearSVR, LogisticRegression])
+@pytest.mark.parametrize(
+    "kind",
+    [
+        LinearSVC,
+        LinearSVR,
+        pytest.param(LogisticRegression, marks=pytest.mark.filterwarnings("ignore::FutureWarning")),
+    ],
+)
 def test_c_weighs_the_sum_and_liblinear_penalises_its_intercept(kind, intercept):
     """With a small C every loss is on its slope, so the bound is met: by half, for the logistic."""
     options = {LinearSVC: {"loss": "hinge"}, LogisticRegression: {"solver": "liblinear"}}
@@ -141,7 +154,7 @@ def test_alpha_weighs_the_sum(estimator):
 
 
 @pytest.mark.parametrize(
-    "estimator", [SVC(C=1e-4, kernel="linear"), LogisticRegression(C=1e-4, tol=1e-10), Ridge(1e4)]
+    "estimator", [SVC(C=1e-4, kernel="linear"), logistic(1e-4, tol=1e-10), Ridge(1e4)]
 )
 def test_a_free_intercept_really_is_unstable(estimator):
     X, y = np.linspace(-1, 1, 101)[:, None], np.resize([1, -1], 101)
@@ -234,13 +247,5 @@ def test_without_scikit_learn_the_import_names_the_extra():
     assert ran.stderr.count("Traceback") == 1
 
 
-@pytest.mark.skipif(
-    "alpha" not in LogisticRegression().get_params(), reason="needs scikit-learn 1.10"
-)
-def test_the_alpha_of_logistic_regression_is_one_over_c():
-    def described(**penalty):
-        return from_sklearn(LogisticRegression(fit_intercept=False, **penalty), kappa=1)
-
-    assert described(alpha=4) == described(C=0.25)
-    with pytest.raises(sb.InputError, match="both alpha and C"):
-        described(alpha=4, C=1)
+def test_a_description_of_neighbours_says_that_scikit_learn_breaks_ties_otherwise():
+    assert "not by position" in sb.derive(from_sklearn(NEAREST))["EEP05:thm2"].explain()

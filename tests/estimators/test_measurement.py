@@ -11,7 +11,7 @@ from sklearn.dummy import DummyClassifier, DummyRegressor
 from sklearn.ensemble import BaggingClassifier, BaggingRegressor
 from sklearn.linear_model import LogisticRegression, Ridge
 from sklearn.neighbors import KNeighborsClassifier, KNeighborsRegressor
-from sklearn.pipeline import make_pipeline
+from sklearn.pipeline import Pipeline, make_pipeline
 from sklearn.preprocessing import OneHotEncoder, StandardScaler
 from sklearn.svm import LinearSVC
 from sklearn.tree import DecisionTreeClassifier, ExtraTreeRegressor
@@ -153,6 +153,8 @@ def test_a_measurement_draws_its_values_and_intervals():
     assert (line.get_label(), line.get_linestyle()) == ("trees", "--")
     assert line.get_xydata().T.tolist() == [[12, 20], list(seen.value)]
     assert ax.collections[0].get_segments()[1].tolist() == [[20, seen.low[1]], [20, seen.high[1]]]
+    with pytest.raises(sb.InputError, match="Matplotlib axes"):
+        seen.draw(ax.figure)
 
 
 @pytest.mark.parametrize(
@@ -168,6 +170,9 @@ def test_a_measurement_draws_its_values_and_intervals():
         (NEAREST, {"replicates": 1}, "replicates"),
         (NEAREST, {"confidence": 95}, "between 0 and 1"),
         (NEAREST, {"n_jobs": 0}, "n_jobs"),
+        (NEAREST, {"n_jobs": np.ones(2)}, "n_jobs"),
+        (NEAREST, {"m": np.array(5)}, "integer"),
+        (Pipeline("x"), {}, "Pipeline failed"),
         (NEAREST, {"seed": None}, "seed"),
         (LogisticRegression(), {"m": 2}, "LogisticRegression failed"),
         (BaggingRegressor(max_samples=1), {"m": 2}, "left a bag empty"),
