@@ -1,5 +1,6 @@
 """The stability of any estimator, estimated by resampling a data set."""
 
+import warnings
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from numbers import Integral
@@ -132,7 +133,8 @@ def measure_stability(
     jobs = [
         delayed(trial.run)(rows, labels, size, entropy, n) for size in sizes for n in range(count)
     ]
-    with reporting(estimator):
+    # scikit-learn's workers reset the warning filters, and as threads do not put them back.
+    with reporting(estimator), warnings.catch_warnings():
         means, capped = zip(*track(_results(jobs, n_jobs), "Measuring", len(jobs)), strict=True)
 
     table = np.reshape(means, (len(sizes), count))

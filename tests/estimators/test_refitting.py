@@ -69,9 +69,10 @@ def test_the_global_generator_neither_matters_nor_moves(estimator):
 @pytest.mark.parametrize("backend", ["loky", "multiprocessing", "threading"])
 def test_every_backend_gives_the_numbers_of_one_job(backend):
     alone = [measured(each) for each in RANDOMISED]
-    # scikit-learn's workers reset the warning filters, which threads share.
-    with joblib.parallel_config(backend, n_jobs=2), warnings.catch_warnings():
+    filters = list(warnings.filters)
+    with joblib.parallel_config(backend, n_jobs=2):
         assert [measured(each) for each in RANDOMISED] == alone
+    assert warnings.filters == filters
 
 
 def test_threads_do_not_share_the_generator_of_liblinear():
