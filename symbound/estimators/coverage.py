@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Mapping
-from numbers import Integral, Real
+from numbers import Integral, Rational, Real
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -35,7 +35,9 @@ def _one_of(*values: Any, advice: str) -> Rule:
 
 
 def _is_number(value: Any) -> bool:
-    return isinstance(value, Real) and not isinstance(value, bool) and -math.inf < value < math.inf
+    if isinstance(value, Rational):  # finite, though it may be too large for a float
+        return not isinstance(value, bool)
+    return isinstance(value, Real) and math.isfinite(value)
 
 
 def _is_unset(value: Any) -> bool:
@@ -102,7 +104,10 @@ RULES: Mapping[type, Mapping[str, Rule]] = {
         "weights": _one_of("uniform", advice="The theorems are for equal votes. Use 'uniform'"),
         "metric": _one_of(*METRICS, advice=f"Choose from {', '.join(METRICS)}"),
         "metric_params": _one_of(None, advice="Use None, and rescale X by constants instead"),
-        "p": Rule(lambda value: isinstance(value, Real) and value > 0, "Give a positive number"),
+        "p": Rule(
+            lambda value: (np.isscalar(value) and value == math.inf) or _POSITIVE.allows(value),
+            "Give a positive number",
+        ),
     },
     LogisticRegression: _CLASSIFIER | {
         "l1_ratio": _one_of(None, 0, advice=_L2_ONLY),
