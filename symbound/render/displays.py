@@ -1,6 +1,7 @@
 """Displayed formulas that keep within a line: abbreviated, and broken between their terms."""
 
 from collections.abc import Callable, Iterable, Sequence
+from functools import lru_cache
 from textwrap import wrap
 
 import sympy as sp
@@ -15,6 +16,9 @@ from symbound.theory.prose import listed
 
 _INDENT = 2.8  # ems, for a continued line's indent and sign, or a definition's letter
 _BATCH = 100  # formulas that share letters; the search for letters is quadratic in their number
+
+# A table prints each formula to measure it and again to set it, by when SymPy has forgotten it.
+_latex = lru_cache(maxsize=16384, typed=True)(to_latex)
 
 
 def abbreviated(
@@ -42,16 +46,16 @@ def shortened(
     """The formulas, abbreviated until each of their terms fits in ``width`` ems."""
 
     def fits(term: sp.Expr) -> bool:
-        return math_width(to_latex(term)) + _INDENT <= width
+        return math_width(_latex(term)) + _INDENT <= width
 
     if defined:
         return abbreviate_all(exprs, avoid=avoid, defined=defined, fits=fits)
-    return abbreviated(exprs, avoid, fits)
+    return abbreviated(exprs, avoid, None if all(map(fits, exprs)) else fits)
 
 
 def lines_of(expr: sp.Basic, width: float) -> list[str]:
     """A formula or a relation as LaTeX, in as few lines as will fit."""
-    if math_width(whole := to_latex(expr)) <= width:
+    if math_width(whole := _latex(expr)) <= width:
         return [whole]
     terms = latex_terms(expr.rhs if expr.is_Relational else expr)
     if expr.is_Relational:

@@ -168,7 +168,7 @@ def _legend(ax: Axes, items: Sequence[Item], title: str, points: float, beside: 
         if handle is None:
             text.set_fontstyle("italic")
     if title:
-        legend.set_title(title, {"size": 0.8 * points})
+        legend.set_title(title, FontProperties(size=0.8 * points))
         set_literal(legend.get_title(), title, 44)
         legend.get_title().set_alpha(0.65)
         legend.set_alignment("left")

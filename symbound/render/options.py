@@ -1,6 +1,7 @@
 """Checks on the options that tables, plots and snippets share."""
 
 import math
+import sys
 from numbers import Real
 from typing import Any
 
@@ -14,7 +15,8 @@ def flag(value: Any, keyword: str) -> bool:
 
 
 def number(value: Any, keyword: str, unit: str, least: float, most: float = math.inf) -> float:
-    if isinstance(value, bool) or not isinstance(value, Real) or not least <= value <= most:
+    is_number = isinstance(value, Real) and not isinstance(value, bool)
+    if not (is_number and least <= value <= most):
         limits = f"from {least} to {most}" if most < math.inf else f"from {least} up"
         raise InputError(f"{keyword} must be a number of {unit}, {limits}, not {value!r}")
-    return value  # type: ignore[return-value]
+    return float(min(value, sys.maxsize))

@@ -58,7 +58,7 @@ def latex(sheet: Sheet, points: float) -> str:
     labels = _labels(sheet, max(least, width - used) - _GAP)
     parts = _parts(sheet, [labels, *columns], width)
     is_divided = len(runs) * len(parts) > 1
-    pieces = []
+    pieces: list[_Box] = []
     for run in runs:
         panel = [labels, *(columns[index] for index in run)]
         if is_divided:  # the pieces then line up only if their widths are fixed

@@ -1,6 +1,5 @@
 """Tables of formulas, or of their values over a grid."""
 
-import sys
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -52,7 +51,7 @@ class Table:
 
     def latex(self, *, width: float = 345) -> str:
         """For booktabs, amsmath and amssymb, in lines of ``width`` points; a float if captioned."""
-        return table_latex.latex(self._sheet, float(number(width, "width", "points", 200, 2000)))
+        return table_latex.latex(self._sheet, number(width, "width", "points", 200, 2000))
 
     def markdown(self) -> str:
         return table_text.markdown(self._sheet)
@@ -63,8 +62,7 @@ class Table:
 
     def text(self, *, width: int = 100) -> str:
         """Aligned plain text. Columns that do not fit in ``width`` characters continue below."""
-        room = number(width, "width", "characters", 1)
-        return table_text.text(self._sheet, int(min(room, sys.maxsize)))
+        return table_text.text(self._sheet, int(number(width, "width", "characters", 1)))
 
     def save(self, path: files.PathLike) -> Path:
         """Write a .tex, .md, .csv or .txt file."""

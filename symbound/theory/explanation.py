@@ -86,7 +86,7 @@ def disclosure_of(formulas: Iterable[Formula]) -> list[str]:
 
 
 @cache
-def _our_own() -> set[str | Erratum]:
+def _our_own() -> set[object]:
     from symbound.literature import THEOREMS
 
     return {each for theorem in THEOREMS for each in (theorem.id, *theorem.errata)}

@@ -1,59 +1,72 @@
-"""A table of 1,000 formulas, beside one of 100: making it, and writing it in each format."""
+"""A table of 1,000 formulas may cost 12 times one of 100, to make and to write in each format.
 
+The peer is the same formulas in ten tables, and so the target is 1.2. The best time of a single
+short run would only show the machine's quietest moment.
+"""
+
+import re
 from functools import cache, partial
 
 import symbound as sb
 from tests.benchmarks.harness import Benchmark, Side
 
-_FEW, _MANY = 100, 1000
-_GRID = {"M": 1, "delta": 0.05, "m": [100, 10_000]}
+_ROWS = 1000
 
 
 @cache
-def _formulas(count):
-    return [sb.Formula(f"{n}/m + 1/sqrt(m + {n})") for n in range(1, count + 1)], {}
+def _formulas():
+    return [sb.Formula(f"{n}/m + 1/sqrt(m + {n})") for n in range(1, _ROWS + 1)], {}
 
 
 @cache
-def _namesakes(count):
+def _namesakes():
     """Rows that only their bindings tell apart."""
-    return [sb.theorem("EEP05:thm2").subs(beta=f"{n}/m") for n in range(1, count + 1)], _GRID
+    bounds = [sb.theorem("EEP05:thm2").subs(beta=f"{n}/m") for n in range(1, _ROWS + 1)]
+    return bounds, {"M": 1, "delta": 0.05, "m": [100, 10_000]}
 
 
-def _made(arguments):
-    return sb.table(*arguments)
+def _tables(size, subject):
+    rows, at = subject
+    return [sb.table(rows[start : start + size], at) for start in range(0, _ROWS, size)]
 
 
-def _table(subjects, count):
-    return _made(subjects(count))
+def _same_records(*sides):
+    ours, theirs = ([x for table in side for x in table.csv().splitlines()[1:]] for side in sides)
+    return ours == theirs
 
 
-def _starts_alike(many, few):
-    ours, theirs = (each.csv().splitlines() for each in (many, few))
-    return ours[: len(theirs)] == theirs and len(ours) - 1 == 10 * (len(theirs) - 1)
+def _every_row(*sides):
+    expected = [str(n) for n in range(1, _ROWS + 1)]
+    return all(re.findall(r"m \+ (\d+)", "".join(side)) == expected for side in sides)
 
 
-def _growth(label, run, setup, agree):
-    work, peer = (
-        Side(label.format(f"{count:,}"), run, partial(setup, count)) for count in (_MANY, _FEW)
+def _making(what, subject):
+    return Benchmark(
+        Side(f"table of 1,000 {what}", partial(_tables, _ROWS), subject),
+        Side("ten tables of 100", partial(_tables, 100), subject),
+        target=1 / 1.2,
+        agree=_same_records,
     )
-    return Benchmark(work, peer, target=1 / 12, agree=agree)
 
 
-def _has_every_row(many, few):
-    return f"{_MANY}" in many and f"{_MANY}" not in few and len(many) > 9 * len(few)
+def _writing(name):
+    def side(label, size):
+        return Side(
+            label,
+            lambda tables: [getattr(table, name.lower())() for table in tables],
+            lambda: _tables(size, _formulas()),
+        )
+
+    return Benchmark(
+        side(f"table of 1,000 formulas, as {name}", _ROWS),
+        side("ten tables of 100", 100),
+        target=1 / 1.2,
+        agree=_every_row,
+    )
 
 
 BENCHMARKS = [
-    _growth("table of {} formulas", _made, _formulas, _starts_alike),
-    _growth("table of {} bounds' values", _made, _namesakes, _starts_alike),
-    *(
-        _growth(
-            f"table of {{}} formulas, as {name}",
-            getattr(sb.Table, name.lower()),
-            partial(_table, _formulas),
-            _has_every_row,
-        )
-        for name in ("text", "LaTeX", "Markdown", "CSV")
-    ),
+    _making("formulas", _formulas),
+    _making("bounds' values", _namesakes),
+    *map(_writing, ["text", "LaTeX", "Markdown", "CSV"]),
 ]
