@@ -4,6 +4,7 @@ The peer is the same formulas in ten tables, and so the target is 1.2. The best 
 short run would only show the machine's quietest moment.
 """
 
+import csv
 import re
 from functools import cache, partial
 
@@ -31,13 +32,16 @@ def _tables(size, subject):
 
 
 def _same_records(*sides):
-    ours, theirs = ([x for table in side for x in table.csv().splitlines()[1:]] for side in sides)
+    def records(table):  # but for the marks, since each table has a best of its own
+        return [record | {"marks": ""} for record in csv.DictReader(table.csv().splitlines())]
+
+    ours, theirs = ([each for table in side for each in records(table)] for side in sides)
     return ours == theirs
 
 
 def _every_row(*sides):
     expected = [str(n) for n in range(1, _ROWS + 1)]
-    return all(re.findall(r"m \+ (\d+)", "".join(side)) == expected for side in sides)
+    return all(re.findall(r"m \+ (\d+)[)}]", "".join(side)) == expected for side in sides)
 
 
 def _making(what, subject):
