@@ -7,7 +7,7 @@ import symbound as sb
 page = Page(__file__, "Errata")
 page.write(
     "The errata of EEP05 were checked against the printed pages. Those of PRMR02 rest on an OCR",
-    "transcription alone. All are model-written, and have had no human review.",
+    "transcription alone.",
     r"The command \texttt{symbound check} runs the counterexamples.",
 )
 

@@ -1,5 +1,6 @@
 """Where the scripts write: a LaTeX section in this folder, and its plots in ../figures."""
 
+import re
 from decimal import Decimal
 from pathlib import Path
 
@@ -7,6 +8,7 @@ import matplotlib as mpl
 from matplotlib.figure import Figure
 
 import symbound as sb
+from symbound.theory.explanation import UNREVIEWED
 
 HERE = Path(__file__).resolve().parent
 FIGURES = HERE.parent / "figures"
@@ -97,5 +99,7 @@ class Page:
         )
 
     def save(self):
-        self.path.write_text("\n\n".join(self.parts) + "\n", encoding="utf-8", newline="\n")
+        # Each snippet says what is model-written. The first page says it once for them all.
+        text = re.sub(rf"\s*(\\noindent )?{re.escape(UNREVIEWED)}", "", "\n\n".join(self.parts))
+        self.path.write_text(text + "\n", encoding="utf-8", newline="\n")
         print(f"wrote derivations/{self.path.name}")

@@ -9,7 +9,7 @@ from symbound.cli.output import aligned, print_lines, wrapped
 from symbound.constructors import ALGORITHMS, LOSSES
 from symbound.errors import InputError
 from symbound.notation import to_latex
-from symbound.theory.explanation import guarantee_of
+from symbound.theory.explanation import disclosure, guarantee_of
 from symbound.theory.prose import plain
 from symbound.theory.theorem import Theorem
 
@@ -51,7 +51,7 @@ def _as_typed(argument: Parameter) -> str:
 
 def show(id: str, latex: bool) -> None:
     theorem = catalogue[id]
-    print_lines(_in_latex(theorem) if latex else [theorem.explain(), "", theorem.consulted])
+    print_lines(_in_latex(theorem) if latex else [theorem.explain()])
 
 
 def _in_latex(theorem: Theorem) -> Iterator[str]:
@@ -60,5 +60,6 @@ def _in_latex(theorem: Theorem) -> Iterator[str]:
     comments = [theorem.citation, theorem.consulted, *(f"Needs: {need}" for need in needs)]
     comments += [guarantee_of(theorem.formula)] if theorem.bounds_the_gap else []
     comments += [f"Has errata: see symbound show {theorem.id}"] if theorem.errata else []
+    comments += disclosure([theorem.id], theorem.errata)
     yield from (f"% {plain(comment)}" for comment in comments)
     yield to_latex(theorem.statement)

@@ -10,7 +10,7 @@ from symbound.cli.output import aligned, print_json, print_lines
 from symbound.cli.words import Words
 from symbound.errors import InputError, LimitError, UndecidedError
 from symbound.expressions import substitute
-from symbound.notation import Span, format_number, parse_values, to_text
+from symbound.notation import Span, format_number, parse_values, refuse_suffixes, to_text
 from symbound.symbols import k, m
 
 MAX_ROWS = 100_000
@@ -48,6 +48,7 @@ def _points(law: Occupancy, ks: str | None, exact: bool) -> Sequence[Any]:
             return [k]
         largest = int(law.support()[1])
         return range(1, largest + 1) if exact or largest <= _ROWS_UNASKED else []
+    refuse_suffixes("k", ks)
     values = parse_values(ks)
     given = values if isinstance(values, list | Span) else [values]
     points = [_whole(each, law) for each in given]

@@ -9,6 +9,7 @@ import sympy as sp
 from symbound.expressions import BaggingSum
 from symbound.notation import escape_latex, latex_terms, to_latex, to_text
 from symbound.notation.abbreviation import Definitions, abbreviate_all
+from symbound.notation.letters import letter_of
 from symbound.render.markup import pieces_of
 from symbound.render.widths import math_width
 from symbound.symbols import declaration
@@ -119,6 +120,6 @@ def letter_note(shown: Iterable[object], sentences: Iterable[str]) -> list[str]:
     meanings = [
         f"`{name}` is {declared.meaning}"
         for name in sorted(names)
-        if (declared := declaration(name)) and name not in declared.latex
+        if (declared := declaration(name)) and name not in letter_of(name)
     ]
     return [f"In this notation, {listed(meanings)}."] if meanings else []

@@ -8,7 +8,7 @@ from typing import Any
 import sympy as sp
 
 from symbound.errors import InputError, LimitError, SymboundError
-from symbound.notation import Span, parse_values, to_expression, to_text
+from symbound.notation import Span, parse_values, refuse_suffixes, to_expression, to_text
 from symbound.symbols import STABILITIES, symbol
 from symbound.theory.formula import Formula
 
@@ -31,6 +31,7 @@ def split(
     axes: dict[str, Axis] = {}
     for name, given in bindings.items():
         try:
+            refuse_suffixes(name, given)
             value = _read(given, pairs_are_ranges)
         except SymboundError as error:
             raise type(error)(f"{name}: {error}") from None

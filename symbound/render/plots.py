@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 from symbound.bootstrap.law import Occupancy
 from symbound.errors import InputError
+from symbound.notation.letters import one_page
 from symbound.render import files, grids, settings
 from symbound.render.markup import label_of
 from symbound.render.options import flag
@@ -70,10 +71,11 @@ def plot(
             draw_law(ax, subject, fixed, axes, int(points))
         else:
             entries, measured = _parts(subject, against)
-            items = draw_entries(
-                ax, entries, fixed, axes, int(points), envelope, crossings, measured
-            )
-            figures.add_legend(ax, items, may_resize=is_own)
+            with one_page(name for entry in entries for name in entry.formula.names):
+                items = draw_entries(
+                    ax, entries, fixed, axes, int(points), envelope, crossings, measured
+                )
+                figures.add_legend(ax, items, may_resize=is_own)
         if title is not None:
             figures.set_literal(ax.set_title("", fontsize=10), str(title), 50)
         if path is not None:

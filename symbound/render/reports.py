@@ -15,6 +15,7 @@ import sympy as sp
 from symbound.errors import AssumptionError, EvaluationError, InputError, SymboundError
 from symbound.expressions import names_in
 from symbound.notation import Span
+from symbound.notation.letters import one_page
 from symbound.progress import working
 from symbound.render import files, grids, settings
 from symbound.render.bibliography import bibtex
@@ -76,7 +77,9 @@ def write_report(
     folder = files.to_path(directory)
     files.check_writable(folder / "report.tex")
     fixed, axes = _split(found, bindings)
-    contents = _contents(found, fixed, axes) if len(found) else {"report.tex": document(found)}
+    names = [bound.names for bound in found] + list(map(names_in, expressions_of(fixed).values()))
+    with one_page(frozenset().union(*names)):
+        contents = _contents(found, fixed, axes) if len(found) else {"report.tex": document(found)}
     with working("Typesetting"):
         pdf, log = _typeset(contents)
     if pdf or log:

@@ -6,6 +6,7 @@ from typing import Any
 import sympy as sp
 
 from symbound.notation import to_latex
+from symbound.notation.letters import one_page
 from symbound.render.markup import Latex, read_math, without_floats
 from symbound.render.options import flag
 from symbound.theory.explanation import disclosure
@@ -24,8 +25,11 @@ def latex(value: Any, *, inline: bool = False) -> str:
         return _paragraph(value)
     if isinstance(value, str):
         value = read_math(value)
-    expr = without_floats(value) if isinstance(value, sp.Basic) else as_formula(value).expr
-    return to_latex(expr, inline=inline)
+    if isinstance(value, sp.Basic):
+        return to_latex(without_floats(value), inline=inline)
+    formula = as_formula(value)
+    with one_page(formula.names):
+        return to_latex(formula.expr, inline=inline)
 
 
 def _paragraph(erratum: Erratum) -> str:

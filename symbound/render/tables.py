@@ -11,6 +11,7 @@ from symbound import numerics
 from symbound.bootstrap.law import Occupancy
 from symbound.errors import InputError
 from symbound.notation import round_significant
+from symbound.notation.letters import one_page
 from symbound.progress import track
 from symbound.render import files, grids, table_latex, table_text
 from symbound.render.cells import NOT_APPLICABLE, Cell, Row, marked, rate_of, value_at
@@ -51,10 +52,12 @@ class Table:
 
     def latex(self, *, width: float = 345) -> str:
         """For booktabs, amsmath and amssymb, in lines of ``width`` points; a float if captioned."""
-        return table_latex.latex(self._sheet, number(width, "width", "points", 200, 2000))
+        with one_page(self._sheet.names):
+            return table_latex.latex(self._sheet, number(width, "width", "points", 200, 2000))
 
     def markdown(self) -> str:
-        return table_text.markdown(self._sheet)
+        with one_page(self._sheet.names):
+            return table_text.markdown(self._sheet)
 
     def csv(self) -> str:
         """One record for each value, with its marks in a field of their own."""
@@ -76,7 +79,8 @@ class Table:
         return str(self)
 
     def _repr_markdown_(self) -> str:
-        return table_text.markdown(self._sheet, propped=True)
+        with one_page(self._sheet.names):
+            return table_text.markdown(self._sheet, propped=True)
 
 
 def table(
@@ -151,7 +155,7 @@ def _sheet(
     for index, entry in enumerate(entries):
         if not entry.failure and (own := exceptions(entry, settings, {*fixed, *points[0]})):
             rows[index] = replace(rows[index], assumes=(*own, *rows[index].assumes))
-    names = frozenset().union(*(formula.names for formula in usable))
+    names = frozenset().union(*(entry.formula.names for entry in entries))
     return Sheet(
         corner="bound" if bounds else "name",
         headings=("value" if digits else "formula",) * len(points),

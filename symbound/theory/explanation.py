@@ -11,6 +11,7 @@ import sympy as sp
 from symbound.expressions import BaggingSum
 from symbound.notation import to_text
 from symbound.notation.abbreviation import Definitions, abbreviate, abbreviate_all
+from symbound.notation.letters import one_page
 from symbound.symbols import declaration, delta
 from symbound.theory.assumption import Assumption, State
 from symbound.theory.bound import Bound, TailBound
@@ -97,7 +98,8 @@ def explain(formula: Formula, format: Format) -> str:
 
 
 def explain_all(formulas: Sequence[Formula], format: Format) -> str:
-    parts = [account_of(formula, format) for formula in formulas]
+    with one_page(name for formula in formulas for name in formula.names):
+        parts = [account_of(formula, format) for formula in formulas]
     for sentence in disclosure_of(formulas):
         parts.append(rf"\noindent {sentence}" + "\n" if format is Format.LATEX else sentence)
     return "\n\n".join(parts)
@@ -147,8 +149,8 @@ def _theorem(theorem: Theorem) -> Iterator[str]:
     yield from _displayed(theorem.statement, theorem, 4)
     declared = {name: declaration(name) for name in sorted(theorem.free_names, key=str.casefold)}
     yield from _section("Symbols", (f"{name}: {d.meaning}" for name, d in declared.items() if d))
-    if theorem.notes:
-        yield from ("", _wrapped(theorem.notes))
+    for paragraph in filter(None, [theorem.notes, theorem.consulted]):
+        yield from ("", _wrapped(paragraph))
 
 
 def _derived(formula: Formula) -> Iterator[str]:

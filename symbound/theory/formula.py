@@ -11,6 +11,7 @@ import sympy as sp
 from symbound.errors import InputError
 from symbound.expressions import names_in, substitute
 from symbound.notation import canonical_name, to_expression, to_latex
+from symbound.notation.letters import one_page
 from symbound.theory.assumption import Assumption, open_conditions, to_assumptions
 from symbound.theory.bindings import by_name
 from symbound.theory.fact import Fact
@@ -185,7 +186,8 @@ class Formula:
 
     def latex(self) -> str:
         """The expression as a paper would print it. The status and assumptions are not in it."""
-        return to_latex(self.expr)
+        with one_page(self.names):
+            return to_latex(self.expr)
 
     def explain(self, format: str = "text") -> str:
         """Each step with its theorem and formula, then assumptions and errata: text or "latex"."""
@@ -210,7 +212,8 @@ class Formula:
     def _repr_latex_(self) -> str:
         from symbound.render.notebook import formula_display
 
-        return formula_display(self)
+        with one_page(self.names):
+            return formula_display(self)
 
     def __getstate__(self) -> dict[str, Any]:
         state = {name: value for name, value in vars(self).items() if not name.startswith("_")}

@@ -7,6 +7,8 @@ from textwrap import fill
 from typing import Any
 
 from symbound.errors import InputError, suggestion
+from symbound.literature.sources import OCR_ONLY
+from symbound.theory.prose import listed
 
 NO_COUNTEREXAMPLE, REFUTED, NOT_EXERCISED = "no counterexample", "refuted", "not exercised"
 CAVEAT = "This is evidence, not proof."
@@ -107,6 +109,8 @@ class CheckReport:
             blocks.append(
                 _table(("false form", "statement", "that form", "the entry"), rows, "<<<<")
             )
+            if unseen := dict.fromkeys(x.id for x in self.errata if OCR_ONLY in x.counterexample):
+                blocks.append(fill(f"{listed(unseen)}: {OCR_ONLY}", 100, break_on_hyphens=False))
         outcomes = [result.outcome for result in self]
         shrunk = (
             "" if self.shrink == "1" else f"Each bound was shrunk by the factor {self.shrink}.\n"

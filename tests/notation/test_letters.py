@@ -46,3 +46,23 @@ def test_a_plain_product_stays_one():
     assert bound.subs(W="2M", T="2m").expr == bound.subs(W="2*M", T="2*m").expr
     with pytest.raises(sb.ParseError, match="1000 for the number"):
         bound.subs(W="1k")
+
+
+@pytest.mark.parametrize("sizes", ["10k,1M", "1k..1M", ["1k", "5k"]])
+def test_nor_is_a_suffix_read_in_a_grid(sizes):
+    with pytest.raises(sb.ParseError, match="for a product"):
+        sb.table(sb.derive(sb.knn(3)), m=sizes, delta=0.05)
+
+
+def test_a_page_keeps_two_names_apart_even_if_no_formula_has_both(tmp_path):
+    learner = sb.stable("h/m", notion="uniform", of="prediction", perturbation="remove")
+    found = sb.derive(learner, sb.ramp(margin=2), sources="EEP05")
+    bound = found["EEP05:thm6-emp"]
+    sb.report(found, tmp_path, h=1, delta=0.05)
+    table = sb.table(found)
+    pages = [bound.explain("latex"), table.latex(), table.markdown()]
+    for page in (*pages, (tmp_path / "report.tex").read_text()):
+        assert r"\mathit{margin} = 2" in page
+        assert "h = 2" not in page
+    axes = sb.plot(bound, m=(10, 100), h=1, delta=0.05, margin=[1, 2])
+    assert all("margin" in text.get_text() for text in axes.get_legend().get_texts()[-2:])
