@@ -5,7 +5,7 @@ mass times the largest ``|g|``. Every result is true, so they are intersected un
 """
 
 from collections.abc import Callable, Iterator, Sequence
-from functools import lru_cache
+from functools import lru_cache, partial
 from itertools import count, islice, pairwise
 from math import log
 from typing import Any, NamedTuple
@@ -13,17 +13,21 @@ from typing import Any, NamedTuple
 import sympy as sp
 from flint import arb, ctx
 
-from symbound.bootstrap.sum_spread import SMALL, Range, Spread, integers_in, law_on
-from symbound.bootstrap.sum_terms import Polynomial, Symbols, Term, dividing_last, nats_needed
+from symbound.bootstrap.sum_spread import SMALL, Range, Spread, law_on
+from symbound.bootstrap.sum_terms import Polynomial, Term, count_ranges, nats_needed
 from symbound.expressions import BaggingSum
 from symbound.expressions.power_sum import PowerSum
-from symbound.numerics import intervals
+from symbound.numerics import intervals, precision
 from symbound.numerics.intervals import Interval
 
 MAX_TERMS = 20_000
 _SPARE_BITS = 24  # of the working precision, left to rounding
 _FEW_TERMS = 700  # are quicker to add than a second polynomial is to find
 _COARSE_CELLS = 12
+_TABULATED = 4096, 2 * 10**5  # deep sums always go by tables up to one size, never past the other
+_TABLE_BITS = 40
+_STAGES = 48, _TABLE_BITS + _SPARE_BITS, 96
+_ROUGH_NATS = 100
 _MAX_REMEMBERED = 4096
 
 
@@ -53,17 +57,38 @@ def compile_sum(
     pole. A rate that is not smooth is summed term by term if that takes at most ``max_terms``.
     """
     names = tuple(variables)
-    term = Term.of_sum(node, names)
+    term, is_nested = Term.of_sum(node, names), node.rate.has(BaggingSum)
 
     def enclosure(values: Sequence[arb]) -> arb:
         sizes, draws = count_ranges(node, names, values)
         if not (sizes and draws):
             return arb.nan()
+        if is_nested and node.size == node.draws and _is_worth_tabulating(sizes):
+            from symbound.bootstrap.sum_tables import sums_by_tables
+
+            if ends := sums_by_tables(term, values, sizes):
+                return intervals.as_ball(ends)
         mean = _expectation(term, values, sizes, draws, max_terms)
         return intervals.as_ball(intervals.ARITHMETIC["div"](mean, tuple(map(arb, sizes))))
 
-    # An inner sum is asked for the same sizes again and again.
-    return _remembering(enclosure) if node.size.has(sp.Dummy) else enclosure
+    # The bounds of one derivation share a sum, and an inner one meets the same sizes again.
+    remembered = _remembering(enclosure)
+    return partial(_by_stages, remembered) if is_nested else remembered
+
+
+def _by_stages(enclosure: Callable[[Sequence[arb]], arb], values: Sequence[arb]) -> arb:
+    """At one of a few precisions, and past those only if precision is what limits the width."""
+    with precision(next((bits for bits in _STAGES if bits >= ctx.prec), _STAGES[-1])):
+        ball = enclosure(values)
+    needs_more = ctx.prec > _STAGES[-1] and ball.rel_accuracy_bits() > 60
+    return enclosure(values) if needs_more else ball
+
+
+def _is_worth_tabulating(sizes: Range) -> bool:
+    """A search asks for few digits, at many sizes close together."""
+    low, high = sizes
+    is_enough = low < high or ctx.prec <= _TABLE_BITS + _SPARE_BITS
+    return is_enough and high <= _TABULATED[0] and high - low <= 512
 
 
 def _remembering(function: Callable[[Sequence[arb]], arb]) -> Callable[[Sequence[arb]], arb]:
@@ -87,14 +112,6 @@ def _depth(expr: sp.Basic) -> int:
     return isinstance(expr, BaggingSum | PowerSum) + max(map(_depth, expr.args), default=0)
 
 
-def count_ranges(node: BaggingSum, names: Symbols, values: Sequence[arb]) -> list[Any]:
-    """The ranges of the size and of the draws; None for one that holds no positive integer."""
-    ends = [(x, x) if x.is_exact() else intervals.from_ball(x) for x in values]
-    counters = (intervals.machine(dividing_last(x), names) for x in (node.size, node.draws))
-    found = (counter.run(ends, ctx.prec) for counter in counters)
-    return [each and integers_in(each[0], each[1], 1) for each in found]
-
-
 def _expectation(
     term: Term, values: Sequence[arb], sizes: Range, draws: Range, max_terms: int
 ) -> Interval | None:
@@ -115,12 +132,16 @@ class _Expectation:
     def __init__(self, term: Term, values: Sequence[arb], spread: Spread, largest: arb) -> None:
         self.term, self.values, self.spread, self.largest = term, values, spread, largest
         self.effort = _EFFORTS[min(_depth(term.expr), len(_EFFORTS) - 1)]
+        self.is_deep = _depth(term.expr) > 1
         self.bits = max(ctx.prec - _SPARE_BITS, ctx.prec // 2)
         if not spread.is_single:
             self.bits = min(self.bits, spread.top.bit_length() + 4)
-        self.typical = term.at(values, spread.centre)
+        self.typical = term.typical(values, spread.centre)
+        if any(map(intervals.is_wide, values)):  # no method is narrower than its inputs
+            self.bits = min(self.bits, max(self.typical.rel_accuracy_bits(), 0) + 4)
         self.nats, self.far = self._nats_for(largest), arb(0)
-        self._set_far_tails_aside()
+        if not self.is_deep:
+            self._set_far_tails_aside()
 
     def _set_far_tails_aside(self) -> None:
         """A steep g is largest where d hardly ever is. Without that part, a short window will do.
@@ -139,7 +160,9 @@ class _Expectation:
             self.largest, self.nats = largest, nats
 
     def _nats_for(self, largest: arb) -> int:
-        return nats_needed(largest, self.typical, int(self.bits * log(2)) + 3)
+        nats = nats_needed(largest, self.typical, int(self.bits * log(2)) + 3)
+        # A glance does not follow a steep g into the far tail.
+        return min(nats, _ROUGH_NATS) if self.bits <= _SPARE_BITS else nats
 
     def is_narrow(self, ends: Interval) -> bool:
         """Whether the width is within the tolerance, or near what the inputs' own widths cause."""
@@ -150,19 +173,48 @@ class _Expectation:
         (low, high), _ = self.spread.window(self.nats)
         # Taylor's remainder is poor on a window that reaches far towards zero.
         is_far_from_zero = self.spread.top > SMALL and 2 * low > self.spread.centre
+        is_glance = self.bits <= 4 or (self.bits <= _SPARE_BITS and self.nats == _ROUGH_NATS)
+        if is_glance and self.spread.is_single and self.spread.top > SMALL:
+            yield self._by_range()
+            return
         if not self.spread.is_single:
             smooth = (self._by_taylor(2) or self._by_taylor(2, 8)) if is_far_from_zero else None
             yield smooth
             if not smooth or 2 * (high - low) > low:
-                yield self._by_cells(_COARSE_CELLS)
+                yield self._by_range() if self.is_deep else self._by_cells(_COARSE_CELLS)
+            return
+        is_rough = self.bits <= _TABLE_BITS and self.term.expr.has(BaggingSum)
+        if self.spread.top > SMALL and (self.is_deep or is_rough):
+            yield from self._by_levels()
             return
         is_short = high - low < min(max_terms, self.effort.terms)
-        if is_far_from_zero or not is_short:
+        is_too_steep = self.nats > max(self.spread.top, 1000)  # for any polynomial
+        if is_far_from_zero or not (is_short or is_too_steep):
             tries = 1 if is_short and high - low < _FEW_TERMS else None
             yield from islice(self._by_rising_orders(), tries)
         yield (summed := self._by_terms() if is_short else None)
         if not summed:
             yield self._by_cells(self.effort.cells)
+
+    def _by_levels(self) -> Iterator[Interval | None]:
+        """The methods whose work grows in step with the depth, and does not multiply."""
+        from symbound.bootstrap.sum_tables import mean_by_tables
+
+        best = None
+        if self.spread.top > _TABULATED[0]:
+            for best in filter(None, self._by_rising_orders()):
+                yield best
+        enough = _TABLE_BITS - 4 if self.bits > _SPARE_BITS else 4  # a few digits, or a glance
+        is_narrow = intervals.as_ball(best).rel_accuracy_bits() > enough
+        if self.spread.top <= _TABULATED[1] and not is_narrow:
+            yield (best := mean_by_tables(self.term, self.values, self.spread.least) or best)
+        if not best:
+            yield self._by_range()
+
+    def _by_range(self) -> Interval | None:
+        window, outside = self.spread.window(self.nats)
+        ends, error = self.term.range(self.values, window), 2 * outside * self.largest
+        return ends and ((ends[0] - error).lower(), (ends[1] + error).upper())
 
     def _by_rising_orders(self) -> Iterator[Interval | None]:
         most = self.effort.order

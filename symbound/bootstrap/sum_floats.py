@@ -22,7 +22,7 @@ from symbound.bootstrap.exact import counts
 from symbound.bootstrap.floats import MAX_SIZE, check_limits, probabilities
 from symbound.bootstrap.moments import central_moment_balls
 from symbound.bootstrap.sum_spread import Range, Spread
-from symbound.bootstrap.sum_terms import Term, nats_needed
+from symbound.bootstrap.sum_terms import Term, count_ranges, nats_needed
 from symbound.errors import EvaluationError, LimitError
 from symbound.expressions import BaggingSum
 from symbound.expressions.power_sum import PowerSum
@@ -113,7 +113,7 @@ class _Sum:
             return self._by_terms(balls, values)
 
     def _by_terms(self, balls: list[arb], values: Sequence[float]) -> float:
-        sizes, draws = sum_balls.count_ranges(self.node, self.variables, balls)
+        sizes, draws = count_ranges(self.node, self.variables, balls)
         spread, term = Spread(sizes, draws), Term.of_sum(self.node, self.variables)
         ends = term.range(balls, (1, spread.top))
         if not (ends and spread.is_single and sizes[0] <= MAX_SIZE):

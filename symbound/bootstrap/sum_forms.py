@@ -31,13 +31,13 @@ def replace_sums(expr: sp.Expr, rewrite: Callable[[BaggingSum], sp.Expr]) -> sp.
     """Replace the outermost sums. It is up to ``rewrite`` to look inside them."""
     if not expr.has(BaggingSum):
         return expr
-    return substitute(expr, {node: rewrite(node) for node in _outermost_sums(expr)})
+    return substitute(expr, {node: rewrite(node) for node in outermost_sums(expr)})
 
 
-def _outermost_sums(expr: sp.Basic) -> set[BaggingSum]:
+def outermost_sums(expr: sp.Basic) -> list[BaggingSum]:
     if isinstance(expr, BaggingSum):
-        return {expr}
-    return set().union(*map(_outermost_sums, expr.args))
+        return [expr]
+    return list(dict.fromkeys(total for arg in expr.args for total in outermost_sums(arg)))
 
 
 @lru_cache(maxsize=1024)

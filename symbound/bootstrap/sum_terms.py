@@ -14,10 +14,11 @@ from math import isqrt
 from typing import Any, NamedTuple
 
 import sympy as sp
-from flint import arb, arb_series, ctx
+from flint import arb, arb_poly, arb_series, ctx
 
+from symbound.bootstrap.sum_forms import replace_sums
 from symbound.bootstrap.sum_spread import Range, Spread, integers_in
-from symbound.expressions import BaggingSum
+from symbound.expressions import BaggingSum, substitute
 from symbound.expressions.power_sum import PowerSum
 from symbound.numerics import NotSmooth, compile_ball, intervals, precision, ties, to_ball
 from symbound.numerics.intervals import Interval
@@ -36,6 +37,14 @@ class Polynomial(NamedTuple):
 
     def largest(self, distance: int) -> arb:
         return sum(abs(c) * arb(distance) ** i for i, c in enumerate(self.coefficients))
+
+    def between(self, low: int, high: int) -> Interval:
+        """Its range for ``j - centre`` from low to high."""
+        middle, reach = arb(low + high) / 2, arb(high - low) / 2
+        value, *rest = arb_poly(self.coefficients)(arb_poly([middle, 1])).coeffs() or [arb(0)]
+        for i, coefficient in enumerate(rest, 1):
+            value += coefficient * (reach**i).union(-(reach**i) if i % 2 else 0)
+        return value.lower(), value.upper()
 
 
 class Term:
@@ -59,6 +68,12 @@ class Term:
             with suppress(ties.Undefined, ties.Unsettled):
                 return to_ball(ties.exact_value(self.expr, point))
         return ball
+
+    def typical(self, values: Sequence[arb], j: int) -> arb:
+        """A value of about the right size, found without summing. Nothing is proved by it."""
+        if not self.expr.has(BaggingSum):
+            return self.at(values, j)
+        return compile_ball(_unsummed(self.expr), self.variables)([*values, arb(j)])
 
     def range(self, values: Sequence[arb], window: Range) -> Interval | None:
         """Bounds over the integers in a window; None if one of them may be a pole."""
@@ -118,6 +133,14 @@ class Term:
         return function, [_STAND_INS[type(part)](part, self.variables) for part in parts]
 
 
+def count_ranges(node: BaggingSum, names: Symbols, values: Sequence[arb]) -> list[Any]:
+    """The ranges of the size and of the draws; None for one that holds no positive integer."""
+    ends = [(x, x) if x.is_exact() else intervals.from_ball(x) for x in values]
+    counters = (intervals.machine(dividing_last(x), names) for x in (node.size, node.draws))
+    found = (counter.run(ends, ctx.prec) for counter in counters)
+    return [each and integers_in(each[0], each[1], 1) for each in found]
+
+
 @lru_cache(maxsize=256)
 def dividing_last(expr: sp.Expr) -> sp.Expr:
     """Write floor(j/3) with a division, which unlike a product with 1/3 is exact at j = 3."""
@@ -128,6 +151,17 @@ def dividing_last(expr: sp.Expr) -> sp.Expr:
             quotient = sp.Mul(top, sp.Pow(bottom, -1, evaluate=False), evaluate=False)
             quotients[part] = part.func(quotient, evaluate=False)
     return expr.xreplace(quotients)
+
+
+@lru_cache(maxsize=256)
+def _unsummed(expr: sp.Expr) -> sp.Expr:
+    """Each bagging sum as its rate at the most points that a bag can hold."""
+
+    def at_most(node: BaggingSum) -> sp.Expr:
+        most = sp.Min(node.size, node.draws, evaluate=False)
+        return substitute(_unsummed(node.rate), {node.index: most})
+
+    return replace_sums(expr, at_most)
 
 
 def _fraction(exact: arb) -> Fraction:
@@ -181,7 +215,9 @@ def _inner_sum(node: BaggingSum, variables: Symbols) -> Callable[..., Curve]:
         if (ends := term.range(fixed, (1, spread.top))) is None:
             raise NotSmooth("the inner rate may have a pole")
         largest, centre = max(map(abs, ends)), spread.centre
-        nats = nats_needed(largest, term.at(fixed, centre), min(ctx.prec // 2, 5 * order)) + order
+        nats = (
+            nats_needed(largest, term.typical(fixed, centre), min(ctx.prec // 2, 5 * order)) + order
+        )
         (low, high), outside = spread.window(nats)
         fit = term.polynomial(fixed, arb(centre), (low, high), order, _INNER_PIECES)
         if fit is None:

@@ -188,11 +188,15 @@ class BinomialLimit(sp.Function):
 
 
 def _evalf_by_enclosure(node: sp.Expr, prec: int) -> sp.Expr | None:
-    from symbound.numerics import evaluate_digits
+    from symbound.numerics import enclose, evaluate_digits
 
     if not node.is_number:
         return None
-    return sp.Float(evaluate_digits(node, prec_to_dps(prec)), precision=prec)
+    try:
+        return sp.Float(evaluate_digits(node, prec_to_dps(prec)), precision=prec)
+    except EvaluationError:
+        enclose(node)  # raises if there is no value at all
+        return None  # SymPy asks for digits as it builds, and can do without them
 
 
 def _depth(expr: sp.Expr) -> int:

@@ -20,7 +20,7 @@ from symbound.numerics.program import Machine, program, variables_of
 Interval = tuple[arb, arb]
 INFINITY = arb.pos_inf()
 TRUE, FALSE, EITHER = (ONE, ONE), (ZERO, ZERO), (ZERO, ONE)
-_NARROW_BITS = 24
+_NARROW_BITS, _VAST = 24, arb(2**64)
 
 
 @lru_cache(maxsize=1024)
@@ -96,7 +96,22 @@ def _increasing(
     return apply
 
 
-_exp, _log, _sqrt = _increasing(arb.exp, ZERO), _increasing(arb.log), _increasing(arb.sqrt, ZERO)
+_log, _sqrt = _increasing(arb.log), _increasing(arb.sqrt, ZERO)
+
+
+def _exp_of_end(x: arb, upwards: bool) -> arb:
+    """Arb gives up on a vast x, but exp(x) lies between 2**x and 4**x."""
+    if abs(x) < _VAST:
+        return x.exp()
+    outwards = (x > 0) == upwards
+    if outwards and not abs(x) < _VAST**16:
+        return INFINITY if upwards else ZERO
+    whole = int(min(abs(x).lower(), _VAST**16).floor().lower().unique_fmpz())
+    return arb((1, (2 * whole if outwards else whole) * (1 if x > 0 else -1)))
+
+
+def _exp(x: Interval) -> Interval:
+    return _outward(_exp_of_end(x[0], upwards=False), _exp_of_end(x[1], upwards=True))
 
 
 def _abs(x: Interval) -> Interval:
@@ -169,6 +184,9 @@ def _bagging(node: BaggingSum, *xs: Interval) -> Interval | None:
         return None
     # A mean lies between the least and the greatest of its terms.
     counts = ONE, min(size[1], draws[1])
+    if node.rate.has(BaggingSum):  # d/size is at most 1, which keeps each level as narrow
+        rates = machine(node.rate, (*names, node.index)).run([*xs, counts], ctx.prec)
+        return rates and _mul(rates, ((1 / size[1]).lower() if size[1].is_finite() else ZERO, ONE))
     terms = machine(node.index * node.rate, (*names, node.index)).run([*xs, counts], ctx.prec)
     return terms and _div(terms, size)
 

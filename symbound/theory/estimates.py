@@ -8,8 +8,9 @@ import sympy as sp
 from sympy.core.function import AppliedUndef
 
 from symbound.bootstrap import sum_estimates
+from symbound.bootstrap.sum_forms import outermost_sums
 from symbound.errors import AssumptionError, InputError, UndecidedError
-from symbound.expressions import BaggingSum, substitute
+from symbound.expressions import substitute
 from symbound.theory.formula import Formula
 from symbound.theory.substitution import rebased, replaced_status
 from symbound.theory.tags import Status
@@ -37,7 +38,7 @@ def by_expansion(formula: Formula, order: int) -> Formula:
     def expand(expr: sp.Expr, source: Formula) -> tuple[sp.Expr, Status]:
         if source is not formula and expr.atoms(AppliedUndef):
             raise UndecidedError("only the bound rate can be checked for smoothness")
-        terms = {total: sum_estimates.expansion(total, order) for total in _outermost_sums(expr)}
+        terms = {total: sum_estimates.expansion(total, order) for total in outermost_sums(expr)}
         return substitute(expr, terms), Status.APPROXIMATE
 
     return _rewrite(formula, expand, f"expand the bagging sum for large `m`, to order {order}")
@@ -58,16 +59,10 @@ def _rewrite(formula: Formula, rewriting: Rewriting, remark: str) -> Formula:
 
 def _jensen(expr: sp.Expr, source: Formula) -> tuple[sp.Expr, Status]:
     status, given = source.status, source.open_conditions
-    for total in _outermost_sums(expr):
+    for total in outermost_sums(expr):
         bound, side = sum_estimates.jensen(total, given=given)
         stand_in = sp.Dummy("sum", nonnegative=True)
         outer = substitute(expr, {total: stand_in})
         status = replaced_status(status, outer, stand_in, Status(side), given)
         expr = substitute(outer, {stand_in: bound})
     return expr, status
-
-
-def _outermost_sums(expr: sp.Basic) -> list[BaggingSum]:
-    if isinstance(expr, BaggingSum):
-        return [expr]
-    return list(dict.fromkeys(total for arg in expr.args for total in _outermost_sums(arg)))
