@@ -40,6 +40,7 @@ class Axis:
     integer: bool
     step: int = 1
     offset: int = 0
+    max_boxes: int = MAX_BOXES
 
     def place(self, number: Any) -> Place:
         """The last place at or below a number. Floats' bits are in the order of their values."""
@@ -86,7 +87,7 @@ class Axis:
         """The longest runs with one verdict, lazily."""
         boxes = [(over.first, over.last)]
         current: Any = None
-        for _ in range(MAX_BOXES):
+        for _ in range(self.max_boxes):
             if not boxes:
                 yield current
                 return

@@ -158,7 +158,9 @@ def _is_positive(expr: sp.Expr) -> bool:
 
 
 def _real(problem: Problem) -> sp.Symbol:
-    return sp.Dummy(problem.name, positive=True) if problem.axis.integer else problem.variable
+    # A fixed index lets the bounds of one derivation share what SymPy has worked out.
+    real = sp.Dummy(problem.name, dummy_index=-2, positive=True)
+    return real if problem.axis.integer else problem.variable
 
 
 def _limits(problem: Problem) -> _Limits:

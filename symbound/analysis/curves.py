@@ -13,16 +13,20 @@ from flint import arb, ctx
 from symbound import numerics
 from symbound.analysis.axes import Axis, Judge, Place
 from symbound.analysis.magnitudes import enclose_widely
+from symbound.analysis.models import Models
 from symbound.analysis.orders import limit
 from symbound.analysis.slopes import differentiable, mean_value
+from symbound.bootstrap.sum_forms import outermost_sums
 from symbound.domains import OPEN_UNIT
 from symbound.errors import UndecidedError
-from symbound.expressions import BaggingSum, substitute
+from symbound.expressions import BaggingSum, length, substitute
 from symbound.numerics import intervals, ties
 from symbound.numerics.intervals import INFINITY, Interval
 from symbound.numerics.values import refinements
 
-BITS, _ROUGH_BITS = 128, 48
+BITS, _SUM_BITS, _ROUGH_BITS = 128, 64, 48
+_REAL_TRIES = [_ROUGH_BITS, _SUM_BITS + 32]
+MAX_WORK, _DRAGS, _SUM_COST = 2_500_000, 200_000, 1000  # in parts of an expression
 UNDEFINED = "undefined"
 _FAR = 2**64
 _SIGNS = {-1: sp.Lt, 1: sp.Gt, 0: sp.Eq}
@@ -33,7 +37,8 @@ class Curve:
 
     def __init__(self, expr: sp.Expr, axis: Axis, *forms: sp.Expr) -> None:
         self._shortest = min(expr, *forms, key=sp.count_ops) if forms else expr
-        self.expr, self.axis, self.variable = expr, axis, axis.variable
+        self.expr, self.axis, self.variable = _with_tanh(expr), axis, axis.variable
+        self.work = 0
         self._values: dict[Place, Any] = {}
         self._signs: dict[Place, Any] = {}
         self._branches: dict[Any, Curve] = {}
@@ -41,15 +46,47 @@ class Curve:
     def at(self, place: Place) -> arb | None:
         """A ball round the value; None where there is none."""
         if place not in self._values:
-            value, bits = None, self._bits(place)
-            point = {self.variable: self.axis.exact(place)}
-            with suppress(ties.Undefined):
-                for value in refinements(self._settled(point), point, bits):
-                    if isinstance(value, Fraction) or value.rel_accuracy_bits() > 16 + bits // 4:
-                        break
-            with numerics.precision(bits):
-                self._values[place] = None if value is None else numerics.to_ball(value)
+            self._values[place] = self._value(place)
         return self._values[place]
+
+    def _value(self, place: Place) -> arb | None:
+        value, bits = None, self._bits(place)
+        if self.moves_a_size and self.axis.integer:
+            # A sum's digits are costly. These tell neighbours apart, even at a smooth minimum.
+            wanted = min(2 * place.bit_length() + 12, _SUM_BITS)
+            if (value := self.modelled(place)) is not None and value.rel_accuracy_bits() > wanted:
+                return value
+            value, bits = None, max(wanted + 24, place.bit_length() + 32, 64)
+        self._charge(place)
+        point = {self.variable: self.axis.exact(place)}
+        with suppress(ties.Undefined):
+            for value in refinements(self._settled(point), point, bits):
+                if isinstance(value, Fraction) or value.rel_accuracy_bits() > 16 + bits // 4:
+                    break
+        with numerics.precision(bits):
+            return None if value is None else numerics.to_ball(value)
+
+    def _charge(self, place: Place) -> None:
+        """Count one pass over the expression, so that a search ends alike on every machine."""
+        self.work += self._cost
+        if self.work > MAX_WORK:
+            raise UndecidedError(
+                f"the search gives up near {self.variable} = {self.axis.text(place)}, at its limit "
+                "of work; a narrower range or a simpler formula may help"
+            )
+
+    @cached_property
+    def _cost(self) -> int:
+        depths = (len(total.atoms(BaggingSum)) for total in self._sums)
+        if self.moves_a_size:
+            return length(self.expr) + sum(_SUM_COST * depth**2 for depth in depths)
+        # Each new rate starts every level afresh.
+        return length(self.expr) + sum(_SUM_COST * depth**6 for depth in depths)
+
+    @cached_property
+    def _sums(self) -> list[BaggingSum]:
+        """The outermost bagging sums that vary."""
+        return [total for total in outermost_sums(self.expr) if total.has(self.variable)]
 
     def _settled(self, point: dict[sp.Symbol, sp.Expr]) -> sp.Expr:
         """Settle ceil(log2(256)) on its own, which is far quicker than within a long formula."""
@@ -69,19 +106,28 @@ class Curve:
     def sign_at(self, place: Place) -> Any:
         """-1, 0, 1 or UNDEFINED, with exact ties recognised."""
         if place not in self._signs:
-            balls = (value(place) for value in (self._roughly, self.at))
-            signs = (signs_in((ball, ball)) for ball in balls if ball is not None)
+            signs = (signs_in((ball, ball)) for ball in self._estimates(place) if ball is not None)
             clear = next((each for each in signs if len(each) == 1), None)
             self._signs[place] = clear.pop() if clear else self._exact_sign(place)
         return self._signs[place]
 
-    def _roughly(self, place: Place) -> arb | None:
-        """A few digits, which mostly settle a sign. Of a bagging sum, they cost far less."""
-        if not self._moves_a_size or place.bit_length() > _ROUGH_BITS // 2:
-            return None
-        with numerics.precision(_ROUGH_BITS):
-            ball = numerics.compile_ball(self._shortest, (self.variable,))([self.axis.exact(place)])
-        return ball if ball.is_finite() else None
+    def modelled(self, place: Place) -> arb | None:
+        """A ball round the value, if a model that is at hand gives one."""
+        with numerics.precision(self._bits(place)):
+            found = self._models and self._models.range(*[self.axis.number(place)] * 2)
+            return intervals.as_ball(found) if found else None
+
+    def _estimates(self, place: Place) -> Iterator[arb | None]:
+        """Ever better balls. A few digits mostly settle a sign, and of a sum they cost far less."""
+        yield self.modelled(place)
+        tries = [max(_ROUGH_BITS, place.bit_length() + 24)] if self.axis.integer else _REAL_TRIES
+        for bits in tries if self._sums else ():
+            self._charge(place)
+            function = numerics.compile_ball(self._shortest, (self.variable,))
+            with numerics.precision(bits):
+                ball = function([self.axis.exact(place)])
+            yield ball if ball.is_finite() else None
+        yield self.at(place)
 
     def _exact_sign(self, place: Place) -> Any:
         point = {self.variable: self.axis.exact(place)}
@@ -130,14 +176,19 @@ class Curve:
 
         def by(*methods: Callable[[Interval], Any]) -> Iterator[Any]:
             for method in methods:
+                if method not in (self._by_model, self._by_new_model, self._by_limit):
+                    self._charge(first)
                 with numerics.precision(bits, terms=2):
                     found = method(span)
                 if found:
                     yield found
 
+        if self._models and last != math.inf:
+            yield from by(self._by_model)
+            yield from by(self._by_new_model)
         yield from by(self._plainly)
         # A bagging sum has no slope in its size, and on a narrow box its own enclosure is best.
-        if self._moves_a_size and (span[1] / span[0] - 1) ** 4 * span[0] < 256:
+        if self.moves_a_size and (span[1] / span[0] - 1) ** 4 * span[0] < 256:
             return
         if is_worth_more():
             if (branch := self._branch(first, last)) is not self:
@@ -164,12 +215,29 @@ class Curve:
         found = intervals.machine(self.expr, (self.variable,)).run([span], ctx.prec)
         return found and (found, found)
 
+    def _by_model(self, span: Interval) -> Any:
+        found = self._models and self._models.range(*_integers(span))
+        return found and (found, found)
+
+    def _by_new_model(self, span: Interval) -> Any:
+        return self._models and self._models.improve(*_integers(span)) and self._by_model(span)
+
+    @property
+    def _models(self) -> Models | None:
+        """For a sum's size, and for floors that the slope has proved too coarse for."""
+        is_needed = self.moves_a_size or (self.work > _DRAGS and self._unrounded[1])
+        return self._all_models if self.axis.integer and is_needed else None
+
+    @cached_property
+    def _all_models(self) -> Models:
+        return Models(self.expr, self.variable)
+
     def _widely(self, span: Interval) -> Any:
         return enclose_widely(self.expr, self.variable, span)
 
     def _by_slope(self, span: Interval) -> Any:
         """The mean value theorem, with each floor that jumps as its argument less a share."""
-        if not span[1] <= 2 * span[0] or self._moves_a_size:
+        if not span[1] <= 2 * span[0] or self.moves_a_size:
             return None
         box = [intervals.as_ball(span)]
         for expr, shares in ((self.expr, ()), self._unrounded):
@@ -200,7 +268,7 @@ class Curve:
         return None
 
     @cached_property
-    def _moves_a_size(self) -> bool:
+    def moves_a_size(self) -> bool:
         counts = (n for total in self.expr.atoms(BaggingSum) for n in (total.size, total.draws))
         return any(count.has(self.variable) for count in counts)
 
@@ -252,6 +320,19 @@ class Curve:
         if (key := tuple(taken.items())) not in self._branches:
             self._branches[key] = Curve(substitute(self.expr, taken), self.axis)
         return self._branches[key]
+
+
+def _with_tanh(expr: sp.Expr) -> sp.Expr:
+    """``(exp(x) - 1)/(exp(x) + 1)`` as ``tanh(x/2)``, whose range intervals get exactly."""
+    for growth in sorted(expr.atoms(sp.exp), key=sp.default_sort_key):
+        if growth.exp.is_positive and expr.has(growth + 1):
+            shorter = substitute(expr, {growth + 1: (growth - 1) / sp.tanh(growth.exp / 2)})
+            expr = min(expr, shorter, key=length)
+    return expr
+
+
+def _integers(span: Interval) -> tuple[int, int]:
+    return int(span[0].unique_fmpz()), int(span[1].unique_fmpz())
 
 
 def signs_in(span: Interval) -> set[int]:

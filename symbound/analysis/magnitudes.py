@@ -24,7 +24,7 @@ _CONSTANT, _LOG = (fmpq(0), fmpq(0)), (fmpq(0), fmpq(1))
 _ZERO, _ONE, _UNIT, _SIGNED = ((arb(a), arb(b)) for a, b in [(0, 0), (1, 1), (0, 1), (-1, 1)])
 # Unknown numbers in [0, 1] and [-1, 1]. Intervals take each occurrence to be a different one.
 _SHARE, _WOBBLE = sp.Dummy("share"), sp.Dummy("wobble")
-_FASTEST_DECAY, _VAST = -64, arb(2**40)
+_FASTEST_DECAY = -64
 
 
 class Magnitude(NamedTuple):
@@ -176,8 +176,7 @@ def _exp(box: _Box, value: Magnitude) -> list[Magnitude]:
         if most.is_finite():
             a = fmpq((most * 1024).upper().ceil().unique_fmpz(), 1024)
             return [Magnitude((a, fmpq(0)), _UNIT)]
-    # Arb gives up on the exponential of a vast number, so the span is widened to a lesser one.
-    return [_constant(_do("exp", (min(span[0], _VAST), max(span[1], -_VAST))))]
+    return [_constant(_do("exp", span))]
 
 
 def _log(box: _Box, argument: sp.Expr) -> list[Magnitude]:
@@ -246,8 +245,9 @@ def _concentration(
 def _largest(expr: sp.Expr, index: sp.Symbol, others: Mapping[sp.Symbol, Interval]) -> Interval:
     """An interval that holds ``expr`` for every index from 1 on."""
     fixed = {symbol: _constant(span) for symbol, span in others.items()}
-    early = _Box((arb(2), arb(2)), fixed | {index: _constant((arb(1), arb(1024)))})
-    late = _Box((arb(1024), INFINITY), fixed | {index: Magnitude((fmpq(1), fmpq(0)), _ONE)})
+    split = arb(1024 * 32 ** len(expr.atoms(BaggingSum)))  # each inner sum needs its own window
+    early = _Box((arb(2), arb(2)), fixed | {index: _constant((arb(1), split))})
+    late = _Box((split, INFINITY), fixed | {index: Magnitude((fmpq(1), fmpq(0)), _ONE)})
     ends = (*early.plainly(expr).factor, *late.range(late.of(expr)))
     return min(ends), max(ends)
 

@@ -13,7 +13,7 @@ from flint import arb
 from symbound import numerics
 from symbound.analysis import closed_forms
 from symbound.analysis.axes import MAX_BOXES, Place, Run
-from symbound.analysis.curves import BITS, Curve
+from symbound.analysis.curves import BITS, MAX_WORK, Curve
 from symbound.analysis.problems import Problem, range_ends, reopen, unknown_name
 from symbound.errors import EvaluationError, UndecidedError
 from symbound.notation import format_number, to_text
@@ -170,6 +170,8 @@ class _Search:
             self.place, self.best, self.is_attained = place, value, False
 
     def visit(self, place: Place) -> None:
+        if (rough := self.curve.modelled(place)) is not None and rough > self.best:
+            return
         value = self.curve.at(place)
         if value is not None and value < self.best:
             self.place, self.best, self.is_attained = place, value, True
@@ -185,7 +187,8 @@ class _Search:
         """Find the least value, and return a number that no value is below."""
         boxes = [(-INFINITY, *run[:2]) for run in allowed]
         for count in range(MAX_BOXES):
-            share = _FINE if count < _PATIENCE else TOLERANCE
+            is_early = count < _PATIENCE and 2 * self.curve.work < MAX_WORK
+            share = _FINE if is_early else TOLERANCE
             if not boxes or boxes[0][0] >= self.bar(share):
                 if self.place is None:
                     raise EvaluationError("the formula has no finite real value in the range")
@@ -193,7 +196,8 @@ class _Search:
                     return float_below(self.bar(share if boxes else 0))
             inherited, first, last = heapq.heappop(boxes)
             halves = self.curve.axis.halves(first, last) if first < last else [(first, last)]
-            self.visit(halves[0][1])
+            if 4 * last <= 5 * first or not self.curve.moves_a_size:  # where values are costly
+                self.visit(halves[0][1])
             for start, stop in halves:
                 if start == stop:
                     self.visit(start)

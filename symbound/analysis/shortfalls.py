@@ -16,6 +16,7 @@ from symbound.symbols import STABILITIES, domain_of
 from symbound.theory.prose import listed
 
 _DIGITS = 4
+_ADVICE_BOXES = 600  # advice is not worth a long search
 
 
 def in_the_end(problem: Problem, gap: sp.Expr) -> InfeasibleError:
@@ -89,6 +90,7 @@ def _mend(
     if name not in formula.free_names or formula.expr.has(sp.oo, -sp.oo):
         return
     other = Problem([formula], name)
+    other.axis = replace(other.axis, max_boxes=_ADVICE_BOXES)
     relation = sp.Lt if is_limit else sp.Le  # a limit may never be reached
     meets = condition_judge(relation(formula.expr, gap, evaluate=False), other.axis)
     for top, sign, rounding in ((True, ">=", "up"), (False, "<=", "down")):

@@ -5,6 +5,7 @@ numbers are ordered by proof.
 """
 
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import Any
 
 import sympy as sp
@@ -12,6 +13,8 @@ from sympy.core.function import AppliedUndef
 
 from symbound.errors import EvaluationError
 from symbound.expressions.nodes import HeldPower, is_long, power, rounded
+from symbound.expressions.signs import is_long_formula
+from symbound.symbols import domain_of
 
 _MAX_FACTORS = 2000
 _NEAR_ONE = 1e-5
@@ -104,6 +107,8 @@ def _extreme(function: Any, args: Sequence[sp.Expr]) -> sp.Expr:
             return winner
         else:
             args = [winner, *(arg for arg in args if not arg.is_number)]
+    if may_compare and any(map(_is_slow_to_compare, args)):
+        args, may_compare = _by_range(function, args), False
     try:
         return function(*args, evaluate=may_compare)
     except ValueError:
@@ -111,6 +116,30 @@ def _extreme(function: Any, args: Sequence[sp.Expr]) -> sp.Expr:
             f"an argument of {function.__name__.lower()} is not a real number, "
             "or cancels to more than 100 digits"
         ) from None
+
+
+def _is_slow_to_compare(expr: sp.Expr) -> bool:
+    # A sum's index is new at each substitution, so SymPy's cache is no help.
+    return any(x.is_Dummy or is_long_formula(expr) for x in expr.free_symbols)
+
+
+def _by_range(function: Any, args: Sequence[sp.Expr]) -> Sequence[sp.Expr]:
+    """A number and a long formula, less the one that the formula's range shows is never taken."""
+    from symbound.numerics.prover import Prover, Unproved
+
+    numbers, varying = sp.sift(args, lambda arg: arg.is_number, binary=True)
+    # SymPy, and so whoever substitutes later, does not know that delta is below 1.
+    if len(numbers) == len(varying) == 1 and not any(
+        domain_of(name.name).high for name in varying[0].free_symbols
+    ):
+        with suppress(Unproved):
+            excess = Prover().range(varying[0] - numbers[0])
+            excess = excess if function is sp.Min else excess.negated()
+            if excess.above_zero(strictly=False):
+                return numbers
+            if excess.negated().above_zero(strictly=False):
+                return varying
+    return [x for arg in args for x in function.make_args(arg)]
 
 
 def _relation(kind: Any, left: sp.Expr, right: sp.Expr) -> sp.Basic:

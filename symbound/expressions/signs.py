@@ -24,7 +24,7 @@ def length(expr: sp.Basic) -> int:
     return 1 + sum(map(length, expr.args))
 
 
-def _is_long(expr: sp.Expr) -> bool:
+def is_long_formula(expr: sp.Expr) -> bool:
     exponents = (each.exp for each in expr.atoms(sp.Pow) if each.exp.is_Rational)
     return length(expr) > _SHORT or any(abs(each.p) > 2 * each.q for each in exponents)
 
@@ -35,7 +35,7 @@ def _is_our_call() -> bool:
 
 
 def _bounded_search(expr: sp.Expr) -> sp.Expr | None:
-    return None if _is_long(expr) and _is_our_call() else _search(expr)
+    return None if is_long_formula(expr) and _is_our_call() else _search(expr)
 
 
 exprtools._monotonic_sign = _bounded_search

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator
-from functools import reduce
+from functools import lru_cache, reduce
 from itertools import product
 from operator import mul
 from typing import Any
@@ -200,7 +200,7 @@ def slope_sign(
     if not _is_smooth(expr, atom):
         return None
     span = prover.range(atom)
-    x = sp.Dummy("x", real=True)
+    x = _as_real(atom)
     # A fact that is linear in the atom also holds between any two points where it does.
     facts = [
         Fact(fact.expr.xreplace({atom: x}), fact.strict)
@@ -218,6 +218,12 @@ def slope_sign(
     interior = prover.assuming([*facts, *(Fact(end.expr, True) for end in ends)], instead=True)
     interior.may_differentiate = False  # a second derivative is large and seldom helps
     return interior.sign(_derivative(real, x))
+
+
+@lru_cache(maxsize=256)
+def _as_real(atom: sp.Expr) -> sp.Symbol:
+    """The same stand-in each time, so that what SymPy has learnt of its formulas is kept."""
+    return sp.Dummy(f"real {atom}", real=True)
 
 
 def _derivative(expr: sp.Expr, x: sp.Symbol) -> sp.Expr:

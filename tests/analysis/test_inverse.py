@@ -1,4 +1,5 @@
 import math
+import random
 from fractions import Fraction
 
 import mpmath
@@ -285,3 +286,34 @@ def test_the_closed_form_for_a_private_algorithm_agrees_with_the_search():
     for too_large in (0.03, 1):  # each breaks one of its two conditions
         with pytest.raises(sb.AssumptionError):
             closed.evaluate(M=1, epsilon=too_large)
+
+
+@pytest.mark.parametrize(
+    ("algorithm", "id", "name", "gap", "given", "left_open"),
+    [
+        (
+            "bagging(svm(lam=0.1, objective=mean), T=100)", "EEP05:thm17-emp-bagging", "m", 0.1,
+            {"delta": 0.01}, {"kappa": (0.001, 0.04)},
+        ),
+        (
+            "subbagging(arbitrary(), p=10)", "symbound:unused-points", "T", 0.3,
+            {"M": 1, "m": 1000}, {"delta": (0.001, 0.5)},
+        ),
+        (
+            "private(epsilon=0.01)", "symbound:cantelli", "m", 0.1,
+            {"delta": 0.05}, {"M": (0.1, 1.5)},
+        ),
+        (
+            "least_squares(lam=0.01, objective=mean, Y=1)", "EEP05:thm6-emp", "m", 0.1,
+            {"delta": 0.1}, {"kappa": (0.01, 2)},
+        ),
+    ],
+)  # fmt: skip
+def test_a_closed_form_in_one_open_name_agrees_with_the_search(
+    algorithm, id, name, gap, given, left_open
+):
+    bound, rng = sb.derive(algorithm, at=given)[id], random.Random(0)
+    closed = bound.solve_for(name, gap)
+    for _ in range(4):
+        point = {each: rng.uniform(*ends) for each, ends in left_open.items()}
+        assert closed.evaluate(point) == bound.solve_for(name, gap, point)

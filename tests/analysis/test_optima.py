@@ -180,3 +180,23 @@ def test_an_end_of_the_range_is_one_number():
     assert formula.optimize("m", within=(np.float32("-inf"), np.inf)).argument == 10
     with pytest.raises(sb.InputError, match="not ndarray"):
         formula.optimize("m", within=(np.array([1, 2]), 100))
+
+
+@pytest.mark.parametrize(
+    ("label", "limit"),
+    [
+        ("symbound:blocks", math.sqrt(math.log(20) / 20_000)),
+        ("BKZ20:cor8 via symbound:privacy", 4 * math.sqrt(2 * math.log(20) / 10_000) * math.e**0.5),
+    ],
+)
+def test_the_most_private_algorithm_is_best(label, limit):
+    found = {each.label: each for each in sb.derive(sb.private(), m=10_000, M=1, delta=0.05)}
+    best = found[label].optimize("epsilon")
+    assert (best.argument, best.attained) == (0, False)
+    assert best.value == pytest.approx(limit, rel=1e-12)
+
+
+def test_a_search_gives_up_at_its_limit_of_work(monkeypatch):
+    monkeypatch.setattr("symbound.analysis.curves.MAX_WORK", 100)
+    with pytest.raises(sb.UndecidedError, match="limit of work"):
+        Formula("1/lam + lam").optimize("lam")

@@ -205,7 +205,7 @@ def test_a_float_of_any_width_is_the_decimal_that_it_prints_as(given):
     function = sb.Formula("floor(100*x)").lambdify("x")
     assert function(given).tolist() == [1, 29]
     assert function([given, [0.5, 1]]).tolist() == [[1, 29], [50, 100]]
-    assert [function(each) for each in given] == [1, 29]
+    assert [function(given[0]), function(given[1])] == [1, 29]
 
 
 @pytest.mark.parametrize("kind", [np.float16, np.float32])
