@@ -31,6 +31,8 @@ def ensemble(
         raise InputError(
             f"{name} needs a base algorithm, such as knn(k=1), not {given_text}{base!r}"
         )
+    if base.why_no_bags:
+        raise InputError(f"{name}: {base.why_no_bags}")
     kept = [
         f
         for f in base.facts

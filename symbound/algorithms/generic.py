@@ -14,14 +14,14 @@ from symbound.symbols import T, W, beta, k as neighbours, m, rho, symbol
 from symbound.theory.arguments import constructor, read_flag
 from symbound.theory.assumption import attributed, settle, yours
 from symbound.theory.bindings import fresh_name
-from symbound.theory.carrying import LOSS_CONSTANTS, loss_limits, readings_like
+from symbound.theory.carrying import loss_needs, readings_like
 from symbound.theory.description import Algorithm, Loss, locked, parameters
 from symbound.theory.fact import Fact
 from symbound.theory.formula import Formula, as_formula
 from symbound.theory.matching import Chain
 from symbound.theory.properties import Absent, Classifier, PredictionRange, SeedInfluence, Symmetric
+from symbound.theory.sizes import FULL_SIZE, at_any_size, require_any_size
 from symbound.theory.stability import Stability
-from symbound.theory.substitution import FULL_SIZE, at_any_size
 from symbound.theory.tags import ANY, SAME, Index, Notion, Of, Perturbation, Refit, Seed, Status
 
 
@@ -49,8 +49,12 @@ def stable(
     you leave out.
     """
     given, chance = as_formula(rate), to_expression(failure)
+    require_any_size(given)
     full = fresh_name(FULL_SIZE, given.names)
-    formula = at_any_size(given, symbol(full))
+    try:
+        formula, why_no_bags = at_any_size(given, symbol(full)), ""
+    except InputError as ambiguity:  # on the whole sample, both readings agree
+        formula, why_no_bags = given, str(ambiguity)
     if formula.status is Status.LOWER:
         raise InputError("a lower bound on a stability is no stability")
     if loss is not None and not isinstance(loss, Loss):
@@ -65,8 +69,9 @@ def stable(
     if chance != 0 and tags["notion"] is not Notion.UNIFORM:
         raise InputError("only a uniform stability can have a failure probability")
     stability = Stability(formula.expr, failure=chance, provided=formula.assumptions, **tags)
+    needs: tuple[Fact, ...] = ()
     if formula.theorems:
-        stability = _as_proved(stability, formula, seed_is_given=seed is not None)
+        stability, needs = _as_proved(stability, formula, seed_is_given=seed is not None)
         loss = loss or (stability.loss if isinstance(stability.loss, Loss) else None)
         tags |= {} if stability.is_deterministic else {"seed": stability.seed}
         tags |= {} if loss is None else {"loss": loss}
@@ -79,23 +84,24 @@ def stable(
     shown = tags | ({} if Symmetric() in facts else {"symmetric": False})
     shown |= {"failure": to_text(chance)} if chance != 0 else {}
     constants = ({"W": 2} if classifies else {}) | ({} if formula is given else {full: m})
-    asked = {type(premise) for theorem in formula.theorems for premise in theorem.premises}
     return Algorithm(
         "stable",
         [*facts, *([Classifier()] if classifies else [])],
         parameters=locked(**constants),
-        options=(to_text(given.expr), *(f"{name}={value}" for name, value in shown.items())),
+        options=(to_text(formula.expr), *(f"{name}={value}" for name, value in shown.items())),
         absent=tuple(_what_does_not_follow(stability)),
         loss=loss,
-        loss_needs=tuple(x for x in LOSS_CONSTANTS if x in asked and stability.of is Of.LOSS),
+        loss_needs=needs,
+        why_no_bags=why_no_bags,
         approximate=formula.status is Status.APPROXIMATE,
     )
 
 
-def _as_proved(claimed: Stability, formula: Formula, seed_is_given: bool) -> Stability:
-    """The strongest stability like the claimed one that the formula's theorems give."""
-    left_out = {"index": ANY, "refit": ANY, "loss": ANY if claimed.loss is SAME else claimed.loss}
-    wanted = replace(claimed, seed=claimed.seed if seed_is_given else ANY, **left_out)
+def _as_proved(
+    claimed: Stability, formula: Formula, seed_is_given: bool
+) -> tuple[Stability, tuple[Fact, ...]]:
+    """The strongest such stability that the cited theorems give, and what they ask of a loss."""
+    wanted = replace(claimed, seed=claimed.seed if seed_is_given else ANY, index=ANY, refit=ANY)
 
     def weakness(chain: Chain) -> list[int]:
         kinds = {"seed": Seed, "index": Index, "refit": Refit}  # each lists its strongest first
@@ -103,14 +109,15 @@ def _as_proved(claimed: Stability, formula: Formula, seed_is_given: bool) -> Sta
 
     chain = min(readings_like(wanted, formula, "stable"), key=weakness)
     proved = chain.fact.tags
-    return replace(
+    stability = replace(
         claimed,
         seed=claimed.seed if seed_is_given else proved["seed"],
         index=proved["index"],
         refit=None if proved["refit"] is Refit.RETRAINED else proved["refit"],
-        loss=claimed.loss if proved["loss"] is ANY else proved["loss"],
-        provided=(*claimed.provided, *chain.assumptions, *loss_limits(chain)),
+        loss=claimed.loss if proved["loss"] is SAME else proved["loss"],
+        provided=(*claimed.provided, *chain.assumptions),
     )
+    return stability, tuple(loss_needs(chain)) if claimed.of is Of.LOSS else ()
 
 
 def _what_does_not_follow(stability: Stability) -> Iterator[Absent]:

@@ -19,17 +19,11 @@ from symbound.notation import to_expression, to_text
 from symbound.theory.arguments import constructor
 from symbound.theory.description import Algorithm, parameters
 from symbound.theory.fact import Fact
-from symbound.theory.properties import Absent, Lipschitz, PredictionRange, SeedInfluence, Shape
+from symbound.theory.properties import Absent, PredictionRange, SeedInfluence
 from symbound.theory.tags import ANY
 
 _t = s.symbol("t")
 _ONLY_THE_MEAN = "The stability of gradient descent is that of its loss averaged over the seed"
-_SHAPES = {
-    Landscape.CONVEX: (Shape.CONVEX, Shape.SMOOTH),
-    Landscape.STRONGLY_CONVEX: (Shape.STRONGLY_CONVEX, Shape.SMOOTH),
-    Landscape.NONCONVEX: (Shape.SMOOTH,),
-    Landscape.NONSMOOTH: (Shape.CONVEX,),
-}
 
 
 @constructor
@@ -73,8 +67,6 @@ def sgd(
             Absent(SeedInfluence(s.T, s.rho), _ONLY_THE_MEAN),
             Absent(hypothesis(s.beta(s.m), notion=ANY, perturbation=ANY), _ONLY_THE_MEAN),
         ),
-        loss_needs=(Lipschitz,),
-        loss_shape=_SHAPES[landscape],
         vouched=(GradientDescent, Smooth, StronglyConvex, PredictionRange),
     )
 

@@ -6,7 +6,7 @@ from typing import Any
 import sympy as sp
 
 from symbound.theory.fact import Fact, tag
-from symbound.theory.tags import Tag
+from symbound.theory.tags import Shape, Tag
 
 
 @dataclass(frozen=True)
@@ -67,6 +67,15 @@ class GradientDescent(Fact):
         "replacement, on a {objective} loss, the very one that is bounded, which is "
         "{lipschitz}-Lipschitz in the parameters"
     )
+
+    @property
+    def loss_shape(self) -> tuple[Shape, ...]:
+        return {
+            Landscape.CONVEX: (Shape.CONVEX, Shape.SMOOTH),
+            Landscape.STRONGLY_CONVEX: (Shape.STRONGLY_CONVEX, Shape.SMOOTH),
+            Landscape.NONCONVEX: (Shape.SMOOTH,),
+            Landscape.NONSMOOTH: (Shape.CONVEX,),
+        }[self.objective]
 
 
 @dataclass(frozen=True)

@@ -19,7 +19,8 @@ from symbound.symbols import declaration, domain_of, m
 _NUMBER_OR_LIST = re.compile(r"[-+]?0,[0-9]+([eE]-?[0-9]+|%)?|[1-9][0-9]?,[0-9]{3}(\.[0-9]+)?")
 _ROUND_SIZES = re.compile(r"([1-9])0,(1|\1)00")  # such as 50,100 and 20,200
 _SUFFIXES = {"k": 10**3, "K": 10**3, "M": 10**6, "B": 10**9, "G": 10**9}
-_SUFFIXED = re.compile(rf"([0-9]*\.?[0-9]+)\s*([{''.join(_SUFFIXES)}])")
+_SUFFIXED = re.compile(rf"([0-9]*\.?[0-9]+(?:e[0-9]{{1,2}})?)([{''.join(_SUFFIXES)}])")
+_DRESSING = re.compile(r"\\(?:text|mathrm|[,;! ])|[\s~$(){}]")
 
 
 class Span(NamedTuple):
@@ -74,12 +75,13 @@ def parse_values(text: str) -> sp.Expr | list[sp.Expr] | Span:
 def refuse_suffixes(name: str, value: object) -> None:
     """Refuse ``m=10k``, as a value or in a list or range: k is also a name, and so is M."""
     texts = value if isinstance(value, list | tuple) else [value]
-    items = (re.split(r",|\.\.", text) for text in texts if isinstance(text, str))
+    items = (re.split(r"(?<!\\),|\.\.", text) for text in texts if isinstance(text, str))
     for item in (each.strip() for several in items for each in several):
-        if not (match := _SUFFIXED.fullmatch(item)):
+        if not (match := _SUFFIXED.fullmatch(_DRESSING.sub("", item))):
             continue
         numeral, letter = match.groups()
-        is_count, is_round = domain_of(name).integer, re.fullmatch(r"1|[0-9]+0", numeral)
+        is_count = domain_of(name).integer or name in ("n", "N")
+        is_round = re.fullmatch(r"1|[0-9]+0", numeral)
         # Nobody writes a coefficient 1, and 2M is twice M unless it counts something.
         if (is_count and letter in "kKM") or (is_round and (is_count or letter in "kKM")):
             number = Decimal(numeral) * _SUFFIXES[letter]

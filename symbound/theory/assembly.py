@@ -9,6 +9,7 @@ from symbound.theory.assumption import Assumption, yours
 from symbound.theory.attempt import Attempt
 from symbound.theory.bindings import integer_names, takes_fractional_size
 from symbound.theory.bound import Bound
+from symbound.theory.carrying import covering
 from symbound.theory.catalogue import Catalogue
 from symbound.theory.claims import Gap
 from symbound.theory.constants import clear_of_letters, constants_of
@@ -27,8 +28,8 @@ def assemble(
     algorithm: Algorithm, loss: Loss, catalogue: Catalogue, usable: Sequence[Theorem], natural: bool
 ) -> Derivation:
     """The derivation from the ``usable`` theorems of the catalogue."""
-    if needed := algorithm.misfit(loss):
-        which = "that it trains on" if algorithm.loss_shape else "of its theorems"
+    if needed := loss.misfit(algorithm.about_the_loss):
+        which = "of its theorems" if algorithm.loss_needs else "that it trains on"
         raise InputError(
             f"{algorithm} is stable in the loss {which}, which must be {needed}; {loss} is not"
         )
@@ -107,6 +108,7 @@ def _bound(chain: Chain, usual: Chain, knowledge: Knowledge, usable: Sequence[Th
 
 def _fit_of_loss(algorithm: Algorithm, loss: Loss) -> Iterator[Assumption]:
     yield from loss.assumptions
+    yield from covering(algorithm.loss_needs, loss.facts)
     if loss.span is not None and (algorithm.has(Classifier) or algorithm.has(Vote)):
         origin = f"{loss.name}, since a vote can be 2 away from its label,"
         yield Assumption(sp.Ge(loss.span, 2, evaluate=False), origin)

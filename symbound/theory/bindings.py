@@ -20,7 +20,7 @@ _OWN_SIZE = sp.Dummy("n", dummy_index=-1, integer=True, positive=True)
 # These are on the scale of the loss or of the predictions, so one may be written in another.
 _ON_ONE_SCALE = {
     "B": {"M", "W"}, "M": {"B", "W"}, "W": {"M"}, "width": {"W"}, "sigma": {"B"},
-    "rho": {"B", "M", "W"},
+    "rho": {"B", "M", "W"}, "beta": {"B", "M"},
 }  # fmt: skip
 
 

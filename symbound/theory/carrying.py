@@ -7,12 +7,13 @@ carried entry has several *readings*, and a substitution stands if one of them f
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import cache
+from itertools import product
 from typing import TYPE_CHECKING, Any, TypeVar
 
 import sympy as sp
 
 from symbound.errors import AssumptionError
-from symbound.symbols import STABILITIES, symbol
+from symbound.symbols import STABILITIES
 from symbound.theory.assumption import Assumption, settle, yours
 from symbound.theory.citations import Citation, Scope, cited_by, cited_in, value_in
 from symbound.theory.fact import Base, Fact, pattern_of
@@ -20,9 +21,10 @@ from symbound.theory.formula import Formula
 from symbound.theory.matching import Chain, inherited, matches
 from symbound.theory.properties import BoundedLoss, Lipschitz, Ramp, SecondRemoval
 from symbound.theory.prose import listed, plain
+from symbound.theory.sizes import require_any_size
 from symbound.theory.stability import Stability
 from symbound.theory.step import Step, about_level
-from symbound.theory.tags import ANY, SAME, Of, Refit
+from symbound.theory.tags import ANY, SAME, Of
 
 if TYPE_CHECKING:
     from symbound.theory.theorem import Theorem
@@ -30,7 +32,7 @@ if TYPE_CHECKING:
 F = TypeVar("F", bound=Formula)
 Readings = dict[Any, list[Chain]]  # by the loss under study; SAME is any loss
 
-LOSS_CONSTANTS: dict[type[Fact], str] = {BoundedLoss: "M", Lipschitz: "B", Ramp: "margin"}
+_OF_THE_LOSS = (BoundedLoss, Lipschitz, Ramp)
 _UPPER_BOUNDS = {"largest", "constant", "failure"}  # quantities that stay true when overstated
 
 
@@ -41,16 +43,12 @@ def admitted(formula: F) -> F:
     if not any(value.theorems for value in history.carried.values()):
         return formula if entry is None else formula.concluding(entry.typical_conclusion)
     if entry is None:
-        chains = [
-            _meeting(step.fact, "the algorithm", cited_in(step.fact.value, scope), step.depth)[0]
-            for step in history.given
-            if isinstance(step.fact, Stability)
-        ]
-        return _resting_on(formula, [each for chain in chains for each in chain.assumptions])
+        stated = (step for step in history.given if isinstance(step.fact, Stability))
+        return _resting_on(formula, [x for step in stated for x in _as_stated(step, scope)])
     chain = _all(_readings(scope, _losses(formula.theorems), 0))[0]
     if isinstance(chain.fact, Stability):  # the theorem that takes it will choose the reading
         return _resting_on(formula, [x for x in chain.assumptions if x.condition is not None])
-    limits = [each for each in loss_limits(chain) if each.names <= formula.names]
+    limits = covering(loss_needs(chain), (each.fact for each in chain.premises))
     return _resting_on(formula.concluding(chain.fact), [*chain.assumptions, *limits], chain.steps)
 
 
@@ -59,15 +57,34 @@ def readings_like(wanted: Stability, formula: Formula, taker: str) -> list[Chain
     return _meeting(wanted, taker, cited_by(formula, "beta", (Formula(0),), direct=True), 0)
 
 
-def loss_limits(chain: Chain) -> Iterator[Assumption]:
-    """A stability that was worked out for M = 1 says nothing of a loss with a larger M."""
+def loss_needs(chain: Chain) -> Iterator[Fact]:
+    """What a chain that is for any loss takes for granted about the loss under study."""
     any_loss = all(x.fact.tags.get("loss") in (None, SAME) for x in (chain, *chain.premises))
-    for premise in chain.premises:
-        yield from loss_limits(premise)
-        if any_loss and premise.depth == 0 and _is_about_the_loss(premise.fact) and chain.theorem:
-            ((quantity, value),) = premise.fact.quantities.items()
-            actual = symbol(LOSS_CONSTANTS[type(premise.fact)])
-            yield from _covers(quantity, value, actual, chain.theorem.id)
+    for premise in (each for each in chain.premises if each.depth == chain.depth):
+        yield from loss_needs(premise)
+        if any_loss and (_is_about_the_loss(premise.fact) or premise.fact.loss_shape):
+            yield premise.fact
+
+
+def covering(needs: Iterable[Fact], facts: Iterable[Fact]) -> Iterator[Assumption]:
+    """A stability that was worked out for M = 1 says nothing of a loss with a larger M."""
+    for need, fact in product(needs, filter(_is_about_the_loss, facts)):
+        if type(need) is type(fact) and _is_about_the_loss(need):
+            ((name, value),) = need.quantities.items()
+            yield from _covers(name, value, fact.quantities[name], "the carried stability")
+
+
+def _as_stated(step: Step, scope: Scope) -> Iterator[Assumption]:
+    """What makes a stability that the user states of an algorithm follow from those it cites."""
+    stated: Any = step.fact
+    chain = _meeting(stated, "the algorithm", cited_in(stated.value, scope), step.depth)[0]
+    yield from chain.assumptions
+    if needs := list(loss_needs(chain)) if stated.loss else []:
+        if needed := stated.loss.misfit(needs):
+            raise AssumptionError(
+                f"the carried stability needs a loss that is {needed}; {stated.loss} is not"
+            )
+        yield from covering(needs, stated.loss.settled_facts if step.depth else stated.loss.facts)
 
 
 def _resting_on(formula: F, needs: Sequence[Assumption], steps: Sequence[Step] = ()) -> F:
@@ -83,13 +100,13 @@ def _resting_on(formula: F, needs: Sequence[Assumption], steps: Sequence[Step] =
 
 
 def _is_about_the_loss(fact: Fact) -> bool:
-    return type(fact) in LOSS_CONSTANTS and fact.tags.get("of") is not Of.PREDICTION
+    return isinstance(fact, _OF_THE_LOSS) and fact.tags.get("of") is not Of.PREDICTION
 
 
-def _losses(theorems: Iterable["Theorem"], *others: Fact) -> list[Any]:
+def _losses(theorems: Iterable["Theorem"]) -> list[Any]:
     """Any loss at all, then each that is named."""
     facts = [pattern_of(each) for one in theorems for each in (one.conclusion, *one.premises)]
-    named = (fact.tags.get("loss") for fact in (*others, *facts))
+    named = (fact.tags.get("loss") for fact in facts)
     return list(dict.fromkeys([SAME, *(loss for loss in named if loss not in (None, ANY))]))
 
 
@@ -132,12 +149,14 @@ def _on_trust(pattern: Fact, scope: Scope, loss: Any, depth: int) -> Iterator[Ch
         if isinstance(fact, Stability):
             # An open failure probability may be none, except in the definition that introduces it.
             failure = value_in(fact.failure, scope)
-            optional = history.entry and history.entry.premises and not failure.is_number
-            for each in [failure, sp.S.Zero] if optional else [failure]:
+            is_open = failure == fact.failure and history.entry and history.entry.premises
+            for each in dict.fromkeys([failure, sp.S.Zero] if is_open else [failure]):
                 chosen = replace(_in_loss(fact, loss), failure=each)
                 narrowed = len(scope) > 1 and chosen.describe() != pattern.describe()
                 said = yours(about_level(depth) + chosen.describe(), history.origin)
                 yield Chain(chosen, depth, (said,) if narrowed else ())
+        elif loss is not SAME and loss.misfit([fact]):
+            continue
         elif not _is_about_the_loss(fact):
             yield Chain(replace(fact, constant=1) if isinstance(fact, Lipschitz) else fact, depth)
         elif loss is SAME:
@@ -156,12 +175,13 @@ def _concluded(
             actual = chain.fact.quantities[name]
             if name == "failure" and wanted.is_Symbol:
                 failures[wanted] = actual
-            if name != "value" and actual not in (wanted, value_in(wanted, scope)):
-                # The outermost bindings are left to ``settle``, which names them if they fail.
-                for need in _covers(name, wanted, actual, entry.id):
-                    inner = value_in(wanted, scope[:-1])
-                    said = replace(need, text=need.describe() * inner.is_number)
-                    needs.append(said.substituted({wanted: inner}))
+            # The outermost bindings are left to ``settle``, which names them if they fail.
+            inner = value_in(wanted, scope[:-1])
+            if name in _UPPER_BOUNDS or isinstance(chain.fact, Ramp):
+                same = actual in (inner, value_in(wanted, scope))
+                for need in [] if same else _covers(name, inner, actual, entry.id):
+                    said = _covers(name, wanted, actual, entry.id) if inner.is_number else []
+                    needs.append(replace(need, text=said[0].describe()) if said else need)
     fact = entry.conclusion.substituted({}, inherited(met, loss))
     if isinstance(fact, Stability) and fact.failure != 0:
         fact = replace(fact, failure=value_in(fact.failure.xreplace(failures), scope))
@@ -176,7 +196,7 @@ def _covers(quantity: str, stated: sp.Expr, actual: sp.Expr, origin: str) -> lis
 
 
 def _in_loss(fact: Stability, loss: Any) -> Stability:
-    return replace(fact, loss=loss) if fact.loss is SAME and loss is not SAME else fact
+    return replace(fact, loss=loss) if fact.loss in (SAME, ANY) else fact
 
 
 # --- From cited results to candidates for a premise ---
@@ -185,12 +205,19 @@ def _in_loss(fact: Stability, loss: Any) -> Stability:
 def _meeting(wanted: Stability, taker: str, cited: Iterable[Citation], depth: int) -> list[Chain]:
     """The chains that make true what the user says of an algorithm."""
     cited = list(cited)
-    losses = _losses((x for each in cited for x in each.scope[0].theorems), wanted)
-    if not (offered := _all(_offered(wanted, taker, cited, losses, depth))):
+    losses = _losses(x for each in cited for x in each.scope[0].theorems)
+    # A reading for any loss will do, and any failure probability that the stated one covers.
+    open_ended = replace(
+        wanted,
+        value=sp.Dummy(),
+        failure=sp.Dummy() if wanted.failure else 0,
+        loss=ANY if wanted.loss is SAME else wanted.loss,
+    )
+    if not (offered := _all(_offered(open_ended, taker, cited, losses, depth))):
         return [Chain(fact, depth) for fact in wanted.instances]
-    # Any failure probability will do, so long as the one that is stated covers it.
-    open_ended = replace(wanted, value=sp.Dummy(), failure=sp.Dummy() if wanted.failure else 0)
-    if not (found := [met[0] for met in matches([open_ended], lambda _: offered, SAME)]):
+    either = (open_ended, replace(open_ended, loss=ANY if wanted.loss is SAME else SAME))
+    found = [met[0] for each in either for met in matches([each], lambda _: offered, SAME)]
+    if not found:
         raise _refusal(taker, {open_ended: offered})
     failures = (
         _covers("failure", wanted.failure, x.fact.quantities["failure"], taker) for x in found
@@ -220,6 +247,7 @@ def _offered(
                 f"{taker} needs a stability at the size of a bag, but {name} is one number, at the "
                 f"full size. Put {history.origin} in place of the stability itself"
             )
+        require_any_size(scope[0])
         found = _readings(scope, losses, depth)
         if direct:
             return {loss: _converted(chains, at_no_cost=True) for loss, chains in found.items()}
@@ -227,19 +255,23 @@ def _offered(
     if not sources:
         return {}
     allowed: list[Any] = [
-        fact
+        replace(fact, failure=sp.Add(*failures))
         for fact in pattern.instances
-        if all(any(_could_become(chain.fact, fact) for chain in each) for each in sources)
+        for failures in product(*(_failures_as(fact, each) for each in sources))
     ]
     if not allowed:
         raise _refusal(taker, {pattern: [chain for each in sources for chain in each]})
     return {loss: [Chain(_in_loss(fact, loss), depth) for fact in allowed] for loss in losses}
 
 
-def _could_become(source: Any, target: Fact) -> bool:
-    """The user's algebra can change what is measured, but not how it is averaged."""
-    by_a_factor = {"value", "of", "loss", *["refit"] * (source.refit is Refit.SAME_WEIGHTS)}
-    return set(target.mismatches(source, {})) <= by_a_factor
+def _failures_as(target: Fact, source: Sequence[Chain]) -> Iterable[sp.Expr]:
+    """The failure probabilities at which algebra could make the target out of the source.
+
+    The user's algebra can change what is measured, but not how it is averaged or refitted.
+    """
+    free = {"value", "of", "loss", "failure"}
+    able = (each.fact for each in source if set(target.mismatches(each.fact, {})) <= free)
+    return dict.fromkeys(fact.quantities["failure"] for fact in able)
 
 
 def _converted(chains: Sequence[Chain], at_no_cost: bool) -> list[Chain]:

@@ -7,10 +7,10 @@ from typing import Any, TypeVar
 from symbound.expressions import names_in, substitute
 from symbound.symbols import symbol
 from symbound.theory.bindings import fresh_name, own_letters
-from symbound.theory.carrying import LOSS_CONSTANTS
 from symbound.theory.description import Algorithm, Description, Loss, names_of
 from symbound.theory.properties import PredictionRange, SeedInfluence
 from symbound.theory.stability import Stability
+from symbound.theory.tags import Of
 
 D = TypeVar("D", bound=Description)
 
@@ -50,12 +50,12 @@ def _in_arguments(described: Description) -> Iterator[str]:
 
 
 def _in_facts(level: Algorithm) -> Iterator[str]:
-    of_theorems = {LOSS_CONSTANTS[kind] for kind in level.loss_needs}
     parameters = {each.symbol.name for each in level.parameters}
     for fact in level.facts:
         names = frozenset().union(*map(names_in, fact.quantities.values()))
         if isinstance(fact, Stability):
-            yield from (name for name in names - of_theorems if not _is_the_size(level, name))
+            meant = {"B", "M"} if fact.of is Of.LOSS else set()  # as in M/m, the loss's own
+            yield from (name for name in names - meant if not _is_the_size(level, name))
         elif not isinstance(fact, PredictionRange | SeedInfluence):  # these may well be in B and W
             yield from names - parameters
 

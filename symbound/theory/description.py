@@ -15,9 +15,10 @@ from symbound.theory.arguments import require, several
 from symbound.theory.assumption import Assumption, attributed, settle, to_assumptions
 from symbound.theory.bindings import floored, fresh_name, resolve
 from symbound.theory.fact import Fact
-from symbound.theory.properties import Absent, BoundedLoss, Lipschitz, Ramp, Shape
+from symbound.theory.properties import Absent, BoundedLoss, Lipschitz, Ramp
 from symbound.theory.stability import Stability
 from symbound.theory.substitution import read_values
+from symbound.theory.tags import Shape
 
 
 class Parameter(NamedTuple):
@@ -149,6 +150,17 @@ class Loss(Description):
     signed: bool = field(default=False, kw_only=True)  # its constants need |label| <= 1
     lacks: tuple[Shape, ...] = field(default=(), kw_only=True)
 
+    def misfit(self, facts: Iterable[Fact]) -> str | None:
+        """What these facts need the loss to be, and it is not."""
+        words = {Lipschitz: "Lipschitz", BoundedLoss: "bounded", Ramp: "a ramp"}
+        for fact in facts:
+            kind = Lipschitz if fact.loss_shape else type(fact)
+            if kind in words and fact.tags.get("of") != "prediction" and not self.has(kind):
+                return words[kind]
+            if lacking := [each for each in fact.loss_shape if each in self.lacks]:
+                return lacking[0].replace("_", " ")
+        return None
+
     @cached_property
     def _identity(self) -> tuple[Any, ...]:
         # Constants follow from the rest, and the loss is the same whatever they are called.
@@ -184,11 +196,11 @@ class Algorithm(Description):
     loss: Loss | None = field(default=None, kw_only=True)
     base: "Algorithm | None" = field(default=None, kw_only=True)
     bag_sizes: BagSizes | None = field(default=None, kw_only=True)
-    # What the loss under study must have, and be, for the algorithm's facts to hold of it.
-    loss_needs: tuple[type[Fact], ...] = field(default=(), kw_only=True)
-    loss_shape: tuple[Shape, ...] = field(default=(), kw_only=True)
+    # What the theorems behind a stated stability take for granted about the loss under study.
+    loss_needs: tuple[Fact, ...] = field(default=(), kw_only=True)
     largest_label: sp.Expr | None = field(default=None, kw_only=True)
     needs_at_most_m: bool = field(default=False, kw_only=True)  # its constants fail on more points
+    why_no_bags: str = field(default="", kw_only=True)  # its facts are for the whole sample only
     approximate: bool = field(default=False, kw_only=True)  # some fact is an estimate
 
     def __post_init__(self) -> None:
@@ -201,12 +213,10 @@ class Algorithm(Description):
             described if self.base is None else replace(described, base=self.base.under(bindings))
         )
 
-    def misfit(self, loss: Loss) -> str | None:
-        """What the algorithm needs a loss to be, and this one is not."""
-        names = {Lipschitz: "Lipschitz", BoundedLoss: "bounded", Ramp: "a ramp"}
-        missing = [names[kind] for kind in self.loss_needs if not loss.has(kind)]
-        missing += [each.replace("_", " ") for each in self.loss_shape if each in loss.lacks]
-        return next(iter(missing), None)
+    @property
+    def about_the_loss(self) -> tuple[Fact, ...]:
+        """The facts that the loss under study must bear out."""
+        return (*self.loss_needs, *(fact for fact in self.facts if fact.loss_shape))
 
     def levels(self) -> Iterator["Algorithm"]:
         """This algorithm, its base, the base of that, and so on."""

@@ -16,7 +16,7 @@ from symbound.notation import to_expression
 from symbound.symbols import m
 from symbound.theory.assumption import Assumption, to_assumptions
 from symbound.theory.prose import Phrase, inline, listed
-from symbound.theory.tags import ANY, SAME, Seed, Tag, Wildcard
+from symbound.theory.tags import ANY, SAME, Seed, Shape, Tag, Wildcard
 
 
 def tag(kind: type[Tag] | None, default: Any = MISSING) -> Any:
@@ -86,6 +86,11 @@ class Fact:
         """What must hold of a fact that a user vouches for: no quantity is negative."""
         unsure = (value for value in self.quantities.values() if not value.is_nonnegative)
         return (*self.provided, *(Assumption(sp.Ge(value, 0, evaluate=False)) for value in unsure))
+
+    @property
+    def loss_shape(self) -> tuple[Shape, ...]:
+        """What the fact says of the loss under study, if the algorithm descends that."""
+        return ()
 
     def describe_kind(self) -> str:
         """The description, without a value that ``statement`` shows better."""

@@ -41,14 +41,6 @@ class Ramp(Fact):
     wording = "the ramp loss, which falls from 1 to 0 between 0 and {margin}"
 
 
-class Shape(Tag):
-    """What gradient descent may ask of the loss that it descends."""
-
-    CONVEX = "convex"
-    STRONGLY_CONVEX = "strongly_convex"
-    SMOOTH = "smooth"
-
-
 @dataclass(frozen=True)
 class Symmetric(Fact):
     """Permuting the training slots, empty ones included, leaves the law of the fit unchanged."""

@@ -2,7 +2,7 @@
 
 import heapq
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import count
 from typing import Any
@@ -26,7 +26,7 @@ from symbound.theory.theorem import Theorem
 
 # What an ensemble needs of its base learner is the stability of the predictions themselves.
 _PREDICTION = Loss("prediction", [Lipschitz(1, of="prediction")], vouched=())
-MAX_RIVALS = 24
+MAX_RIVALS = 16
 _CROWDED = f"the search keeps {MAX_RIVALS} refinements of one kind, and others came first"
 
 
@@ -41,7 +41,7 @@ class Knowledge:
         self.base: Knowledge | None = None
         if base is not None:
             # A base learner that knows its own loss is studied in that.
-            own = base.loss or (_PREDICTION if base.misfit(loss) else loss)
+            own = base.loss or (_PREDICTION if loss.misfit(base.about_the_loss) else loss)
             self.base = Knowledge(base, own, theorems, depth + 1)
         self.applied: set[str] = set()
         self.failures: dict[str, str] = {}
@@ -76,6 +76,8 @@ class Knowledge:
         for source in (self.algorithm, self.loss if self.depth == 0 else _PREDICTION):
             for fact in source.facts:
                 given = fact.substituted({}, {"loss": self.loss})
+                if given.tags.get("loss") == self.loss:  # whose constants may have been renamed
+                    given = replace(given, loss=self.loss)
                 needs = given.provided
                 if isinstance(fact, source.vouched):
                     needs = (*given.needs, yours(about_level(self.depth) + given.describe()))
@@ -89,9 +91,9 @@ class Knowledge:
                 continue
             if theorem is None:
                 self._schedule(*premises)
-            elif not self._is_crowded(theorem, premises) and (
-                chain := self._apply(theorem, premises)
-            ):
+            elif self._is_crowded(theorem, premises):
+                self.failures.setdefault(theorem.id, _CROWDED)
+            elif chain := self._apply(theorem, premises):
                 self._learn(chain)
                 if isinstance(chain.fact, SecondMoment) and theorem in self._by_markov:
                     self._learn(_by_markov(chain))
@@ -124,8 +126,8 @@ class Knowledge:
         return sum(each.refined for each in rivals) < MAX_RIVALS
 
     def _is_crowded(self, theorem: Theorem, premises: tuple[Chain, ...]) -> bool:
-        """Whether it would refine a refinement, of a kind that has no room for more."""
-        if not (theorem.refines and any(premise.refined for premise in premises)):
+        """Whether it would be a refinement, of a kind that has no room for more."""
+        if not theorem.refines:
             return False
         fact = theorem.conclusion.substituted({}, inherited(premises, self.loss))
         return sum(each.refined for each in self._rivals[_contest(fact, theorem)]) >= MAX_RIVALS
@@ -147,17 +149,19 @@ class Knowledge:
     ) -> None:
         heapq.heappush(self._agenda, ((*priority, next(self._count)), theorem, premises))
 
-    def _matches_with(self, new: Chain | None, theorem: Theorem) -> Iterator[tuple[Chain, ...]]:
+    def _matches_with(self, new: Chain | None, theorem: Theorem) -> Iterable[tuple[Chain, ...]]:
         """The ways to meet the premises that a new chain opens, or at the start all of them."""
         if new is None:
             return self.matches(theorem.premises)
-        places = [each for each in theorem.premises if type(each) is type(new.fact)]
 
-        def candidates(premise: Premise) -> list[Chain]:
-            return [new] if len(places) == 1 and premise is places[0] else self.candidates(premise)
+        def with_new_as(place: Premise) -> Iterator[tuple[Chain, ...]]:
+            return matches(
+                theorem.premises, lambda p: [new] if p is place else self.candidates(p), self.loss
+            )
 
-        every = matches(theorem.premises, candidates, self.loss) if places else ()
-        return (met for met in every if new in met)
+        places = (each for each in reversed(theorem.premises) if type(each) is type(new.fact))
+        fitting = (each for each in places if not pattern_of(each).mismatches(new.fact, {}))
+        return dict.fromkeys(met for place in fitting for met in with_new_as(place))
 
     def _apply(self, theorem: Theorem, premises: tuple[Chain, ...]) -> Chain | None:
         earlier = [
@@ -188,7 +192,7 @@ class Knowledge:
             p.symbol.name
             for level in self.algorithm.levels()
             for p in level.parameters
-            if not p.locked
+            if not (p.locked and p.keyword == "W")  # which means the same in any theorem
         }
         if captured := sorted(given & theorem.own_names):
             raise DerivationError(

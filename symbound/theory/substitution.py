@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
+from itertools import starmap
 from typing import Any, TypeVar
 
 import sympy as sp
@@ -12,7 +13,7 @@ from symbound.bootstrap.sum_forms import close_sums
 from symbound.errors import AssumptionError, EvaluationError, InputError, SymboundError
 from symbound.expressions import BaggingSum, names_in, substitute
 from symbound.notation import refuse_suffixes, to_expression, to_text
-from symbound.symbols import STABILITIES, declaration, m, symbol
+from symbound.symbols import STABILITIES, m, symbol
 from symbound.theory.assumption import Assumption, State, open_conditions, settle
 from symbound.theory.bindings import (
     domain_assumptions,
@@ -30,10 +31,10 @@ from symbound.theory.carrying import admitted
 from symbound.theory.formula import Formula
 from symbound.theory.history import expressions_of
 from symbound.theory.simplification import tidy
+from symbound.theory.sizes import FULL_SIZE, at_any_size, require_any_size
 from symbound.theory.tags import Status
 
 F = TypeVar("F", bound=Formula)
-FULL_SIZE = "m_full"  # the size of the whole sample, within a stability that is taken at another
 
 
 def bind(formula: F, bindings: Mapping[str, Any], lock: Collection[str] = ()) -> F:
@@ -41,7 +42,7 @@ def bind(formula: F, bindings: Mapping[str, Any], lock: Collection[str] = ()) ->
     given = read_values(bindings)
     require_known(given, reachable(formula.names, expressions_of(given)))
     history = formula.history
-    _require_no_capture(formula, given)
+    require_no_capture(formula, given)
     sealed, repeated = (history.general or formula).history.locked, {}
     for name in history.locked & given.keys():
         current = history.values[key_of(name)]
@@ -72,42 +73,6 @@ def rebased(formula: Formula, general: F) -> F:
     """Another general form, under the bindings that this formula has."""
     general = replace(general, history=replace(general.history, tidy=formula.history.tidy))
     return _apply(general, dict(formula.history.bindings), formula.history.locked)
-
-
-def require_any_size(stability: Formula) -> None:
-    if "m" in stability.history.bindings:
-        raise InputError("a stability must hold at every size, but this formula's m is bound")
-
-
-def at_any_size(stability: F, full: sp.Symbol) -> F:
-    """A stability in which m is only its own argument, and ``full`` is the m of its parameters.
-
-    Then ``lam="1/m"`` stays as it is when the stability is taken at the size of a bag.
-    """
-    require_any_size(stability)
-    history = stability.history
-    general = history.general or stability
-    # In the user's own formula, a letter of the user's is only shorthand for its value.
-    parameters = {name for name in history.bindings if stability.theorems or declaration(name)}
-    moved = {
-        name: at_any_size(value, full) if isinstance(value, Formula) else value.xreplace({m: full})
-        for name, value in history.bindings.items()
-        if isinstance(value, Formula) or name in parameters - STABILITIES.keys()
-    }
-    changed = [name for name, value in moved.items() if value != history.bindings[name]]
-    changed += [
-        name
-        for name in general.history.locked & general.history.carried.keys()
-        if at_any_size(history.carried[name], full) != history.carried[name]
-    ]
-    if rewritten := sorted(general.history.locked.intersection(changed)):
-        raise InputError(
-            f"{rewritten[0]} depends on m, and since the formula was rewritten that cannot be told "
-            "from the size of a bag. Bind it after carrying the formula"
-        )
-    return (
-        _apply(stability, {**history.bindings, **moved}, history.locked) if changed else stability
-    )
 
 
 def share(formulas: Sequence[Formula], bindings: Mapping[str, Any]) -> list[dict[str, Any]]:
@@ -269,17 +234,24 @@ def replaced_status(
     )
 
 
-def _require_no_capture(formula: Formula, given: Mapping[str, Any]) -> None:
+def require_no_capture(formula: Formula, given: Mapping[str, Any]) -> None:
+    """Refuse a letter of the user's that a constant has, unless the same call binds it too."""
     unmentioned = formula.history.constants - given.keys()
-    for name, value in given.items():
-        if not unmentioned or (isinstance(value, Formula) and value.theorems):
-            continue
-        expr = value.expr if isinstance(value, Formula) else value
-        for letter in sorted(own_letters(name, expr) & unmentioned):
+    for name, value in given.items() if unmentioned else ():
+        for letter in sorted(_letters(name, value) & unmentioned):
             raise InputError(
                 f"{name}: {letter} is already a constant of the algorithm or the loss, equal to "
                 f"{to_text(formula.value_of(letter))}. Write that value, or use another letter"
             )
+
+
+def _letters(name: str, value: Any) -> frozenset[str]:
+    if not isinstance(value, Formula):
+        return own_letters(name, value)
+    if not value.theorems:
+        return own_letters(name, value.expr)
+    bindings = value.history.bindings  # a theorem's own names are not the user's
+    return value.free_names & frozenset().union(*starmap(_letters, bindings.items()))
 
 
 def _locked(name: str, formula: Formula) -> InputError:

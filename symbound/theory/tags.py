@@ -113,6 +113,14 @@ class Predictor(Tag):
     SEED_MEAN = "seed_mean"
 
 
+class Shape(Tag):
+    """What gradient descent may ask of the loss that it descends."""
+
+    CONVEX = "convex"
+    STRONGLY_CONVEX = "strongly_convex"
+    SMOOTH = "smooth"
+
+
 class Status(Tag):
     """How a formula relates to the quantity that it stands for."""
 

@@ -109,7 +109,9 @@ class CheckReport:
             blocks.append(
                 _table(("false form", "statement", "that form", "the entry"), rows, "<<<<")
             )
-            if unseen := dict.fromkeys(x.id for x in self.errata if OCR_ONLY in x.counterexample):
+            if unseen := dict.fromkeys(
+                x.id for x in self.errata if OCR_ONLY in str(x.counterexample)
+            ):
                 blocks.append(fill(f"{listed(unseen)}: {OCR_ONLY}", 100, break_on_hyphens=False))
         outcomes = [result.outcome for result in self]
         shrunk = (

@@ -93,7 +93,6 @@ WITH_A_LETTER = [
     ("subbagging(knn(k=1), p={}, T=5)", None),
     ("subbagging(arbitrary(width=1), p=9, T={})", "gibbs()"),
     ("stable({}/m, notion=uniform, of=prediction, perturbation=remove)", "ramp(2)"),
-    ("stable({}/m, notion=uniform, of=loss, perturbation=remove, loss=zero_one())", None),
     ("sgd(objective=convex, step={}/t, L=1, T=9, smoothness=0.1)", "gibbs()"),
     ("svm(lam=1, objective=mean, kappa=1)", "ramp({})"),
 ]
@@ -117,6 +116,24 @@ def test_the_kernel_of_an_svm_may_have_any_letter(letter):
     assert found.loss == sb.ramp(margin=1)
     with pytest.raises(sb.InputError, match=f"{letter} is already a constant"):
         sb.derive(sb.svm(lam=1, objective="mean"), kappa=letter)
+
+
+def test_nor_does_a_binding_capture_a_letter_within_a_theorem():
+    found = sb.derive(RATE.format("prediction").replace("1/m", "gamma"), sb.ramp(1))
+    with pytest.raises(sb.InputError, match="B is already a constant"):
+        found.subs(gamma=sb.theorem("symbound:refit").subs(kappa="B"))
+
+
+def test_nor_does_a_theorem_s_own_letter_become_a_constant():
+    gap = sb.Gap("sigma/sqrt(m*delta)", error="emp")
+    mine = sb.Theorem("Me:t", premises=sb.Symmetric(), conclusion=gap)
+    assert "it uses sigma" in sb.derive("svm(objective=mean)", theorems=mine).rejected["Me:t"]
+
+
+@pytest.mark.parametrize(("rate", "expected"), [("M/m", "2/m"), ("B/m", "4/m")])
+def test_a_stability_of_the_loss_may_be_in_the_loss_s_constants(rate, expected):
+    found = sb.derive(RATE.format("loss").replace("1/m", rate), sb.ramp(0.5))
+    assert found["HRS16:thm2.2"].expr == sb.Formula(expected).expr
 
 
 def test_a_width_may_be_called_by_the_constant_that_it_gives():

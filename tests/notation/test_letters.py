@@ -41,6 +41,12 @@ def test_a_count_with_a_suffix_is_ambiguous(text, number):
             use(m=text)
 
 
+@pytest.mark.parametrize("text", [r"10\,k", "$10k$", r"10\text{k}", "(10k)", "1e1k"])
+def test_a_suffix_is_seen_through_latex(text):
+    with pytest.raises(sb.ParseError, match="10000 for the number"):
+        sb.derive(sb.knn(3), m=text)
+
+
 def test_a_plain_product_stays_one():
     bound = sb.theorem("EEP05:thm17-emp")
     assert bound.subs(W="2M", T="2m").expr == bound.subs(W="2*M", T="2*m").expr

@@ -243,6 +243,50 @@ def test_the_constants_of_a_carried_stability_must_hold_too(slip, need):
         slip()
 
 
+def declared(stability, loss=None, **bindings):
+    """The two ways to give an algorithm a theorem's stability."""
+    yield lambda: sb.derive(sb.stable(stability, **UNIFORM), loss, **bindings)
+    yield lambda: sb.derive(sb.stable("beta", **UNIFORM), loss, beta=stability, **bindings)
+
+
+@pytest.mark.parametrize(
+    "way",
+    [
+        *declared(IN_ANY_LOSS.subs(B=1), B=10),
+        *declared(IN_ANY_LOSS.subs(B=1), sb.Loss("mine", [sb.BoundedLoss(5), sb.Lipschitz(10)])),
+        *declared(IN_ANY_LOSS, sb.ramp(margin="B"), B=0.1),
+        *declared(T("BE02:thm24").subs(M=1), M=10),
+        *declared(T("BE02:thm24"), sb.square(width="M"), M=10),
+        *declared(T("BE02:thm24"), sb.Loss("mine", sb.BoundedLoss("K")), M=1, K=5),
+    ],
+)
+def test_a_stability_for_small_constants_is_none_for_a_loss_with_larger(way):
+    with pytest.raises(sb.AssumptionError, match="the carried stability needs"):
+        way()
+
+
+def test_descent_needs_its_loss_s_shape_however_it_is_cited():
+    descent, tags = T("HRS16:convex"), REPLACING | {"seed": "mean"}
+    with pytest.raises(sb.InputError, match="must be convex"):
+        sb.derive(sb.stable(descent, **tags), sb.ramp())
+    with pytest.raises(sb.AssumptionError, match="a loss that is convex"):
+        sb.derive(sb.stable("beta", **tags), sb.ramp(), beta=descent)
+
+
+def test_a_failure_probability_is_never_dropped():
+    with pytest.raises(sb.AssumptionError, match="except with probability 1/sqrt"):
+        T("EEP05:thm6-emp").subs(beta=IN_ANY_LOSS.subs(failure="1/sqrt(m)"))
+    with pytest.raises(sb.AssumptionError, match=r"failure >= 0\.1"):
+        T("PRMR02:thm2.2").subs(beta="2*alpha", alpha=MAY_FAIL, failure=0)
+    doubled = sb.Formula("2*x").subs(x=MAY_FAIL.subs(beta="1/m"))
+    assert "PRMR02:thm2.2" in sb.derive(sb.stable(doubled, **REPLACING, failure=0.2))
+    assert refuses(sb.stable, doubled, **REPLACING, failure=0.02)
+
+
+def test_algebra_does_not_change_the_refit():
+    assert refuses(T("EEP05:thm6-loo").subs, beta="B*gamma", gamma=T("BE02:thm22"))
+
+
 def test_stable_keeps_the_tags_that_it_is_not_given():
     neighbours = sb.stable(NEIGHBOURS, **UNIFORM | {"notion": "hypothesis"})
     assert sb.derive(neighbours)["EEP05:thm2"].expr == sb.derive(sb.knn())["EEP05:thm2"].expr
@@ -320,6 +364,7 @@ WEAK = TIKHONOV.subs(lam="1/m", sigma=1, kappa=1)  # on p of the m points its st
         lambda: sb.Formula("1/(lam*m)").subs(lam="1/m"),
         lambda: sb.Formula("x").subs(x=WEAK),
         lambda: T("symbound:to-hypothesis").subs(beta=WEAK),
+        lambda: TIKHONOV.subs(lam=sb.Formula("1/m"), sigma=1, kappa=1),
         lambda: TIKHONOV.subs(lam="1/n", n="m", sigma=1, kappa=1),
     ],
 )
@@ -343,8 +388,30 @@ def test_nor_to_a_sample_with_an_empty_slot():
     assert bound.value_of("beta(m - 1)") == Fraction(5, 9)
 
 
-def test_a_letter_of_the_user_s_own_may_stand_for_the_size():
-    assert SUBBAGGED.evaluate(gamma=sb.Formula("1/n").subs(n="m"), B=1, m=100, p=10) == 0.01
+@pytest.mark.parametrize(
+    "base",
+    [
+        lambda: sb.Formula("1/n").subs(n="m"),
+        lambda: sb.Formula("epsilon").subs(epsilon="1/m"),
+        lambda: T("symbound:to-hypothesis").subs(beta="1/n", n="m"),
+    ],
+)
+def test_a_letter_of_the_user_s_own_may_stand_for_the_size(base):
+    assert SUBBAGGED.evaluate(gamma=base(), B=1, m=100, p=10) == 0.01
+
+
+def test_a_letter_that_may_be_either_size_is_refused_in_a_bag_alone():
+    unclear = sb.Formula("1/(weight*m)").subs(weight="1/m")
+    assert T("HRS16:thm2.2").subs(beta=unclear).expr == 1
+    learner = sb.stable(unclear, **OF_PREDICTION)
+    for use in (lambda: SUBBAGGED.subs(gamma=unclear), lambda: sb.bagging(learner)):
+        with pytest.raises(sb.InputError, match="size of a bag or of the whole sample"):
+            use()
+
+
+def test_a_value_at_one_size_is_no_stability_under_any_name():
+    with pytest.raises(sb.InputError, match="every size"):
+        T("EEP05:thm2").subs(beta="c", c=NEIGHBOURS.subs(m=10**6))
 
 
 def test_a_size_that_cannot_be_told_apart_is_refused():

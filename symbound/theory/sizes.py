@@ -1,0 +1,58 @@
+"""In a carried stability m is its own argument, but in a parameter it is the full size."""
+
+import sympy as sp
+
+from symbound.errors import InputError
+from symbound.expressions import names_in
+from symbound.symbols import STABILITIES, m
+from symbound.theory.bindings import reachable
+from symbound.theory.formula import Formula
+
+FULL_SIZE = "m_full"
+_ALWAYS_PARAMETERS = {"lam", "draws"}
+
+
+def require_any_size(stability: Formula) -> None:
+    if "m" in stability.history.bindings:
+        raise InputError("a stability must hold at every size, but this formula's m is bound")
+
+
+def at_any_size(stability: Formula, full: sp.Symbol) -> Formula:
+    """The stability with ``full`` for the m in its parameters.
+
+    Then ``lam="1/m"`` stays as it is when the stability is taken at the size of a bag.
+    """
+    require_any_size(stability)
+    history = stability.history
+    general = history.general or stability
+    plain = {n: value for n, value in history.expressions.items() if n not in STABILITIES}
+    own = general.names if history.entry else _ALWAYS_PARAMETERS
+    parameters = reachable(own - STABILITIES.keys(), plain)
+    before, moved = {**history.bindings, **history.carried}, {}
+    for name, value in before.items():
+        if isinstance(value, Formula) and name not in parameters:
+            moved[name] = at_any_size(value, full)
+        elif name in plain and plain[name].has(m) and name in parameters:
+            moved[name] = value.subs({m: full})
+        elif name in plain and plain[name].has(m) and _stands_beside_m(name, stability):
+            raise _ambiguous(name, "Write it out in the stability, or bind it after carrying")
+    moved = {name: value for name, value in moved.items() if value != before[name]}
+    if rewritten := sorted(history.locked & moved.keys()):
+        raise _ambiguous(rewritten[0], "Rewrite the formula only after carrying it")
+    return stability.subs(moved)
+
+
+def _stands_beside_m(name: str, stability: Formula) -> bool:
+    """If not, as in ``1/n`` with ``n="m"``, the name is the stability's only way to its size."""
+    history = stability.history
+    given = history.expressions
+    holders = [value for each, value in history.bindings.items() if each in STABILITIES]
+    holders += [] if history.entry else [(history.general or stability).expr]
+    texts = (names_in(each) for each in holders if isinstance(each, sp.Basic))
+    return any("m" in names and name in reachable(names, given) for names in texts)
+
+
+def _ambiguous(name: str, remedy: str) -> InputError:
+    return InputError(
+        f"{name} depends on m, which could be the size of a bag or of the whole sample. {remedy}"
+    )
