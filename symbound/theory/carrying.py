@@ -177,7 +177,7 @@ def _concluded(
                 failures[wanted] = actual
             # The outermost bindings are left to ``settle``, which names them if they fail.
             inner = value_in(wanted, scope[:-1])
-            if name in _UPPER_BOUNDS or isinstance(chain.fact, Ramp):
+            if name != "value" and isinstance(chain.fact, (Stability, *_OF_THE_LOSS)):
                 same = actual in (inner, value_in(wanted, scope))
                 for need in [] if same else _covers(name, inner, actual, entry.id):
                     said = _covers(name, wanted, actual, entry.id) if inner.is_number else []
@@ -252,9 +252,9 @@ def _offered(
         if direct:
             return {loss: _converted(chains, at_no_cost=True) for loss, chains in found.items()}
         sources.append(_converted(_all(found), at_no_cost=False))
-    if not sources:
+    if not (sources and isinstance(pattern, Stability)):
         return {}
-    allowed: list[Any] = [
+    allowed = [
         replace(fact, failure=sp.Add(*failures))
         for fact in pattern.instances
         for failures in product(*(_failures_as(fact, each) for each in sources))

@@ -21,6 +21,7 @@ from symbound.theory.description import Algorithm, Loss
 from symbound.theory.fact import Base, Fact, Premise, is_placeholder, pattern_of
 from symbound.theory.matching import Chain, inherited, matches
 from symbound.theory.properties import Lipschitz
+from symbound.theory.stability import Stability
 from symbound.theory.step import about_level
 from symbound.theory.theorem import Theorem
 
@@ -52,6 +53,7 @@ class Knowledge:
         self._count = count()
         self._by_markov = [each for each in theorems if _needs_markov(each, theorems) and not depth]
         self._theorems = _useful(theorems, self._by_markov, for_bounds=depth == 0)
+        self._take_given()
         self._saturate()
 
     def levels(self) -> Iterator["Knowledge"]:
@@ -72,18 +74,20 @@ class Knowledge:
         """Every way to meet the premises with known facts."""
         return matches(premises, self.candidates, self.loss)
 
-    def _saturate(self) -> None:
+    def _take_given(self) -> None:
         for source in (self.algorithm, self.loss if self.depth == 0 else _PREDICTION):
             for fact in source.facts:
                 given = fact.substituted({}, {"loss": self.loss})
-                if given.tags.get("loss") == self.loss:  # whose constants may have been renamed
-                    given = replace(given, loss=self.loss)
+                if isinstance(given, Stability) and given.loss == self.loss:
+                    given = replace(given, loss=self.loss)  # whose constants may be renamed
                 needs = given.provided
                 if isinstance(fact, source.vouched):
                     needs = (*given.needs, yours(about_level(self.depth) + given.describe()))
                 start = Chain(given, self.depth, attributed(needs, source.name))
                 self._chains[type(fact)].append(start)
                 self._rivals[_contest(given, None)].append(start)
+
+    def _saturate(self) -> None:
         self._schedule(None)
         while self._agenda:
             _, theorem, premises = heapq.heappop(self._agenda)

@@ -273,6 +273,11 @@ def test_descent_needs_its_loss_s_shape_however_it_is_cited():
         sb.derive(sb.stable("beta", **tags), sb.ramp(), beta=descent)
 
 
+def test_a_method_s_own_constants_add_no_condition():
+    descent = T("HRS16:convex").subs(smoothness=2, step=1)
+    assert T("BE02:thm12").subs(beta=descent).open_conditions == ()
+
+
 def test_a_failure_probability_is_never_dropped():
     with pytest.raises(sb.AssumptionError, match="except with probability 1/sqrt"):
         T("EEP05:thm6-emp").subs(beta=IN_ANY_LOSS.subs(failure="1/sqrt(m)"))
