@@ -8,7 +8,6 @@ import matplotlib as mpl
 from matplotlib.figure import Figure
 
 import symbound as sb
-from symbound.theory.explanation import UNREVIEWED
 
 HERE = Path(__file__).resolve().parent
 FIGURES = HERE.parent / "figures"
@@ -18,6 +17,7 @@ METADATA = {
     "pdf": {"CreationDate": None, "Creator": None, "Producer": None},
     "png": {"Software": None},
 }
+NOTICE = re.compile(r"\s*(\\noindent )?The theorems and errata added by symbound [^.]*\.")
 SPECIALS = {sign: "\\" + sign for sign in "#$%&_{}"} | {sign: f"${sign}$" for sign in "<>|"}
 SPECIALS |= {"\\": r"$\backslash$", "^": r"\^{}", "~": r"\~{}"}
 
@@ -100,6 +100,6 @@ class Page:
 
     def save(self):
         # Each snippet says what is model-written. The first page says it once for them all.
-        text = re.sub(rf"\s*(\\noindent )?{re.escape(UNREVIEWED)}", "", "\n\n".join(self.parts))
+        text = re.sub(NOTICE, "", "\n\n".join(self.parts))
         self.path.write_text(text + "\n", encoding="utf-8", newline="\n")
         print(f"wrote derivations/{self.path.name}")

@@ -85,7 +85,8 @@ def row(data: str, X: np.ndarray, y: np.ndarray, name: str, estimator, options: 
 
 def table() -> str:
     rows = [COLUMNS, ["---"] * len(COLUMNS), *(row(*case) for case in cases())]
-    return "".join(f"| {' | '.join(cells)} |\n" for cells in rows)
+    lines = "".join(f"| {' | '.join(cells)} |\n" for cells in rows)
+    return f"{lines}\nThe `symbound:` theorems are model-written and unreviewed.\n"
 
 
 if __name__ == "__main__":

@@ -127,3 +127,8 @@ def test_no_line_of_the_committed_document_is_overfull(tmp_path):
         log = (tmp_path / "derivations.log").read_text(encoding="latin-1")
         assert done.returncode == 0, log[-2000:]
     assert re.findall(r"^(?:Overfull|Missing character|.*undefined references).*", log, re.M) == []
+
+
+def test_the_document_says_once_what_is_model_written():
+    folder = Path(__file__).parents[1] / "derivations"
+    assert sum(each.read_text().count("model-written") for each in folder.glob("*.tex")) == 1

@@ -4,7 +4,6 @@ from collections.abc import Iterable, Iterator, Mapping, Set
 from contextlib import contextmanager
 from itertools import pairwise
 from numbers import Integral, Real
-from pickle import PicklingError
 from typing import Any
 
 import numpy as np
@@ -142,12 +141,5 @@ def reporting(estimator: Any) -> Iterator[None]:
         yield
     except SymboundError:
         raise
-    except (
-        AttributeError,
-        LookupError,
-        OverflowError,
-        PicklingError,
-        TypeError,
-        ValueError,
-    ) as problem:
+    except Exception as problem:  # an estimator may raise anything, even a warning
         raise InputError(f"{type(estimator).__name__} failed: {problem}") from problem

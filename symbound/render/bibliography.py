@@ -13,6 +13,7 @@ _VENUE_FIELDS = {
     "book": "publisher", "techreport": "institution", "phdthesis": "school",
     "mastersthesis": "school", "manual": "organization", "unpublished": "note",
 }  # fmt: skip
+_UNREVIEWED = "Model-written and unreviewed"
 
 
 def bibtex(sources: Iterable[Source]) -> str:
@@ -49,6 +50,7 @@ def _entry(source: Source) -> str:
         "pages": _pages(source),
         **({"publisher": _field(source.publisher)} if source.publisher else {}),
         "year": _field(source.year or ""),
+        **({"note": _UNREVIEWED} if source.key == "symbound" else {}),
         "key": "" if source.authors else _field(source.key),  # what BibTeX then sorts by
     }
     lines = [f"  {name} = {{{value}}},\n" for name, value in fields.items() if value]

@@ -37,6 +37,7 @@ class Row:
     status: Status = Status.EXACT
     assumes: tuple[str, ...] = ()  # sentences
     rate: Content | None = None
+    id: str = ""  # of the theorem, which a label of the user's may hide
 
 
 @dataclass

@@ -96,7 +96,7 @@ def _line(ax: Axes, curve: Curve, sweep: Sweep, style: dict[str, Any], phase: fl
         linewidth=1.1, markersize=4.5, markeredgewidth=0.8, label=item.label,
         markevery=_marked(sweep.values, curve.values, phase), **style,
     )  # fmt: skip
-    return item._replace(handle=line)
+    return item._replace(handle=line, id=curve.formula.history.origin)
 
 
 def _marked(xs: Floats, ys: Floats, phase: float) -> list[int]:

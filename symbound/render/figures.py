@@ -38,6 +38,7 @@ class Item(NamedTuple):
     handle: Artist | None
     label: str
     is_literal: bool = True  # False if Matplotlib may read mathematics in it
+    id: str = ""  # of the theorem, which a label of the user's may hide
 
 
 def labelled(handle: Artist | None, label: Label) -> Item:
@@ -120,7 +121,7 @@ def add_legend(ax: Axes, items: Sequence[Item], may_resize: bool, in_report: boo
     figure: Any = ax.figure
     others = (each.get_legend() for each in figure.figure.axes if each is not ax)
     said = {PLAIN.text(each.get_title().get_text()) for each in others if each}
-    owed = [] if in_report else disclosure(item.label for item in items)
+    owed = [] if in_report else disclosure(f"{item.label} {item.id}" for item in items)
     legend = partial(_legend, ax, items, " ".join(x for x in owed if x not in said))
     inches = figure.dpi_scale_trans.inverted()
     room = ax.get_window_extent().transformed(inches)
@@ -155,12 +156,12 @@ def _legend(ax: Axes, items: Sequence[Item], title: str, points: float, beside: 
             "borderaxespad": 0,
             "frameon": False,
         }
-    handles = [handle or Line2D([], [], visible=False) for handle, _, _ in items]
+    handles = [item.handle or Line2D([], [], visible=False) for item in items]
     # The labels go in afterwards, since Matplotlib drops one that starts with an underscore.
     legend = ax.legend(
         handles, ["x"] * len(items), fontsize=points, handlelength=2.6, labelspacing=0.4, **place
     )
-    for text, (handle, label, is_literal) in zip(legend.get_texts(), items, strict=True):
+    for text, (handle, label, is_literal, _) in zip(legend.get_texts(), items, strict=True):
         if is_literal:
             set_literal(text, label)
         else:

@@ -10,7 +10,9 @@ from symbound.theory.arguments import read_flag
 
 
 def flag(value: Any, keyword: str) -> bool:
-    """A truth value, for which None, 0 and 1 will also do."""
+    """A truth value, for which None, 0, 1, "yes" and "no" will also do."""
+    if isinstance(value, str) and value.casefold() in ("yes", "no", ""):
+        return value.casefold() == "yes"
     return bool(value) if isinstance(value, Real | None) else read_flag(value, keyword)
 
 

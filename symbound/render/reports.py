@@ -86,7 +86,10 @@ def write_report(
         contents |= {"report.pdf": pdf} if pdf else {"report.log": log}
     with files.reported(folder):
         kept = renew(folder, contents, _NAMES)
-    notes = [f"Kept the earlier {path} as {backup}" for path, backup in kept.items()]
+    notes = [
+        f"Kept {path} as {backup}, since it may be yours: a report uses that name"
+        for path, backup in kept.items()
+    ]
     if log:
         cause = re.search(r"^! *(.*)", log, re.MULTILINE)
         failure = (

@@ -101,6 +101,7 @@ class Sheet:
         statuses = {row.status for row in numeric}
         shared = [each for each, letter in self._footnotes.items() if not letter]
         cited = [self.caption or "", *(PLAIN.content(row.label) for row in self.rows)]
+        cited += [row.id for row in self.rows]
         lines = [
             *((True, "", note) for note in self.notes),
             (shared, "", f"Assuming {listed(shared or [''])}."),

@@ -153,6 +153,7 @@ def _sheet(
     if settings:
         notes.append(f"Here {listed(map(inline, settings.values()))}.")
     for index, entry in enumerate(entries):
+        rows[index] = replace(rows[index], id=entry.formula.history.origin)
         if not entry.failure and (own := exceptions(entry, settings, {*fixed, *points[0]})):
             rows[index] = replace(rows[index], assumes=(*own, *rows[index].assumes))
     names = frozenset().union(*(entry.formula.names for entry in entries))

@@ -345,6 +345,6 @@ def _remedy(wanted: Fact, known: Fact) -> str:
     steps = [
         conversions.get((name, known.tags.get(name, ""))) for name in wanted.mismatches(known, {})
     ]
-    if not all(steps) or known.tags["notion"] != "uniform":
+    if not all(steps) or ("symbound:to-replace" in steps and known.tags["notion"] != "uniform"):
         return ""
     return f". Carry it through {listed(filter(None, steps))} first, or let derive find the chain"

@@ -27,6 +27,9 @@ def refusal(theorem: Theorem, knowledge: Knowledge, theorems: Sequence[Theorem])
     if not theorem.premises:
         return "it has no premises, so it is taken for a definition"
     if applies(theorem, knowledge):
+        for level in knowledge.levels():
+            if theorem.id in level.dead_ends:
+                return f"its premises hold, but at the next step {level.dead_ends[theorem.id]}"
         return _unneeded(theorem, theorems)
     for level in knowledge.levels():
         if theorem.id in level.failures:

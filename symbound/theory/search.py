@@ -46,6 +46,7 @@ class Knowledge:
             self.base = Knowledge(base, own, theorems, depth + 1)
         self.applied: set[str] = set()
         self.failures: dict[str, str] = {}
+        self.dead_ends: dict[str, str] = {}  # why a step from a theorem's conclusion failed
         self._chains: dict[type, list[Chain]] = defaultdict(list)
         self._rivals: dict[tuple[Any, ...], list[Chain]] = defaultdict(list)
         self._displaced: set[Chain] = set()
@@ -187,6 +188,8 @@ class Knowledge:
             assumptions = settle((*earlier, *own), {})
         except SymboundError as failure:
             self.failures.setdefault(theorem.id, str(failure))
+            for used, _ in (use for premise in premises for use in premise.uses):
+                self.dead_ends.setdefault(used.id, str(failure))
             return None
         fact = conclusion.substituted(values, inherited(premises, self.loss)).mapped(close_sums)
         return Chain(fact, self.depth, assumptions, theorem, premises)

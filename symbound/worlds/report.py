@@ -8,6 +8,7 @@ from typing import Any
 
 from symbound.errors import InputError, suggestion
 from symbound.literature.sources import OCR_ONLY
+from symbound.theory.explanation import UNREVIEWED
 from symbound.theory.prose import listed
 
 NO_COUNTEREXAMPLE, REFUTED, NOT_EXERCISED = "no counterexample", "refuted", "not exercised"
@@ -113,6 +114,7 @@ class CheckReport:
                 x.id for x in self.errata if OCR_ONLY in str(x.counterexample)
             ):
                 blocks.append(fill(f"{listed(unseen)}: {OCR_ONLY}", 100, break_on_hyphens=False))
+            blocks.append(UNREVIEWED)
         outcomes = [result.outcome for result in self]
         shrunk = (
             "" if self.shrink == "1" else f"Each bound was shrunk by the factor {self.shrink}.\n"

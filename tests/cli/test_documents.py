@@ -7,7 +7,7 @@ def test_report_says_which_file_it_kept(shell, tmp_path, monkeypatch):
     monkeypatch.setenv("PATH", "")
     (tmp_path / "references.bib").write_text("mine")
     line = 'report "knn(k=1)" --sources EEP05 -o .'
-    assert "Kept the earlier references.bib as references.bib.bak" in shell.text(line)
+    assert "Kept references.bib as references.bib.bak, since it may be yours" in shell.text(line)
     assert "Kept" not in shell.text(line)
     assert (tmp_path / "references.bib.bak").read_text() == "mine"
 

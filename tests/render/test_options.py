@@ -12,7 +12,7 @@ TABLE = sb.table("1/m", m=[1, 2])
 SUBBAGGED = sb.derive("subbagging(knn(k=3), T=10)")
 
 
-@pytest.mark.parametrize("value", [np.array([1, 2]), [], "no", object(), 1j])
+@pytest.mark.parametrize("value", [np.array([1, 2]), [], "maybe", object(), 1j])
 @pytest.mark.parametrize(
     ("name", "call"),
     [

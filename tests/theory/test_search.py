@@ -83,3 +83,7 @@ def test_stabilities_that_cannot_be_compared_are_limited_in_number():
     found = sb.derive(LEARNER, theorems=mine, sources="PRMR02")
     assert len(found.chains("PRMR02:thm2.1")) == 1 + MAX_RIVALS
     assert f"keeps {MAX_RIVALS} refinements" in found.rejected["S99:t99"]
+
+
+def test_a_theorem_whose_next_step_fails_says_so():
+    assert "k < j" in sb.derive(sb.bagging(sb.knn(3))).rejected["DW79:knn"]
