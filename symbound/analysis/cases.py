@@ -16,6 +16,7 @@ from sympy.core.function import AppliedUndef
 from symbound.analysis.elimination import Row, contradictory, monomials, row
 from symbound.errors import EvaluationError, UndecidedError
 from symbound.expressions import HeldPower
+from symbound.expressions.sizes import can_expand
 from symbound.symbols import domain_of
 
 MAX_CASES = 400
@@ -169,6 +170,9 @@ def _is_positive_atom(expr: sp.Expr) -> bool:
 def _primitive(total: sp.Expr) -> tuple[sp.Expr, sp.Expr]:
     """A sum as a product times an expanded sum, the same for all of its multiples."""
     numerator, denominator = total.as_numer_denom()
+    if not can_expand(numerator):
+        sign = -1 if total.could_extract_minus_sign() else 1
+        return sp.Integer(sign), sign * total
     factors = sp.Mul.make_args(sp.factor_terms(sp.expand(numerator), clear=True))
     polynomial = sp.expand(sp.Mul(*(factor for factor in factors if factor.is_Add)))
     outside = sp.Mul(*(factor for factor in factors if not factor.is_Add), 1 / denominator)

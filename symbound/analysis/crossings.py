@@ -13,6 +13,7 @@ from symbound.analysis.curves import UNDEFINED, Curve
 from symbound.analysis.problems import Problem, range_ends, unknown_name
 from symbound.errors import EvaluationError, UndecidedError
 from symbound.expressions import BaggingSum
+from symbound.expressions.sizes import can_factor
 from symbound.theory.assumption import open_conditions
 from symbound.theory.bindings import by_name, reachable, require_known
 from symbound.theory.bound import Bound
@@ -133,6 +134,7 @@ def _without_opposite_roots(expr: sp.Expr, x: sp.Symbol) -> sp.Expr:
         weight = expr.coeff(one)
         is_pair = weight != 0 and weight == -expr.coeff(other)
         factors = (one.base - other.base).is_rational_function(x)  # else factoring only loosens
+        factors = factors and can_factor(one.base - other.base)
         if is_pair and factors and numerics.decide(sp.Gt(one.base, 0, evaluate=False)):
             rest = sp.expand_mul(expr - weight * (one - other))
             return rest + weight * sp.factor(one.base - other.base) / (one + other)

@@ -19,7 +19,8 @@ from symbound.analysis.slopes import differentiable, mean_value
 from symbound.bootstrap.sum_forms import outermost_sums
 from symbound.domains import OPEN_UNIT
 from symbound.errors import UndecidedError
-from symbound.expressions import BaggingSum, length, substitute
+from symbound.expressions import BaggingSum, substitute
+from symbound.expressions.sizes import length
 from symbound.numerics import intervals, ties
 from symbound.numerics.intervals import INFINITY, Interval
 from symbound.numerics.values import refinements
@@ -66,9 +67,9 @@ class Curve:
         with numerics.precision(bits):
             return None if value is None else numerics.to_ball(value)
 
-    def _charge(self, place: Place) -> None:
-        """Count one pass over the expression, so that a search ends alike on every machine."""
-        self.work += self._cost
+    def _charge(self, place: Place, passes: int = 1) -> None:
+        """Count passes over the expression, so that a search ends alike on every machine."""
+        self.work += passes * self._cost
         if self.work > MAX_WORK:
             raise UndecidedError(
                 f"the search gives up near {self.variable} = {self.axis.text(place)}, at its limit "
@@ -174,10 +175,11 @@ class Curve:
             high = INFINITY if last == math.inf else numerics.to_ball(self.axis.exact(last))
             span = numerics.to_ball(self.axis.exact(first)).lower(), high.upper()
 
+        passes = {self._plainly: 1, self._by_slope: 1, self._widely: 1 if self._sums else 6}
+
         def by(*methods: Callable[[Interval], Any]) -> Iterator[Any]:
             for method in methods:
-                if method not in (self._by_model, self._by_new_model, self._by_limit):
-                    self._charge(first)
+                self._charge(first, passes.get(method, 0))
                 with numerics.precision(bits, terms=2):
                     found = method(span)
                 if found:

@@ -14,7 +14,7 @@ from sympy.core.function import AppliedUndef
 from symbound import numerics
 from symbound.expressions import BaggingSum, BinomialLimit, substitute
 from symbound.expressions.power_sum import PowerSum
-from symbound.expressions.signs import length
+from symbound.expressions.sizes import length
 from symbound.symbols import domain_of
 
 INEQUALITY = sp.Lt | sp.Le | sp.Gt | sp.Ge

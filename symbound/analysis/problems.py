@@ -74,7 +74,7 @@ def range_ends(within: Any) -> tuple[Any, Any]:
 
 
 def _is_at(end: Any, infinity: sp.Expr) -> bool:
-    return end is infinity or (isinstance(end, Number) and end == float(infinity))
+    return isinstance(end, Number) and end in (infinity, float(infinity))
 
 
 class Problem:

@@ -8,6 +8,7 @@ Those steps only add, multiply and divide positive numbers, so their rounding ha
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from functools import lru_cache, partial
+from math import isqrt
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -29,7 +30,8 @@ _BITS, _NATS = 96, 32
 _BLOCK = 256  # sizes are tabulated in fixed blocks, so that no value depends on earlier calls
 _ROUNDING = 2.0**-52  # twice the relative error of one operation
 _NEGLIGIBLE = 1e-200  # a chance below this is dropped, so that none underflows
-_MAX_STEPS, _MAX_STARTS = 16, 64
+_MAX_STEPS = 16
+_MAX_STARTS = 4000  # laws found afresh in one block, each counted by its spread
 
 
 class _NoTableError(Exception):
@@ -84,8 +86,21 @@ def _gathered(table: Callable[[range], list[arb]], window: Range) -> list[arb]:
     return found
 
 
-@lru_cache(maxsize=256)
 def _means(fixed: _Fixed, laws: tuple[Law, ...]) -> dict[Law, arb]:
+    if (means := _attempt(fixed, laws)) is None:
+        raise _NoTableError
+    return means
+
+
+@lru_cache(maxsize=256)
+def _attempt(fixed: _Fixed, laws: tuple[Law, ...]) -> dict[Law, arb] | None:
+    """A failure is remembered too, as it can take as long."""
+    with suppress(_NoTableError):
+        return _tabulated(fixed, laws)
+    return None
+
+
+def _tabulated(fixed: _Fixed, laws: tuple[Law, ...]) -> dict[Law, arb]:
     term, values = Term(fixed.expr, fixed.variables), fixed.values
     corners = ([(end(x), end(x)) for x in zip(*laws, strict=True)] for end in (min, max))
     least, most = (Spread(*corner) for corner in corners)
@@ -148,7 +163,8 @@ def _sums(node: BaggingSum, outer: _Fixed, ks: range) -> list[arb]:
 def _rows(laws: Sequence[Law], window: Range) -> Iterator[tuple[Floats, float]]:
     """Each law on the window, from below, and the relative error of a sum against it."""
     ks = np.arange(window[0], window[1] + 1, dtype=float)
-    row, (m, n), steps, starts = np.zeros(len(ks)), laws[0], 0, 0
+    row: Floats = np.zeros(len(ks))
+    (m, n), steps, starts = laws[0], 0, 0
     for size, draws in laws:
         if size >= m and draws >= n and size - m + draws - n <= _MAX_STEPS:
             steps += size - m + draws - n
@@ -164,7 +180,7 @@ def _rows(laws: Sequence[Law], window: Range) -> Iterator[tuple[Floats, float]]:
             row = np.zeros(len(ks))
         m, n = size, draws
         if row.sum() < 1 - 1e-12:
-            if (starts := starts + 1) > _MAX_STARTS:
+            if (starts := starts + isqrt(min(m, n))) > _MAX_STARTS:
                 raise _NoTableError
             row, steps = _first_row(m, n, window), 0
         yield row, (3 * steps + len(ks) + 2) * _ROUNDING

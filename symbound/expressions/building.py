@@ -110,12 +110,22 @@ def _extreme(function: Any, args: Sequence[sp.Expr]) -> sp.Expr:
     if may_compare and any(map(_is_slow_to_compare, args)):
         args, may_compare = _by_range(function, args), False
     try:
-        return function(*args, evaluate=may_compare)
+        built = function(*args, evaluate=may_compare)
+        return function(*args, evaluate=False) if _loses_a_count(built, function, args) else built
     except ValueError:
         raise EvaluationError(
             f"an argument of {function.__name__.lower()} is not a real number, "
             "or cancels to more than 100 digits"
         ) from None
+
+
+def _loses_a_count(built: sp.Expr, function: Any, args: Sequence[sp.Expr]) -> bool:
+    """Whether it is like ``max(1, 1/m)``, which SymPy 1.15 makes 1, with no m left to bind."""
+    counts = {x for arg in args for x in arg.free_symbols if x.is_integer}
+    if not (counts and built.is_number) or all(arg.is_polynomial(*counts) for arg in args):
+        return False
+    reals = {x: sp.Dummy(positive=True) for x in counts}
+    return not function(*(arg.xreplace(reals) for arg in args)).is_number
 
 
 def _is_slow_to_compare(expr: sp.Expr) -> bool:

@@ -13,15 +13,10 @@ from typing import Any
 import sympy as sp
 from sympy.core import exprtools
 
+from symbound.expressions.sizes import length
+
 _SHORT = 12
 _search: Any = getattr(exprtools, "_monotonic_sign", None)
-
-
-def length(expr: sp.Basic) -> int:
-    """The number of parts, with each repeat counted, and a long fraction by its 64-bit words."""
-    if expr.is_Rational:
-        return 1 + (expr.p.bit_length() + expr.q.bit_length()) // 64
-    return 1 + sum(map(length, expr.args))
 
 
 def is_long_formula(expr: sp.Expr) -> bool:

@@ -13,6 +13,7 @@ from sympy.core.function import AppliedUndef, UndefinedFunction
 from symbound.errors import InputError, LimitError, suggestion
 from symbound.expressions import BaggingSum, HeldPower
 from symbound.expressions.building import build
+from symbound.expressions.power_sum import PowerSum
 from symbound.notation import arithmetic
 from symbound.notation.limits import MAX_DIGITS
 from symbound.notation.reading import building, canonical_name, named, parse
@@ -34,6 +35,7 @@ _PLAIN = (
     sp.Min,
     sp.Max,
     BaggingSum,
+    PowerSum,
 )
 
 
@@ -70,7 +72,8 @@ def _is_already_ours(expr: sp.Basic) -> bool:
     if not issubclass(type(expr), _PLAIN):
         return False
     unevaluated = bool(expr.args) and all(arg.is_Rational for arg in expr.args)
-    if unevaluated:  # unless it is a constant such as sqrt(2) or log(20)
+    is_held = isinstance(expr, PowerSum | HeldPower)
+    if unevaluated and not is_held:  # unless it is a constant such as sqrt(2) or log(20)
         return expr.args[0].p > 1 and (
             isinstance(expr, sp.log) or (expr.is_Pow and expr.exp is sp.S.Half)
         )

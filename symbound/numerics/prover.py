@@ -11,7 +11,7 @@ from sympy.core.function import AppliedUndef
 
 from symbound.expressions import BaggingSum, BinomialLimit, HeldPower
 from symbound.expressions.power_sum import PowerSum
-from symbound.expressions.signs import length
+from symbound.expressions.sizes import length
 from symbound.numerics.program import as_fraction
 from symbound.numerics.ranges import NONNEGATIVE, POSITIVE, REALS, UNIT, Range, around, hull
 from symbound.symbols import STABILITIES, domain_of

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import sympy as sp
 
 from symbound import numerics
+from symbound.expressions.sizes import can_expand
 
 # Whether a condition is proved, given some others.
 Proof = Callable[[sp.Basic, Sequence[sp.Basic]], bool]
@@ -123,7 +124,7 @@ def _undo_sum(expr: sp.Expr, unknown: sp.Symbol, target: sp.Expr) -> _Undone | N
 
 
 def _undo_fraction(expr: sp.Expr, unknown: sp.Symbol, target: sp.Expr) -> _Undone | None:
-    if not expr.is_rational_function(unknown):
+    if not (expr.is_rational_function(unknown) and can_expand(expr)):
         return None
     top, bottom = (part.as_poly(unknown) for part in sp.together(expr).as_numer_denom())
     if top is None or bottom is None or max(top.degree(), bottom.degree()) != 1:

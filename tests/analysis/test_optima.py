@@ -200,3 +200,11 @@ def test_a_search_gives_up_at_its_limit_of_work(monkeypatch):
     monkeypatch.setattr("symbound.analysis.curves.MAX_WORK", 100)
     with pytest.raises(sb.UndecidedError, match="limit of work"):
         Formula("1/lam + lam").optimize("lam")
+
+
+@pytest.mark.parametrize("draws", [50, 5000])
+def test_a_limit_is_found_without_multiplying_out_a_high_power(draws):
+    algorithm = sb.bagging(sb.least_squares(lam=100, objective="sum", kappa=1, Y=1), draws=draws)
+    bound = sb.derive(algorithm, delta=0.05)["symbound:cantelli-random"]
+    limit = Formula(bound.optimize("T").value).evaluate(m=400)
+    assert limit == pytest.approx(bound.evaluate(m=400, T=10**18), rel=1e-8)

@@ -2,11 +2,13 @@ from functools import cache
 
 import numpy as np
 import pytest
+import sympy as sp
 from flint import arb
 
 import symbound as sb
 from symbound import numerics
 from symbound.bootstrap.sum_balls import compile_sum
+from symbound.expressions import BaggingSum, substitute
 from symbound.symbols import m
 
 TOP = 700
@@ -32,9 +34,9 @@ def by_definition(rate, levels, sizes, draws):
     return [float(rates[size]) for size in sizes]
 
 
-def nested(rate, levels, draws=None):
+def nested(rate, levels):
     for _ in range(levels):
-        rate = sb.bagging_sum(rate, draws=draws)
+        rate = sb.bagging_sum(rate)
     return rate
 
 
@@ -53,9 +55,14 @@ def test_deep_bagging_agrees_with_its_definition(text, rate, levels):
     assert low <= expected <= high < low * (1 + 1e-10)
 
 
-def test_deep_bagging_with_other_draws():
-    [expected] = by_definition(lambda j: j**-0.5, 3, [TOP], lambda size: (size + 1) // 2)
-    low, high = nested("m^-0.5", 3, draws="ceil(m/2)").enclose(m=TOP)
+@pytest.mark.parametrize("draws", [lambda n: (n + 1) // 2, lambda n: 350], ids=["half", "fixed"])
+def test_deep_bagging_with_other_draws(draws):
+    [expected] = by_definition(lambda j: j**-0.5, 3, [TOP], draws)
+    total = 1 / sp.sqrt(m)
+    for _ in range(3):
+        index = sp.Dummy(integer=True, positive=True)
+        total = BaggingSum(substitute(total, {m: index}), index, m, draws(m))
+    low, high = numerics.enclose(total, {m: TOP})
     assert low <= expected <= high < low * (1 + 1e-10)
 
 

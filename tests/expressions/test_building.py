@@ -84,3 +84,8 @@ def test_the_sign_of_a_positive_sum_is_not_sought_in_radicals(seed, monkeypatch)
 def test_a_floor_of_hundreds_of_digits_is_an_exact_integer():
     nested = sb.Formula("floor(sqrt(3)*floor(sqrt(2)*m))").subs(m=10**240)
     assert nested.expr == isqrt(3 * isqrt(2 * 10**480) ** 2)
+
+
+@pytest.mark.parametrize("text", ["max(1, 1/m)", "max(1, exp(-m))", "min(1, log(m + 3))"])
+def test_a_minimum_keeps_its_name_under_any_sympy(text):
+    assert sb.Formula(text).evaluate(m=5) == 1

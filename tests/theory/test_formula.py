@@ -243,3 +243,13 @@ def test_formulas_pickle():
     copy = pickle.loads(pickle.dumps(bound))
     assert copy == bound
     assert copy.evaluate(m=100, delta=0.1) == before
+
+
+def test_simplify_leaves_a_vast_power_alone():
+    formula = sb.Formula("10^(1e10*x/(1e10*x + 1))*x/m").simplify()
+    assert formula.evaluate(x=1e-10, m=1) == pytest.approx(10**0.5 * 1e-10)
+
+
+def test_simplify_does_not_factorise_with_a_long_coefficient():
+    formula = sb.Formula("c*x/7 + c/500 + (499/500)^500").simplify()
+    assert formula.evaluate(c=1, x=7) == pytest.approx(1.002 + 0.998**500)
