@@ -21,19 +21,19 @@ def _python(*arguments):
     ).stdout
 
 
-_IMPORT = Side('`python -c "import sympy"`', lambda: _python("-c", "import sympy"))
+IMPORT = Side('`python -c "import sympy"`', lambda: _python("-c", "import sympy"))
 
 BENCHMARKS = [
     Benchmark(
         Side("`symbound derive`, bagged", lambda: _python("-m", "symbound", "derive", ALGORITHM)),
-        _IMPORT,
+        IMPORT,
         target=1 / 2.5,
         agree=lambda ours, _: "EEP05:thm17-emp-bagging" in ours,
         repeats=11,
     ),
     Benchmark(
         Side("`symbound --help`", lambda: _python("-m", "symbound", "--help")),
-        _IMPORT,
+        IMPORT,
         target=1,
         agree=lambda ours, _: "derive" in ours,
         repeats=11,

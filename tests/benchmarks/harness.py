@@ -1,6 +1,7 @@
 """Time a piece of work beside its peer, with cold caches, and check that they agree."""
 
 import gc
+import os
 import sys
 import time
 from collections.abc import Callable, Iterable
@@ -30,6 +31,7 @@ class Benchmark:
     target: float
     agree: Callable[[Any, Any], bool]
     repeats: int = 5
+    clock: Callable[[], float] | None = None  # if the target is stated on one
 
 
 @dataclass(frozen=True)
@@ -50,9 +52,16 @@ class Measurement:
         return "met" if self.ratio >= self.benchmark.target else "missed"
 
 
+def cpu_time() -> float:
+    """The CPU time of this process and of its finished children."""
+    spent = os.times()
+    return time.process_time() + spent.children_user + spent.children_system
+
+
 def measure(benchmark: Benchmark, clock: Callable[[], float] = time.perf_counter) -> Measurement:
     """The best time of each side. They take turns, so that a busy spell slows both."""
     work_times, peer_times, agreed = [], [], True
+    clock = benchmark.clock or clock
     for _ in track(range(benchmark.repeats), benchmark.work.label):
         ours = _run(benchmark.work, clock, work_times)
         theirs = _run(benchmark.peer, clock, peer_times)
