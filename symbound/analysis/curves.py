@@ -175,7 +175,8 @@ class Curve:
             high = INFINITY if last == math.inf else numerics.to_ball(self.axis.exact(last))
             span = numerics.to_ball(self.axis.exact(first)).lower(), high.upper()
 
-        passes = {self._plainly: 1, self._by_slope: 1, self._widely: 1 if self._sums else 6}
+        passes: dict[Any, int] = {self._plainly: 1, self._by_slope: 1}
+        passes[self._widely] = 1 if self._sums else 6
 
         def by(*methods: Callable[[Interval], Any]) -> Iterator[Any]:
             for method in methods:
