@@ -88,6 +88,9 @@ class Page:
 
     def figure(self, name, ax, caption, formats=("pdf",)):
         FIGURES.mkdir(exist_ok=True)
+        for legend in filter(None, (each.get_legend() for each in ax.figure.axes)):
+            if NOTICE.match(" ".join(legend.get_title().get_text().split())):
+                legend.set_title(None)  # the first page says it
         with mpl.rc_context({"pdf.fonttype": 42}):  # many publishers refuse Type 3 fonts
             for each in formats:
                 ax.figure.savefig(FIGURES / f"{name}.{each}", dpi=200, metadata=METADATA[each])
