@@ -18,8 +18,9 @@ from symbound.analysis.orders import limit
 from symbound.analysis.slopes import differentiable, mean_value
 from symbound.bootstrap.sum_forms import outermost_sums
 from symbound.domains import OPEN_UNIT
-from symbound.errors import UndecidedError
-from symbound.expressions import BaggingSum, substitute
+from symbound.errors import EvaluationError, UndecidedError
+from symbound.expressions import BaggingSum, power, substitute
+from symbound.expressions.building import build
 from symbound.expressions.sizes import length
 from symbound.numerics import intervals, ties
 from symbound.numerics.intervals import INFINITY, Interval
@@ -37,7 +38,8 @@ class Curve:
     """``expr`` along an axis. Single values come from its shortest form."""
 
     def __init__(self, expr: sp.Expr, axis: Axis, *forms: sp.Expr) -> None:
-        self._shortest = min(expr, *forms, key=sp.count_ops) if forms else expr
+        expr, *others = map(_without_ties, (expr, *forms))
+        self._shortest = min(expr, *others, key=sp.count_ops) if others else expr
         self.expr, self.axis, self.variable = _with_tanh(expr), axis, axis.variable
         self.work = 0
         self._values: dict[Place, Any] = {}
@@ -323,6 +325,28 @@ class Curve:
         if (key := tuple(taken.items())) not in self._branches:
             self._branches[key] = Curve(substitute(self.expr, taken), self.axis)
         return self._branches[key]
+
+
+def _without_ties(expr: sp.Expr) -> sp.Expr:
+    """Cancel within ``ceil((2 + 2*x)/(1 + x))``, which intervals would always see as a jump."""
+    plainer: dict[sp.Expr, sp.Expr] = {}
+    for step in expr.atoms(sp.floor, sp.ceiling):
+        if step.is_number and not step.has(BaggingSum):
+            with suppress(EvaluationError):
+                low, high = numerics.enclose(step)
+                plainer |= {step: sp.Integer(int(low))} if low == high else {}
+        elif step.args[0].is_Mul and not step.has(BaggingSum, sp.Min, sp.Max, sp.Piecewise):
+            inside = sp.Mul(*map(_content_out, step.args[0].args))
+            if length(inside) < length(step.args[0]):
+                plainer[step] = build(step.func, inside)
+    return substitute(expr, plainer) if plainer else expr
+
+
+def _content_out(factor: sp.Expr) -> sp.Expr:
+    base, exponent = factor.as_base_exp()
+    if not (base.is_Add and exponent.is_Integer):
+        return factor
+    return sp.Mul(*(power(part, exponent) for part in base.primitive()))
 
 
 def _with_tanh(expr: sp.Expr) -> sp.Expr:

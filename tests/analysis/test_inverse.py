@@ -317,3 +317,9 @@ def test_a_closed_form_in_one_open_name_agrees_with_the_search(
     for _ in range(4):
         point = {each: rng.uniform(*ends) for each, ends in left_open.items()}
         assert closed.evaluate(point) == bound.solve_for(name, gap, point)
+
+
+@pytest.mark.parametrize("other", ["sqrt(10)", "sqrt(delta)"])
+def test_a_ceiling_that_is_always_on_a_jump(other):
+    formula = sb.Formula(f"ceil(2500*(2 + {other})^2/(4 + 2*{other})^2)*delta")
+    assert formula.solve_for("delta", 1) == 1 / 625
