@@ -79,7 +79,7 @@ def _pose(formulas: list[Formula], name: str, within: Any, bindings: dict[str, A
     formulas = [each.subs(own) for each, own in zip(formulas, shares, strict=True)]
     low, high = (
         None if end is None else formulas[1].value_of(formulas[0].value_of(end))
-        for end in range_ends(within)
+        for end in range_ends(name, within)
     )
     for end in (low, high):
         require_bound(Formula(end or 0), ())

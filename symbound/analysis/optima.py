@@ -20,8 +20,9 @@ from symbound.notation import format_number, to_text
 from symbound.numerics.balls import float_below
 from symbound.numerics.intervals import INFINITY
 from symbound.theory.assumption import open_conditions
-from symbound.theory.formula import Formula
+from symbound.theory.formula import Formula, as_formula
 from symbound.theory.prose import listed
+from symbound.theory.substitution import read_values, require_no_capture
 from symbound.theory.tags import Status
 
 # The search stops when nothing can be lower by this share: at first the one that fixes a smooth
@@ -66,7 +67,9 @@ class Optimum:
 def optimize(
     formula: Formula, name: Any, plus: Any, within: Any, bindings: Mapping[str, Any]
 ) -> Optimum:
-    name, ends = unknown_name(name, bindings), range_ends(within)
+    name = unknown_name(name, bindings)
+    ends = range_ends(name, within)
+    require_no_capture(formula, {**read_values(bindings), "plus": as_formula(plus)})
     companions = [plus, *(0 if end is None else end for end in ends)]
     formula, added, *bound = reopen(formula, name, bindings, companions)
     low, high = (None if e is None else b.expr for e, b in zip(ends, bound, strict=True))

@@ -17,7 +17,7 @@ from symbound.analysis.probes import INEQUALITY, direction
 from symbound.domains import is_integer
 from symbound.errors import AssumptionError, InputError, UndecidedError
 from symbound.expressions import BaggingSum, HeldPower, names_in, substitute
-from symbound.notation import Span, canonical_name, parse_values, to_expression
+from symbound.notation import Span, canonical_name, parse_values, refuse_suffixes, to_expression
 from symbound.numerics.prover import Prover, facts_in
 from symbound.symbols import STABILITIES, domain_of, symbol
 from symbound.theory.assumption import EACH_SIZE, Assumption, State, open_conditions
@@ -56,8 +56,9 @@ def reopen(
     return bound
 
 
-def range_ends(within: Any) -> tuple[Any, Any]:
+def range_ends(name: str, within: Any) -> tuple[Any, Any]:
     """The ends of a range, given as a pair or as text. None stands for no end."""
+    refuse_suffixes(name, within)
     ends = parse_values(within) if isinstance(within, str) else within
     if ends is None:
         return None, None

@@ -9,7 +9,7 @@ from symbound.bootstrap import exact as integers, moments
 from symbound.bootstrap.nodes import Cancelling, Stirling2, printable
 from symbound.errors import EvaluationError, InputError, LimitError
 from symbound.expressions import power, substitute
-from symbound.notation import to_expression, to_latex, to_text
+from symbound.notation import refuse_suffixes, to_expression, to_latex, to_text
 
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike
@@ -216,6 +216,7 @@ def _read(value: Any, role: str, *earlier: sp.Expr) -> sp.Expr:
         hint = "; probabilities() takes arrays" if role == "k" else ""
         raise InputError(f"{role} must be one number or formula{hint}")
     try:
+        refuse_suffixes(role, value)
         expr = to_expression(value)
     except InputError as error:
         raise type(error)(f"{role}: {error}") from None

@@ -26,7 +26,15 @@ from symbound.cli.output import print_json, print_lines, wrapped
 from symbound.cli.subjects import A_SUBJECT, Choice, read_subject
 from symbound.cli.words import Words
 from symbound.errors import InputError, SymboundError
-from symbound.notation import Span, canonical_name, parse, parse_values, to_expression, to_text
+from symbound.notation import (
+    Span,
+    canonical_name,
+    parse,
+    parse_values,
+    refuse_suffixes,
+    to_expression,
+    to_text,
+)
 from symbound.progress import track
 from symbound.symbols import STABILITIES, symbol
 from symbound.theory.assumption import Assumption
@@ -104,6 +112,7 @@ def optimize(
     words: Words, choice: Choice, over: str, plus: str, within: str | None, as_json: bool
 ) -> None:
     name, added = _option("--over", canonical_name, over), _option("--plus", parse, plus)
+    refuse_suffixes(name, within)
     ends = None if within is None else _option("--within", parse_values, within)
     if within is not None and not isinstance(ends, Span):
         raise InputError(f"--within takes a range such as 0.01..10, not {within.strip()}")

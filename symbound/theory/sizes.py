@@ -9,7 +9,6 @@ from symbound.theory.bindings import reachable
 from symbound.theory.formula import Formula
 
 FULL_SIZE = "m_full"
-_ALWAYS_PARAMETERS = {"lam", "draws"}
 
 
 def require_any_size(stability: Formula) -> None:
@@ -26,7 +25,7 @@ def at_any_size(stability: Formula, full: sp.Symbol) -> Formula:
     history = stability.history
     general = history.general or stability
     plain = {n: value for n, value in history.expressions.items() if n not in STABILITIES}
-    own = general.names if history.entry else _ALWAYS_PARAMETERS
+    own = general.names if history.entry else {"lam"}  # a parameter in any formula
     parameters = reachable(own - STABILITIES.keys(), plain)
     before, moved = {**history.bindings, **history.carried}, {}
     for name, value in before.items():

@@ -124,6 +124,13 @@ def test_nor_does_a_binding_capture_a_letter_within_a_theorem():
         found.subs(gamma=sb.theorem("symbound:refit").subs(kappa="B"))
 
 
+def test_nor_does_a_bias_lose_its_constant():
+    bound = sb.derive(sb.svm(objective="mean", kappa=1))["HRS16:thm2.2"]
+    with pytest.raises(sb.InputError, match="plus: B is already a constant"):
+        bound.optimize("lam", plus="B*lam", m=100)
+    assert bound.optimize("lam", plus="B*lam", m=100, B=1).argument == pytest.approx(0.1)
+
+
 def test_nor_does_a_theorem_s_own_letter_become_a_constant():
     gap = sb.Gap("sigma/sqrt(m*delta)", error="emp")
     mine = sb.Theorem("Me:t", premises=sb.Symmetric(), conclusion=gap)

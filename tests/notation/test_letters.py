@@ -72,3 +72,16 @@ def test_a_page_keeps_two_names_apart_even_if_no_formula_has_both(tmp_path):
         assert "h = 2" not in page
     axes = sb.plot(bound, m=(10, 100), h=1, delta=0.05, margin=[1, 2])
     assert all("margin" in text.get_text() for text in axes.get_legend().get_texts()[-2:])
+
+
+@pytest.mark.parametrize(
+    "use",
+    [
+        lambda: sb.occupancy("10k"),
+        lambda: sb.Formula("m/k + 1/m").optimize("m", within="1k..1M"),
+        lambda: sb.crossovers("k/m", "1/sqrt(m)", within=("1k", "5k")),
+    ],
+)
+def test_nor_in_a_range_or_a_law(use):
+    with pytest.raises(sb.ParseError, match="for a product"):
+        use()
