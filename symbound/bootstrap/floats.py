@@ -164,7 +164,7 @@ def _integers(ks: ArrayLike) -> Integers:
 
 
 def _integer(k: Any) -> int:
-    is_real = isinstance(k, Real) and not isinstance(k, bool)
+    is_real = isinstance(k, Real) and not isinstance(k, bool | np.timedelta64)
     if not is_real or abs(k) == math.inf or k % 1 != 0:
         raise InputError(f"k must be a whole number or an array of them, but got {k!s:.40}")
     return min(max(int(k), 0), 2 * MAX_SIZE)

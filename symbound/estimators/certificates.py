@@ -139,6 +139,8 @@ def certify(
     # The theorem is chosen before any error is seen, so the choice costs no union bound.
     usual = "loo" if isinstance(base_of(estimator), KNeighborsClassifier) else "emp"
     kind = Error.read(usual if error is None else error, "error")
+    if kind is Error.HOLDOUT:
+        raise InputError("for a hold-out bound, leave error out and give holdout=(X, y)")
     chosen = _read_sources(sources)
     bound = _best(algorithm, _loss(algorithm, margin), kind, len(labels), chance, count, chosen)
     scorer = Scorer.of(bound)

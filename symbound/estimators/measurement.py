@@ -60,11 +60,17 @@ class Measurement:
 
     def draw(self, ax: Any, label: str | None = None, **style: Any) -> Any:
         """Plot the values against m, dashed as all approximate curves are, with their intervals."""
+        from matplotlib.cbook import normalize_kwargs
+        from matplotlib.lines import Line2D
+
         if not hasattr(ax, "vlines"):
             raise InputError(f"ax must be Matplotlib axes, not {type(ax).__name__}")
         m, value, low, high = self._columns()
         usual = {"linestyle": "--", "marker": "o", "markersize": 4}
-        (line,) = ax.plot(m, value, label=label, **usual | style)
+        try:
+            (line,) = ax.plot(m, value, label=label, **usual | normalize_kwargs(style, Line2D))
+        except (AttributeError, TypeError, ValueError) as problem:
+            raise InputError(f"Matplotlib refuses this style: {problem}") from problem
         ax.vlines(m, low, high, color=line.get_color(), linewidth=0.8, alpha=0.6)
         return ax
 

@@ -148,7 +148,10 @@ def test_a_float_in_the_list_does_not_round_its_neighbours():
 
 @pytest.mark.parametrize(
     "ks",
-    [2.5, [1, math.nan], np.array([np.inf]), "3", None, True, [[1], [1, 2]], 1j, np.ones(2) / 2],
+    [
+        *(2.5, [1, math.nan], np.array([np.inf]), np.ones(2) / 2),
+        *("3", None, True, [[1], [1, 2]], 1j, np.timedelta64(3, "s")),
+    ],
 )
 def test_other_ks_are_refused(ks):
     with pytest.raises(InputError, match="whole number"):

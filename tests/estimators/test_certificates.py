@@ -346,6 +346,7 @@ def test_a_certificate_repeats_pickles_and_leaves_the_global_generator_alone():
         (NEAREST, X, Y, {"margin": 0.5}, "margin is for"),
         (NEAREST, X, Y, {"candidates": 0}, "candidates"),
         (NEAREST, X, Y, {"error": "oob"}, "error cannot be"),
+        (NEAREST, X, Y, {"error": "holdout"}, r"give holdout=\(X, y\)"),
         (NEAREST, X, Y, {"holdout": X}, "a pair"),
         (NEAREST, X, Y, {"holdout": (X[:, :2], Y)}, "3 features"),
         (NEAREST, pd.DataFrame(X), Y, {"holdout": (pd.DataFrame(X)[[2, 1, 0]], Y)}, "same order"),

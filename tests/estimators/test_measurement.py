@@ -155,6 +155,9 @@ def test_a_measurement_draws_its_values_and_intervals():
     assert ax.collections[0].get_segments()[1].tolist() == [[20, seen.low[1]], [20, seen.high[1]]]
     with pytest.raises(sb.InputError, match="Matplotlib axes"):
         seen.draw(ax.figure)
+    with pytest.raises(sb.InputError, match="colour"):
+        seen.draw(ax, colour="red")
+    assert seen.draw(ax, ls=":").lines[-1].get_linestyle() == ":"
 
 
 @pytest.mark.parametrize(
