@@ -45,8 +45,8 @@ def stable(
     absolute change, or "mean" for the change of the mean. ``failure`` is the probability of a
     sample at which a uniform stability may fail.
 
-    A theorem may be the rate. It must then conclude such a stability, and supplies the tags that
-    you leave out.
+    A theorem may be the rate. It must then conclude such a stability, and supplies ``seed`` and
+    ``loss`` if you leave them out.
     """
     given, chance = as_formula(rate), to_expression(failure)
     require_any_size(given)

@@ -14,6 +14,7 @@ import sympy as sp
 
 from symbound.errors import AssumptionError
 from symbound.symbols import STABILITIES
+from symbound.theory.agreement import agreement
 from symbound.theory.assumption import Assumption, settle, yours
 from symbound.theory.citations import Citation, Scope, cited_by, cited_in, value_in
 from symbound.theory.fact import Base, Fact, pattern_of
@@ -42,14 +43,13 @@ def admitted(formula: F) -> F:
     entry = history.entry
     if not any(value.theorems for value in history.carried.values()):
         return formula if entry is None else formula.concluding(entry.typical_conclusion)
+    formula = _resting_on(formula, list(agreement(formula)))
     if entry is None:
-        stated = (step for step in history.given if isinstance(step.fact, Stability))
-        return _resting_on(formula, [x for step in stated for x in _as_stated(step, scope)])
+        return _resting_on(formula, [x for step in history.given for x in _as_stated(step, scope)])
     chain = _all(_readings(scope, _losses(formula.theorems), 0))[0]
     if isinstance(chain.fact, Stability):  # the theorem that takes it will choose the reading
         return _resting_on(formula, [x for x in chain.assumptions if x.condition is not None])
-    limits = covering(loss_needs(chain), (each.fact for each in chain.premises))
-    return _resting_on(formula.concluding(chain.fact), [*chain.assumptions, *limits], chain.steps)
+    return _resting_on(formula.concluding(chain.fact), chain.assumptions, chain.steps)
 
 
 def readings_like(wanted: Stability, formula: Formula, taker: str) -> list[Chain]:
@@ -71,20 +71,26 @@ def covering(needs: Iterable[Fact], facts: Iterable[Fact]) -> Iterator[Assumptio
     for need, fact in product(needs, filter(_is_about_the_loss, facts)):
         if type(need) is type(fact) and _is_about_the_loss(need):
             ((name, value),) = need.quantities.items()
-            yield from _covers(name, value, fact.quantities[name], "the carried stability")
+            yield from _covers(name, value, fact.quantities[name], "the carried result")
 
 
 def _as_stated(step: Step, scope: Scope) -> Iterator[Assumption]:
-    """What makes a stability that the user states of an algorithm follow from those it cites."""
+    """What makes a fact that the user states of an algorithm follow from the results it cites."""
     stated: Any = step.fact
-    chain = _meeting(stated, "the algorithm", cited_in(stated.value, scope), step.depth)[0]
-    yield from chain.assumptions
-    if needs := list(loss_needs(chain)) if stated.loss else []:
-        if needed := stated.loss.misfit(needs):
-            raise AssumptionError(
-                f"the carried stability needs a loss that is {needed}; {stated.loss} is not"
-            )
-        yield from covering(needs, stated.loss.settled_facts if step.depth else stated.loss.facts)
+    cited = cited_in(stated.quantities.get("value", sp.S.One), scope)
+    if isinstance(stated, Stability):
+        chains, loss = _meeting(stated, "the algorithm", cited, step.depth), stated.loss
+    else:
+        chains = _all(_offered(stated, "the algorithm", cited, [SAME], step.depth))
+        loss = None if step.depth else (getattr(scope[0], "derived_for", None) or (None, None))[1]
+    for chain in chains[:1]:
+        yield from chain.assumptions
+        if needs := list(loss_needs(chain)) if loss else []:
+            if needed := loss.misfit(needs):
+                raise AssumptionError(
+                    f"the carried result needs a loss that is {needed}; {loss} is not"
+                )
+            yield from covering(needs, loss.settled_facts if step.depth else loss.facts)
 
 
 def _resting_on(formula: F, needs: Sequence[Assumption], steps: Sequence[Step] = ()) -> F:
@@ -240,6 +246,8 @@ def _offered(
         if direct and type(stated) is not type(pattern) and not isinstance(pattern, SecondRemoval):
             what = stated.describe_kind() if stated else "a bound on the gap"
             raise _mismatch(taker, pattern, f"{history.origin} states {what}")
+        if direct and type(stated) is type(pattern) is not Stability:
+            return _readings(scope, losses, depth)
         if not (isinstance(stated, Stability) and isinstance(pattern, Stability)):
             continue
         if depth and name not in STABILITIES:

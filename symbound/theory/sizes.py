@@ -23,10 +23,7 @@ def at_any_size(stability: Formula, full: sp.Symbol) -> Formula:
     """
     require_any_size(stability)
     history = stability.history
-    general = history.general or stability
-    plain = {n: value for n, value in history.expressions.items() if n not in STABILITIES}
-    own = general.names if history.entry else {"lam"}  # a parameter in any formula
-    parameters = reachable(own - STABILITIES.keys(), plain)
+    plain, parameters = _plain_bindings(stability), _parameters(stability)
     before, moved = {**history.bindings, **history.carried}, {}
     for name, value in before.items():
         if isinstance(value, Formula) and name not in parameters:
@@ -41,14 +38,27 @@ def at_any_size(stability: Formula, full: sp.Symbol) -> Formula:
     return stability.subs(moved)
 
 
+def _plain_bindings(stability: Formula) -> dict[str, sp.Expr]:
+    return {n: x for n, x in stability.history.expressions.items() if n not in STABILITIES}
+
+
+def _parameters(stability: Formula) -> set[str]:
+    """The names that stand for a theorem's parameters, here or in a formula that this carries."""
+    history = stability.history
+    # lam is a parameter in any formula.
+    own = {*(history.general or stability).names} if history.entry else {"lam"}
+    for inner in history.carried.values():
+        own |= _parameters(inner) - inner.history.bindings.keys()
+    return reachable(own - STABILITIES.keys(), _plain_bindings(stability))
+
+
 def _stands_beside_m(name: str, stability: Formula) -> bool:
     """If not, as in ``1/n`` with ``n="m"``, the name is the stability's only way to its size."""
     history = stability.history
     given = history.expressions
-    holders = [value for each, value in history.bindings.items() if each in STABILITIES]
+    holders = [value for each, value in given.items() if each in STABILITIES]
     holders += [] if history.entry else [(history.general or stability).expr]
-    texts = (names_in(each) for each in holders if isinstance(each, sp.Basic))
-    return any("m" in names and name in reachable(names, given) for names in texts)
+    return any("m" in names and name in reachable(names, given) for names in map(names_in, holders))
 
 
 def _ambiguous(name: str, remedy: str) -> InputError:

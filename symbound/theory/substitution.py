@@ -13,7 +13,7 @@ from symbound.bootstrap.sum_forms import close_sums
 from symbound.errors import AssumptionError, EvaluationError, InputError, SymboundError
 from symbound.expressions import BaggingSum, names_in, substitute
 from symbound.notation import refuse_suffixes, to_expression, to_text
-from symbound.symbols import STABILITIES, m, symbol
+from symbound.symbols import STABILITIES, B, M, declaration, m, symbol
 from symbound.theory.assumption import Assumption, State, open_conditions, settle
 from symbound.theory.bindings import (
     domain_assumptions,
@@ -43,6 +43,7 @@ def bind(formula: F, bindings: Mapping[str, Any], lock: Collection[str] = ()) ->
     require_known(given, reachable(formula.names, expressions_of(given)))
     history = formula.history
     require_no_capture(formula, given)
+    _require_other_letters(formula, given)
     sealed, repeated = (history.general or formula).history.locked, {}
     for name in history.locked & given.keys():
         current = history.values[key_of(name)]
@@ -243,6 +244,16 @@ def require_no_capture(formula: Formula, given: Mapping[str, Any]) -> None:
                 f"{name}: {letter} is already a constant of the algorithm or the loss, equal to "
                 f"{to_text(formula.value_of(letter))}. Write that value, or use another letter"
             )
+
+
+def _require_other_letters(formula: Formula, given: Mapping[str, Any]) -> None:
+    """Many papers call the number of bags B, but ``T="B"`` would make it the loss's constant."""
+    general = formula.history.general or formula
+    for name, value in expressions_of(given).items() if general.theorems else ():
+        is_taken = value in (B, M) and value.name in general.free_names
+        if is_taken and declaration(name) and name not in STABILITIES and own_letters(name, value):
+            taken: Any = declaration(value.name)
+            raise InputError(f"{name}: {value} is already {taken.meaning}. Use another letter")
 
 
 def _letters(name: str, value: Any) -> frozenset[str]:

@@ -131,6 +131,25 @@ def test_nor_does_a_bias_lose_its_constant():
     assert bound.optimize("lam", plus="B*lam", m=100, B=1).argument == pytest.approx(0.1)
 
 
+@pytest.mark.parametrize(
+    "slip",
+    [
+        lambda: sb.derive("subbagging(tikhonov(objective=mean), T=B)", "lipschitz(B=1, M=1)"),
+        lambda: sb.derive("subbagging(tikhonov(objective=mean))", T="M"),
+        lambda: sb.derive("tikhonov(objective=mean, kappa=B)"),
+        lambda: sb.theorem("EEP05:thm17-emp").subs(T="B", B=100),
+    ],
+)
+def test_a_parameter_cannot_be_called_by_a_letter_that_the_loss_keeps(slip):
+    with pytest.raises(sb.InputError, match=r"is already the .* of the loss"):
+        slip()
+
+
+def test_but_it_may_be_chosen_from_the_loss_s_constants():
+    found = sb.derive("tikhonov(objective=mean, lam=2*B, sigma=B, kappa=1)", B=3)
+    assert found["HRS16:thm2.2"].evaluate(m=3) == 0.5  # B*sigma*kappa^2/(lam*m)
+
+
 def test_nor_does_a_theorem_s_own_letter_become_a_constant():
     gap = sb.Gap("sigma/sqrt(m*delta)", error="emp")
     mine = sb.Theorem("Me:t", premises=sb.Symmetric(), conclusion=gap)

@@ -261,7 +261,7 @@ def declared(stability, loss=None, **bindings):
     ],
 )
 def test_a_stability_for_small_constants_is_none_for_a_loss_with_larger(way):
-    with pytest.raises(sb.AssumptionError, match="the carried stability needs"):
+    with pytest.raises(sb.SymboundError, match=r"(carried result|thm24) needs|B is already the"):
         way()
 
 
@@ -371,6 +371,8 @@ WEAK = TIKHONOV.subs(lam="1/m", sigma=1, kappa=1)  # on p of the m points its st
         lambda: T("symbound:to-hypothesis").subs(beta=WEAK),
         lambda: TIKHONOV.subs(lam=sb.Formula("1/m"), sigma=1, kappa=1),
         lambda: TIKHONOV.subs(lam="1/n", n="m", sigma=1, kappa=1),
+        lambda: T("symbound:to-hypothesis").subs(beta=TIKHONOV, lam="1/m", sigma=1, kappa=1),
+        lambda: sb.Formula("x").subs(x=TIKHONOV.subs(lam="c", kappa=1)).subs(c="1/m", sigma=1),
     ],
 )
 def test_a_parameter_is_not_rescaled_to_the_bag(base):
@@ -425,3 +427,75 @@ def test_a_size_that_cannot_be_told_apart_is_refused():
     rewritten = T("EEP05:prop4.3").subs(gamma="1/(lam*m^s)", lam="1/m", s=0.5, B=1).jensen()
     with pytest.raises(sb.InputError, match="lam depends on m"):
         SUBBAGGED.subs(gamma=rewritten)
+
+
+def test_a_letter_beside_m_in_a_carried_formula_is_as_unclear():
+    unclear = T("symbound:to-hypothesis").subs(beta=sb.Formula("c/m"), c="sqrt(m)")
+    with pytest.raises(sb.InputError, match="size of a bag or of the whole sample"):
+        SUBBAGGED.subs(gamma=unclear)
+
+
+# --- One quantity has one value, wherever it is bound ---
+
+INFLUENCE, RANDOM = T("symbound:member-influence"), T("EEP05:thm15-emp")
+ENSEMBLE = SUBBAGGED.subs(gamma=TIKHONOV)
+
+
+def seeded(loss=None):
+    return sb.derive(sb.stable("1/m", **UNIFORM, seed="mean"), loss)["EEP05:thm15-emp"]
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_where_a_name_is_bound_does_not_change_the_bound(seed):
+    generator = random.Random(seed)
+    values = {"lam": "1/sqrt(m)", "kappa": "m/10", "sigma": 2, "p": "m/2", "T": "m", "B": 3, "W": 5}
+
+    def partly_bound(formula, **carried):
+        formula = formula.subs(carried)
+        early = [name for name in values if name in formula.names and generator.random() < 0.3]
+        return formula.subs({name: values[name] for name in early})
+
+    base = partly_bound(sb.Formula("x"), x=partly_bound(TIKHONOV))
+    chain = T("EEP05:thm15-loo").subs(
+        beta=partly_bound(SUBBAGGED, gamma=base), rho=partly_bound(INFLUENCE)
+    )
+    rest = {name: value for name, value in values.items() if name in chain.names}
+    point = {"m": 20, "M": 1, "delta": 0.05}
+    found = sb.derive(sb.subbagging(sb.tikhonov(objective="mean")))["EEP05:thm15-loo"]
+    assert chain.evaluate(rest | point) == pytest.approx(found.evaluate(values | point), rel=1e-14)
+
+
+@pytest.mark.parametrize(
+    ("slip", "need"),
+    [
+        (lambda: RANDOM.subs(rho=INFLUENCE.subs(T=1000), T=10), "T = 1000, but T = 10"),
+        (lambda: seeded().subs(rho=INFLUENCE.subs(T=1000), T=10), "T = 1000, but T = 10"),
+        (lambda: RANDOM.subs(beta=ENSEMBLE.subs(B=1), rho="B*W/T", B=5), "B <= 1"),
+        (lambda: RANDOM.subs(beta=ENSEMBLE.subs(B=1), rho=INFLUENCE, B=5), "B <= 1"),
+        (lambda: RANDOM.subs(beta=ENSEMBLE.subs(B=1), rho=INFLUENCE.subs(B=5)), "one value of B"),
+        (lambda: RANDOM.subs(rho=INFLUENCE.subs(W=1), beta="W/m", W=5), "W <= 1"),
+        (lambda: seeded(sb.ramp(0.1)).subs(rho=INFLUENCE.subs(B=1)), "B <= 1, but B = 10"),
+        (lambda: seeded(sb.zero_one()).subs(rho=INFLUENCE), "a loss that is Lipschitz"),
+        (lambda: seeded().subs(rho=TIKHONOV), "needs a seed of T independent parts"),
+    ],
+)
+def test_a_quantity_cannot_have_two_values(slip, need):
+    with pytest.raises(sb.AssumptionError, match=need):
+        slip()
+
+
+def test_a_search_keeps_to_the_value_that_a_carried_theorem_has():
+    bound = RANDOM.subs(beta=0, rho=INFLUENCE.subs(T=1000), B=1, M=1, W=1, m=100, delta=0.05)
+    assert bound.optimize("T").argument == 1000
+
+
+@pytest.mark.parametrize(
+    "carried",
+    [
+        {"beta": T("symbound:lipschitz").subs(gamma=ENSEMBLE.subs(B=1))},
+        {"beta": "B*gamma", "gamma": ENSEMBLE.subs(B=1)},
+    ],
+)
+def test_the_constant_1_of_the_prediction_itself_is_not_the_loss_s(carried):
+    bound = RANDOM.subs(carried, rho=INFLUENCE, B=5)
+    assert bound.expr == RANDOM.subs(beta=ENSEMBLE, rho=INFLUENCE, B=5).expr
