@@ -31,7 +31,7 @@ def sample_size(formula: Formula, gap: Any, bindings: Mapping[str, Any]) -> int 
     target = _Target(formula, "m", gap, bindings)
     if target.unbound:
         return target.in_symbols(for_good=True)
-    return target.axis.number(target.start_of_tail())
+    return target.answer(target.start_of_tail())
 
 
 def solve_for(
@@ -41,7 +41,7 @@ def solve_for(
     target = _Target(formula, name, gap, bindings)
     if target.unbound:
         return target.in_symbols(for_good=False)
-    return target.axis.number(target.edge())
+    return target.answer(target.edge())
 
 
 class _Target(Problem):
@@ -53,6 +53,10 @@ class _Target(Problem):
         self.formula, self.gap = self.formulas[0], self.formulas[1].expr
         self.excess = self.formula.expr - self.gap
         self.meets = condition_judge(sp.Le(self.excess, 0, evaluate=False), self.axis)
+
+    def answer(self, place: Place) -> Any:
+        self.left_open(place)  # a number cannot carry conditions, but they must be able to hold
+        return self.axis.number(place)
 
     def start_of_tail(self) -> Place:
         """The least integer from which the assumptions and the target hold without exception."""

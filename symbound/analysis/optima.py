@@ -106,8 +106,9 @@ def _in_numbers(problem: Problem, expr: sp.Expr, status: Status) -> Optimum:
             root, needs = closed_forms.turning_point(problem, expr)
             exact = root if all(map(numerics.decide, needs)) else None
     attained = least.limit is None
+    conditions = problem.left_open(least.place) if attained else ()
     return Optimum(
-        problem.name, least.argument, value, least.at_boundary, status, exact, (), attained
+        problem.name, least.argument, value, least.at_boundary, status, exact, conditions, attained
     )
 
 

@@ -20,10 +20,11 @@ from symbound.expressions import BaggingSum, HeldPower, names_in, substitute
 from symbound.notation import Span, canonical_name, parse_values, refuse_suffixes, to_expression
 from symbound.numerics.prover import Prover, facts_in
 from symbound.symbols import STABILITIES, domain_of, symbol
-from symbound.theory.assumption import EACH_SIZE, Assumption, State, open_conditions
+from symbound.theory.assumption import EACH_SIZE, Assumption, State, open_conditions, settle
 from symbound.theory.bindings import domain_assumptions, integer_names, reachable, require_known
 from symbound.theory.formula import Formula, as_formula
 from symbound.theory.history import expressions_of
+from symbound.theory.prose import listed
 from symbound.theory.substitution import read_values
 from symbound.theory.tags import Status
 
@@ -167,6 +168,15 @@ class Problem:
             if not runs:
                 raise AssumptionError(f"{assumption.need}, which leaves no value for {self.name}")
         return runs
+
+    def left_open(self, place: Place) -> tuple[sp.Basic, ...]:
+        """What the unknown's value there asks of names that only the assumptions have."""
+        shared = [each for each in self.assumptions if each.names > {self.name}]
+        try:
+            return open_conditions(settle(shared, {self.variable: self.axis.exact(place)}))
+        except AssumptionError as error:
+            others = sorted({name for each in shared for name in each.names} - {self.name})
+            raise UndecidedError(f"{error} in the answer found; bind {listed(others)}") from None
 
     def approached(self, place: Place) -> sp.Expr | None:
         """The end of the domain that this place stands for, if no value attains that end."""

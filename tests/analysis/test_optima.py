@@ -208,3 +208,12 @@ def test_a_limit_is_found_without_multiplying_out_a_high_power(draws):
     bound = sb.derive(algorithm, delta=0.05)["symbound:cantelli-random"]
     limit = Formula(bound.optimize("T").value).evaluate(m=400)
     assert limit == pytest.approx(bound.evaluate(m=400, T=10**18), rel=1e-8)
+
+
+def test_an_answer_keeps_to_a_condition_on_a_name_that_the_formula_lacks():
+    found = sb.derive(sb.subbagging(sb.knn(), T=10), m=1000, delta=0.05)
+    bound = found["symbound:unused-points"]  # which needs k < p, and grows with p
+    assert str(bound.optimize("p", plus="1/p")).endswith("at p = 10  [if k < 10]")
+    for question in (lambda: bound.optimize("p"), lambda: bound.solve_for("p", 0.049)):
+        with pytest.raises(sb.UndecidedError, match="p = 1 in the answer found; bind k"):
+            question()
