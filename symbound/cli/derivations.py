@@ -43,9 +43,10 @@ def derive(words: Words, choice: Choice, explain: bool, rejected: bool, as_json:
     return print_lines(lines)
 
 
-def require_bounds(found: Derivation) -> Derivation:
+def require_bounds(found: Derivation, choice: Choice) -> Derivation:
     if not len(found):
         advice = "".join(f"{sentence}. " for sentence in _obstacles(_gap_reasons(found)))
+        advice += "Without --sources, more theorems are tried. " * bool(choice.sources)
         raise DerivationError(
             f"no bound applies to {found.algorithm} with the loss {found.loss}. "
             f"{advice}'symbound derive' gives the reason for each theorem."

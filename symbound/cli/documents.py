@@ -42,8 +42,8 @@ def plot(words: Words, choice: Choice, labels: Sequence[str], path: str, **optio
 
 
 def report(words: Words, choice: Choice, directory: str) -> None:
-    found = require_bounds(choice.derive(words.only(AN_ALGORITHM)))
-    written, kept = write_report(found, directory, by_name(words.at, {}))
+    found = require_bounds(choice.derive(words.only(AN_ALGORITHM)), choice)
+    written, kept, removed = write_report(found, directory, by_name(words.at, {}))
     notes = []
     waiting = names_to_bind(found, words.at)
     if any(path.name == "values.csv" for path in written):
@@ -54,7 +54,8 @@ def report(words: Words, choice: Choice, directory: str) -> None:
         notes.append(f"{not_bound(unbound)}, so there is no table of values and no figure.")
     if not any(path.name == "report.pdf" for path in written):
         notes.append("pdflatex was not found, so there is no PDF.")
-    wrote = (f"Wrote {path}" for path in written)
+    wrote = [f"Wrote {path}" for path in written]
+    wrote += [f"Removed {path}, which was an earlier report's" for path in removed]
     print_lines([str(found), "", *wrote, *kept, *map(wrapped, notes)])
 
 
@@ -73,7 +74,7 @@ def _subject(words: Words, choice: Choice, labels: Sequence[str]) -> Any:
         if not isinstance(subject, Derivation):
             members.append((label, subject))
         elif not choice.via:
-            members.append((label, require_bounds(subject)))
+            members.append((label, require_bounds(subject, choice)))
         elif len(bounds := choice.bounds(subject)) == 1:
             members.append((label, bounds[0]))
         else:

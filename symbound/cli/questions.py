@@ -26,6 +26,7 @@ from symbound.cli.output import print_json, print_lines, wrapped
 from symbound.cli.subjects import A_SUBJECT, Choice, read_subject
 from symbound.cli.words import Words
 from symbound.errors import InputError, SymboundError
+from symbound.expressions import names_in
 from symbound.notation import (
     Span,
     canonical_name,
@@ -90,7 +91,8 @@ def solve(words: Words, choice: Choice, gap: str, unknown: str, as_json: bool) -
             text = expr if isinstance(found, int) else _safe_decimal(asked, name, found, target)
             there = asked.subs({name: found})
         keys = {"name": name, "value": value, "expr": expr}
-        return Answer(there, f"{name} = {text}", keys.copy, asked=asked)
+        remarks = [f"the same for every {name}"] * (name not in asked.free_names | names_in(target))
+        return Answer(there, f"{name} = {text}", keys.copy, remarks=remarks, asked=asked)
 
     _ask(question, f"is at most {to_text(target)} at", words, choice, as_json, also=[target])
 
@@ -185,7 +187,7 @@ def _ask(
     subject = read_subject(words.only(A_SUBJECT), choice)
     found = subject if isinstance(subject, Derivation) else None
     if isinstance(subject, Derivation):
-        formulas: Sequence[Formula] = choice.bounds(require_bounds(subject))
+        formulas: Sequence[Formula] = choice.bounds(require_bounds(subject, choice))
     else:
         choice.require_unused()
         formulas = [subject]
@@ -227,7 +229,8 @@ def _text(
     found: Derivation | None, answers: Sequence[Answer], refused: dict[str, str], claim: str
 ) -> Iterator[str]:
     if found is not None:
-        yield from (*header(found), "")
+        bound: Any = answers[0].asked or answers[0].formula  # a binding may have overruled them
+        yield from (*header(replace(found, algorithm=bound.algorithm, loss=bound.loss)), "")
     yield from listing(answers, claim)
     if refused:
         yield from ("", "No answer from", *grouped(refused))

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import groupby
 
+from symbound.literature.sources import OCR_ONLY, PRINT_NOT_SEEN
 from symbound.render.bibliography import citation_key, references
 from symbound.render.derivations import Writer, full_stop, itemized
 from symbound.render.markup import Latex, capitalised
@@ -44,7 +45,7 @@ def document(found: Derivation, values: Sequence[str] = ()) -> str:
         bounds = by_kind(found)
         writer = Writer(bounds, _WIDTH)
         parts += [r"\section{The bounds}", _formulas(found, writer), r"\section{Values}", *values]
-        parts += [*_derivations(bounds, writer), references(found.sources)]
+        parts += [*_derivations(bounds, writer), _unseen(bounds), references(found.sources)]
     else:
         parts += [r"\section{Why no bound applies}", *_refusals(found)]
     return "\n\n".join([*filter(None, parts), "\\end{document}\n"])
@@ -121,6 +122,12 @@ def _derivations(bounds: Sequence[Bound], writer: Writer) -> Iterator[str]:
         yield r"\section{Errata}"
         yield "Where the sources as printed differ from what is used above, or need a caution."
         yield itemized(errata)
+
+
+def _unseen(bounds: Sequence[Bound]) -> str:
+    used = dict.fromkeys(theorem for bound in bounds for theorem in bound.theorems)
+    ids = [theorem.id for theorem in used if theorem.consulted in (PRINT_NOT_SEEN, OCR_ONLY)]
+    return _MARKUP.text(f"Not checked against print: {listed(ids)}.") if ids else ""
 
 
 def _split(bound: Bound) -> tuple[Sequence[Step], Step, Sequence[Step]]:

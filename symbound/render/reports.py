@@ -62,7 +62,7 @@ def report(
     have no other name unbound, and the document says what the rest need. Returns the files' paths.
     A file in the way that is not an earlier report's is renamed, with a warning.
     """
-    written, notes = write_report(found, directory, by_name(at, bindings))
+    written, notes, _ = write_report(found, directory, by_name(at, bindings))
     for note in notes:
         warnings.warn(note, stacklevel=2)
     return written
@@ -70,8 +70,8 @@ def report(
 
 def write_report(
     found: Derivation, directory: files.PathLike, bindings: Mapping[str, Any]
-) -> tuple[list[Path], list[str]]:
-    """The files written, and a sentence for each file that was renamed to make way."""
+) -> tuple[list[Path], list[str], list[Path]]:
+    """The files written, a sentence for each that was renamed to make way, and those removed."""
     if not isinstance(found, Derivation):
         raise InputError(f"a report needs what derive returns, not a {type(found).__name__}")
     folder = files.to_path(directory)
@@ -85,6 +85,7 @@ def write_report(
     if pdf or log:
         contents |= {"report.pdf": pdf} if pdf else {"report.log": log}
     with files.reported(folder):
+        unwanted = [folder / x for x in _NAMES if x not in contents and (folder / x).is_file()]
         kept = renew(folder, contents, _NAMES)
     notes = [
         f"Kept {path} as {backup}, since it may be yours: a report uses that name"
@@ -97,7 +98,7 @@ def write_report(
             f"{f' ({cause[1].strip()})' if cause else ''}; see {folder / 'report.log'}"
         )
         raise SymboundError(". ".join([failure, *notes]))
-    return [folder / name for name in contents], notes
+    return [folder / name for name in contents], notes, [x for x in unwanted if x not in kept]
 
 
 def names_to_bind(found: Derivation, at: At = None) -> dict[tuple[str, ...], list[str]]:
@@ -235,7 +236,8 @@ def _figure(
         content = figures.figure_bytes(panels[0].figure, ".pdf")
     common = list(map(inline, common_settings([x.formula for x in entries], [name]).values()))
     caption = f"The bounds against `{name}`" + (f", with {listed(common)}." if common else ".")
-    return content, caption + " Only those in one panel are comparable." * (drawn > 1)
+    caption += " Only those in one panel are comparable." * (drawn > 1)
+    return content, caption + " The table has further kinds." * (len(usual) < len(found))
 
 
 def _typeset(contents: Mapping[str, str | bytes]) -> tuple[bytes, str]:

@@ -339,3 +339,14 @@ def test_a_report_names_what_some_bounds_still_need(shell, monkeypatch):
     shown = shell.prose(f"report {SUBBAGGED} m=100 -o out")
     assert "values.csv" in shown
     assert re.search(r"For values of EEP05.*, bind .*T", shown)
+
+
+def test_the_header_shows_what_a_binding_has_overruled(shell):
+    line = 'eval "tikhonov(lam=1, objective=mean)" --loss "lipschitz(B=1, M=1)" lam=2 M=3'
+    assert "(lam=2, objective=mean)\nLoss: lipschitz(B=1, M=3)" in shell.text(line)
+
+
+def test_solve_says_when_the_unknown_does_not_matter(shell):
+    learner = "subbagging(stable(1/m, notion=uniform, of=prediction, perturbation=remove))"
+    line = f'solve "{learner}" --via EEP05:thm9 --for p --gap 0.9 B=1 M=1 delta=0.1 m=1000'
+    assert "the same for every p" in shell.prose(line)

@@ -24,3 +24,10 @@ def test_report_says_which_file_it_kept(shell, tmp_path, monkeypatch):
 )
 def test_what_is_unreviewed_is_said_once(line, times, shell):
     assert shell.prose(line).count(UNREVIEWED) == times
+
+
+def test_report_says_which_of_its_old_files_it_removed(shell, tmp_path, monkeypatch):
+    monkeypatch.setenv("PATH", "")
+    assert "Removed" not in shell.text('report "knn(k=1)" delta=0.05 -o .')
+    assert "Removed figure.pdf" in shell.text('report "knn(k=1)" -o .')
+    assert "Not checked against print: DW79:knn." in (tmp_path / "report.tex").read_text()
