@@ -166,26 +166,35 @@ class _Search:
         self.curve = curve
         self.place: Place = None
         self.best, self.is_attained = INFINITY, False
+        self._rival = INFINITY  # no other value that was seen is below this
 
     def offer(self, place: Place, limit: sp.Expr) -> None:
         with numerics.precision(BITS):
             value = arb(float(limit)) if limit.is_infinite else numerics.to_ball(limit)
-        if value < self.best:
-            self.place, self.best, self.is_attained = place, value, False
+        self._compare(place, value, is_attained=False)
 
     def visit(self, place: Place) -> None:
         if (rough := self.curve.modelled(place)) is not None and rough > self.best:
             return
-        value = self.curve.at(place)
-        if value is not None and value < self.best:
-            self.place, self.best, self.is_attained = place, value, True
+        is_best = self.is_attained and place == self.place
+        if not is_best and (value := self.curve.at(place)) is not None:
+            self._compare(place, value, is_attained=True)
+
+    def _compare(self, place: Place, value: arb, is_attained: bool) -> None:
+        with numerics.precision(2 * BITS):
+            if value < self.bar(0):
+                self.place, self.is_attained = place, is_attained
+                self.best, value = value, self.best
+            self._rival = min(self._rival, value.lower())
 
     def bar(self, share: float) -> arb:
         """A box with nothing below this is of no more interest."""
         with numerics.precision(2 * BITS):
             if not self.best.is_finite():
                 return self.best
-            return (self.best - abs(self.best) * share).lower()
+            # If the best value is itself uncertain, the promise is kept from its upper end.
+            ends = (self.best.lower(), share), (self.best.upper(), TOLERANCE)
+            return max((end - abs(end) * slack).lower() for end, slack in ends)
 
     def run(self, allowed: list[Run]) -> float:
         """Find the least value, and return a number that no value is below."""
@@ -196,8 +205,14 @@ class _Search:
             if not boxes or boxes[0][0] >= self.bar(share):
                 if self.place is None:
                     raise EvaluationError("the formula has no finite real value in the range")
+                if self._rival < self.bar(TOLERANCE):
+                    raise UndecidedError(
+                        f"near {self.curve.variable} = {self.curve.axis.text(self.place)}, the "
+                        "values cannot be computed closely enough to tell which is least"
+                    )
                 with numerics.precision(BITS):
-                    return float_below(self.bar(share if boxes else 0))
+                    lowest = self.bar(share if boxes else 0), self.best.lower(), self._rival
+                    return float_below(min(lowest))
             inherited, first, last = heapq.heappop(boxes)
             halves = self.curve.axis.halves(first, last) if first < last else [(first, last)]
             if 4 * last <= 5 * first or not self.curve.moves_a_size:  # where values are costly

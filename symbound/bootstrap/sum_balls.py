@@ -186,7 +186,9 @@ class _Expectation:
         is_rough = self.bits <= _TABLE_BITS and self.term.expr.has(BaggingSum)
         if self.spread.top > SMALL and (self.is_deep or is_rough):
             yield from self._by_levels()
-            return
+            # Three levels are few enough to go on for more digits, if the window is short.
+            if is_rough or _depth(self.term.expr) > 2 or high - low >= self.effort.terms:
+                return
         is_short = high - low < min(max_terms, self.effort.terms)
         is_too_steep = self.nats > max(self.spread.top, 1000)  # for any polynomial
         if is_far_from_zero or not (is_short or is_too_steep):

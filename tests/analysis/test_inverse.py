@@ -323,3 +323,9 @@ def test_a_closed_form_in_one_open_name_agrees_with_the_search(
 def test_a_ceiling_that_is_always_on_a_jump(other):
     formula = sb.Formula(f"ceil(2500*(2 + {other})^2/(4 + 2*{other})^2)*delta")
     assert formula.solve_for("delta", 1) == 1 / 625
+
+
+def test_a_tower_of_exponentials_is_answered_or_refused():
+    assert sb.Formula("exp(-exp(m)) + 1/m").sample_size(1e-4) == 10001
+    with pytest.raises(sb.UndecidedError):
+        sb.Formula("exp(-exp(exp(x)))").solve_for("x", 1e-10)

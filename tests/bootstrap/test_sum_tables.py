@@ -91,3 +91,17 @@ def test_the_best_bound_for_four_nested_baggings():
     best = found.best(error="emp", guarantee="expectation")
     assert best.evaluate() == pytest.approx(2 * beta, rel=1e-10)
     assert found.best(error="emp").evaluate() > best.evaluate()
+
+
+@pytest.mark.parametrize(("text", "power"), [("m^-2.5", 2.5), ("m^-8.5", 8.5)])
+def test_three_levels_of_a_steep_rate_keep_their_digits_at_a_small_size(text, power):
+    [expected] = by_definition(lambda j: j**-power, 3, [200], lambda size: size)
+    assert nested(text, 3).evaluate(m=200) == pytest.approx(expected, rel=1e-13, abs=0)
+
+
+def test_a_minimum_is_not_taken_from_an_uncertain_value():
+    [least] = by_definition(lambda j: j**-8.5, 3, [203], lambda size: size)
+    best = nested("m^-8.5", 3).optimize("m", within=(200, 203))
+    assert (best.argument, best.value) == (203, pytest.approx(least, rel=1e-9, abs=0))
+    with pytest.raises(sb.UndecidedError, match="closely enough"):
+        nested("m^-6.5", 3).optimize("m", plus="4e-16*m", within=(380, 420))
