@@ -12,12 +12,13 @@ import sympy as sp
 from sympy.core.function import AppliedUndef
 
 from symbound.errors import EvaluationError
-from symbound.expressions.nodes import HeldPower, is_long, power, rounded
+from symbound.expressions.nodes import HeldPower, is_long, limit_exponent, power, rounded
 from symbound.expressions.signs import is_long_formula
 from symbound.symbols import domain_of
 
 _MAX_FACTORS = 2000
 _NEAR_ONE = 1e-5
+_MAX_TOWER = 2**100_000  # mpmath cannot even estimate the exponential of much more
 
 
 def build(function: Any, *args: sp.Basic) -> sp.Basic:
@@ -73,6 +74,8 @@ def _power(base: sp.Expr, exponent: sp.Expr) -> sp.Expr:
 
 
 def _exponential(exponent: sp.Expr) -> sp.Expr:
+    if exponent.has(sp.exp):
+        limit_exponent(exponent, _MAX_TOWER)
     # SymPy multiplies out exp(n*log(2)), however large n is.
     factors = []
     for term in sp.Add.make_args(exponent):

@@ -15,12 +15,16 @@ _MAX_FACTORISED_BITS = 1500
 
 def power(base: sp.Expr, exponent: sp.Expr) -> sp.Expr:
     """``base**exponent``, held unevaluated if its exact value would be huge."""
-    if exponent.is_number and _exceeds(exponent, MAX_EXPONENT):
-        raise LimitError("an exponent is larger than 1e400")
+    limit_exponent(exponent)
     number, rest = base.as_coeff_Mul()
     if is_long(number) and number.p > 0 and exponent.is_Rational and not exponent.is_Integer:
         return HeldRoot(number, exponent) * power(rest, exponent)
     return HeldPower(base, exponent) if _is_costly(base, exponent) else sp.Pow(base, exponent)
+
+
+def limit_exponent(exponent: sp.Expr, most: int = MAX_EXPONENT) -> None:
+    if exponent.is_number and _exceeds(exponent, most):
+        raise LimitError("an exponent is larger than 1e400")
 
 
 def is_long(expr: sp.Basic) -> bool:
@@ -58,7 +62,7 @@ def rounded(direction: Any, value: sp.Expr) -> sp.Expr:
         with suppress(EvaluationError):
             size = abs(evaluate_digits(constant, 3))
             if 1e-9 < size < 10**1000:
-                digits = len(str(int(size))) + 30
+                digits = len(str(int(size))) + 12
                 estimate = sp.Rational(sp.Float(evaluate_digits(constant, digits), digits))
                 if 1e-9 < estimate % 1 < 1 - 1e-9:
                     return value - constant + direction(estimate)

@@ -19,7 +19,7 @@ from symbound.symbols import STABILITIES, domain_of
 _CONSTANTS = {sp.E: around(math.e), sp.pi: around(math.pi)}
 _FIXED = {BinomialLimit: UNIT._replace(open_low=True), PowerSum: NONNEGATIVE._replace(low=1)}
 _MAX_GOALS = 40
-_MAX_WORK = 3000  # parts of expressions, over all the rewriting that one question leads to
+_MAX_WORK = 5000  # parts of expressions, over all the rewriting that one question leads to
 
 
 class Unproved(Exception):

@@ -8,6 +8,7 @@ from typing import Any
 
 import sympy as sp
 
+from symbound.errors import LimitError
 from symbound.expressions import BaggingSum, HeldPower, power, substitute
 from symbound.expressions.building import build
 from symbound.numerics.balls import precision
@@ -86,7 +87,10 @@ def _apply(function: Any, args: list[sp.Expr]) -> sp.Expr:
         return _sign(first) * first
     if function is sp.log and _sign(first) <= 0:
         raise Undefined
-    value = build(function, *args)
+    try:
+        value = build(function, *args)
+    except LimitError:  # as for a tower of exponentials, which balls may still enclose
+        raise Unsettled from None
     return value if value.args else _settle_atom(value, {})
 
 

@@ -53,6 +53,8 @@ def refinements(expr: sp.Basic, point: Point, bits: int = _FIRST_BITS) -> Iterat
     if exact is not None:
         yield exact
         return
+    if _is_costly(expr) and _uses(expr, "floor", "ceiling", "select"):
+        ball = yield from _climb(expr, point, ball, [bits])  # exact steps may be all that it lacks
     ball = yield from _climb(expr, point, ball, [2 * bits, 4 * bits, 16 * bits])
     has_jumps = not ball.is_finite() or _uses(expr, "floor", "ceiling", "select")
     try:

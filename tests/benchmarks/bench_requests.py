@@ -42,6 +42,8 @@ ENSEMBLES = (
     "bagging({}, keep_duplicates=True)",
     *(f"{kind}_bagging({{}})" for kind in ("disjoint", "balanced", "weighted", "fixed")),
 )
+# Their parameters are given, since two levels cannot both leave one unnamed.
+INNER = ("bagging({}, T=10)", "bagging({}, T=inf)", "subbagging({}, p=50, T=10)")
 LOSSES = ("lipschitz()", "ramp()", "gibbs()", "absolute()", "square()", "zero_one()")
 
 VALUES: dict[str, tuple[Any, ...]] = {
@@ -82,14 +84,15 @@ class Request:
 
 
 def requests(seed: int) -> Iterator[Request]:
-    """Each question, for each learner, for each ensemble of one, and for three nested ones."""
+    """Each question, for each learner, for each ensemble of one, and for four nested ones."""
     random = Random(seed)
     for learner in LEARNERS:
         yield from _about(learner, random)
-    nested = [random.choice(ENSEMBLES).format(random.choice(ENSEMBLES)) for _ in range(2)]
-    nested.append("bagging(bagging({}))")
-    for ensemble in (*ENSEMBLES, *nested):
+    for ensemble in ENSEMBLES:
         yield from _about(ensemble.format(random.choice(LEARNERS)), random)
+    for outer in ("bagging({})", *random.sample(ENSEMBLES, 3)):
+        inner = random.choice(INNER).format(random.choice(LEARNERS[-4:]))
+        yield from _about(outer.format(inner), random)
 
 
 def _about(algorithm: str, random: Random) -> Iterator[Request]:
