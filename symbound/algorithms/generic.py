@@ -11,6 +11,7 @@ from symbound.literature.patterns import hypothesis, pointwise, uniform_remove, 
 from symbound.losses import zero_one
 from symbound.notation import to_expression, to_text
 from symbound.symbols import T, W, beta, k as neighbours, m, rho, symbol
+from symbound.theory.agreement import bound_within
 from symbound.theory.arguments import constructor, read_flag
 from symbound.theory.assumption import attributed, settle, yours
 from symbound.theory.bindings import fresh_name
@@ -83,7 +84,9 @@ def stable(
     classifies = loss == zero_one() and stability.of is Of.LOSS
     shown = tags | ({} if Symmetric() in facts else {"symmetric": False})
     shown |= {"failure": to_text(chance)} if chance != 0 else {}
-    constants = ({"W": 2} if classifies else {}) | ({} if formula is given else {full: m})
+    named = {"W"} if stability.is_deterministic else {"T", "W"}
+    constants: dict[str, Any] = {n: x for n, x in bound_within(formula).items() if n in named}
+    constants |= ({"W": 2} if classifies else {}) | ({} if formula is given else {full: m})
     return Algorithm(
         "stable",
         [*facts, *([Classifier()] if classifies else [])],

@@ -1,8 +1,7 @@
 """A quantity that is bound inside a carried theorem has no other value outside it."""
 
 from collections import defaultdict
-from collections.abc import Iterator
-from dataclasses import replace
+from collections.abc import Iterable, Iterator
 from itertools import combinations
 from typing import Any
 
@@ -11,45 +10,63 @@ import sympy as sp
 from symbound.expressions import names_in
 from symbound.symbols import m, symbol
 from symbound.theory.assumption import Assumption
-from symbound.theory.bindings import reachable
-from symbound.theory.citations import Scope, cited_in, value_in
+from symbound.theory.citations import Scope, cited_by, cited_in, value_in
 from symbound.theory.fact import Base, Fact, pattern_of
 from symbound.theory.formula import Formula
 from symbound.theory.properties import Lipschitz
 from symbound.theory.tags import Of
 
-Use = tuple[int, str, Scope]  # a name at some depth of an ensemble, and where it stands
+Quantity = tuple[int, str]  # a name, at some depth of an ensemble
 
 _UPPER_BOUNDS = {"B", "M", "W"}
-# In text such as rho="B*W/T" these keep their usual meanings. W is the base learner's.
-_DEPTH_IN_TEXT = {"B": 0, "M": 0, "T": 0, "W": 1}
+_OF_AN_ENSEMBLE = {"T", "p"}
 
 
 def agreement(formula: Formula) -> Iterator[Assumption]:
     """What makes the formula and the theorems that it carries speak of one algorithm and loss."""
-    binders: dict[tuple[int, str], dict[int, Scope]] = defaultdict(dict)
-    for depth, name, scope in _uses((formula,), 0, None):
-        while scope[1:] and name not in scope[0].history.bindings:
-            scope = scope[1:]
-        binders[depth, name][id(scope[0])] = scope
-    for (_, name), scopes in binders.items():
-        for outer, inner in combinations(sorted(scopes.values(), key=len), 2):
+    scope, history = (formula,), formula.history
+    if not (history.entry or history.given):
+        return  # a plain formula may compare two algorithms
+    uses = [*_uses(scope, 0, None)]
+    if history.given:  # a derived bound takes these even if its own premises have none
+        uses += [((0, name), scope) for name in ("T", "W") if name in history.bindings]
+    for (_, name), scopes in _binders(uses).items():
+        for outer, inner in combinations(sorted(scopes, key=len), 2):
             # The outermost bindings are left to ``settle``, which names them if they fail.
             outside, inside = (value_in(symbol(name), each[:-1]) for each in (outer, inner))
             encloses = any(each is outer[0] for each in inner)
             if outside != inside:
                 relation = sp.Le if encloses and name in _UPPER_BOUNDS else sp.Eq
-                need = Assumption(
-                    relation(outside, inside, evaluate=False), inner[0].history.origin
-                )
-                yield (
-                    need if need.names else replace(need, text=f"one value of `{name}` throughout")
-                )
+                condition = relation(outside, inside, evaluate=False)
+                text = "" if names_in(condition) else f"one value of `{name}` throughout"
+                yield Assumption(condition, inner[0].history.origin, text)
 
 
-def _uses(scope: Scope, depth: int, of: Any) -> Iterator[Use]:
+def bound_within(formula: Formula) -> dict[str, sp.Expr]:
+    """The values that a stability's theorems were given, for the algorithm that it is of."""
+    cited = (each.scope for each in cited_by(formula, "beta", (), direct=True))
+    uses = (use for scope in cited for use in _uses(scope, 0, None))
+    return {
+        name: value_in(symbol(name), scope)
+        for (depth, name), scopes in _binders(uses).items()
+        for scope in scopes
+        if not depth and name in scope[0].history.bindings
+    }
+
+
+def _binders(uses: Iterable[tuple[Quantity, Scope]]) -> dict[Quantity, list[Scope]]:
+    """For each quantity, the formulas that bind it; and the outermost, if it is left to that."""
+    found: dict[Quantity, dict[int, Scope]] = defaultdict(dict)
+    for (depth, name), scope in uses:
+        while scope[1:] and name not in scope[0].history.bindings:
+            scope = scope[1:]
+        # An average has the range of its members.
+        found[0 if name == "W" else depth, name][id(scope[0])] = scope
+    return {quantity: list(scopes.values()) for quantity, scopes in found.items()}
+
+
+def _uses(scope: Scope, depth: int, of: Any) -> Iterator[tuple[Quantity, Scope]]:
     """``of`` is what the formula's stability is taken to measure, if that is known."""
-    history = scope[0].history
     for level, fact in _premises(scope[0]):
         measured = fact.tags["of"] if isinstance(fact.tags.get("of"), Of) else of
         if isinstance(fact, Lipschitz) and measured is not Of.LOSS:
@@ -58,13 +75,13 @@ def _uses(scope: Scope, depth: int, of: Any) -> Iterator[Use]:
             for each in cited_in(quantity, scope):
                 if each.scope[0].history.entry:
                     yield from _uses(each.scope, depth + level, measured if each.direct else None)
-            if field != "value":
-                if quantity.is_Symbol and quantity != m and field != "failure":
-                    yield depth + level, quantity.name, scope
-            elif not level and measured is not Of.PREDICTION:
-                text = {n: x for n, x in history.bindings.items() if isinstance(x, sp.Basic)}
-                for name in sorted(reachable(names_in(quantity), text) & _DEPTH_IN_TEXT.keys()):
-                    yield depth + _DEPTH_IN_TEXT[name], name, scope
+            if quantity.is_Symbol and quantity != m and field not in ("value", "failure"):
+                yield (depth + level, quantity.name), scope
+    # In the user's text, such as rho="B*W/T" or sigma="B", these keep their usual meanings.
+    usual = _UPPER_BOUNDS if depth else _UPPER_BOUNDS | _OF_AN_ENSEMBLE
+    for value in scope[0].history.bindings.values():
+        if isinstance(value, sp.Basic):
+            yield from (((0, name), scope) for name in sorted(names_in(value) & usual))
 
 
 def _premises(formula: Formula) -> list[tuple[int, Fact]]:

@@ -248,13 +248,15 @@ def _offered(
             raise _mismatch(taker, pattern, f"{history.origin} states {what}")
         if direct and type(stated) is type(pattern) is not Stability:
             return _readings(scope, losses, depth)
-        if not (isinstance(stated, Stability) and isinstance(pattern, Stability)):
+        if not (isinstance(stated, Stability) and isinstance(pattern, Stability | SecondRemoval)):
             continue
-        if depth and name not in STABILITIES:
+        if (depth or isinstance(pattern, SecondRemoval)) and name not in STABILITIES:
             raise AssumptionError(
-                f"{taker} needs a stability at the size of a bag, but {name} is one number, at the "
-                f"full size. Put {history.origin} in place of the stability itself"
+                f"{taker} needs a stability on fewer than m points, but {name} is one number, at "
+                f"the full size. Put {history.origin} in place of the stability itself"
             )
+        if isinstance(pattern, SecondRemoval):
+            continue
         require_any_size(scope[0])
         found = _readings(scope, losses, depth)
         if direct:

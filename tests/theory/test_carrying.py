@@ -474,6 +474,14 @@ def test_where_a_name_is_bound_does_not_change_the_bound(seed):
         (lambda: RANDOM.subs(beta=ENSEMBLE.subs(B=1), rho=INFLUENCE, B=5), "B <= 1"),
         (lambda: RANDOM.subs(beta=ENSEMBLE.subs(B=1), rho=INFLUENCE.subs(B=5)), "one value of B"),
         (lambda: RANDOM.subs(rho=INFLUENCE.subs(W=1), beta="W/m", W=5), "W <= 1"),
+        (lambda: RANDOM.subs(beta=ENSEMBLE.subs(B=1), M="B*W", B=5), "B <= 1"),
+        (lambda: RANDOM.subs(beta=SUBBAGGED.subs(gamma=TIKHONOV, B=1), sigma="B", B=5), "B <= 1"),
+        (
+            lambda: RANDOM.subs(beta=SUBBAGGED.subs(gamma=TIKHONOV.subs(sigma="B", B=1)), B=5),
+            "B <= 1",
+        ),
+        (lambda: RANDOM.subs(beta=ENSEMBLE.subs(p=10), lam="1/p", p=500), "p = 10"),
+        (lambda: seeded().subs(rho=INFLUENCE.subs(W=1), W=5), "W <= 1"),
         (lambda: seeded(sb.ramp(0.1)).subs(rho=INFLUENCE.subs(B=1)), "B <= 1, but B = 10"),
         (lambda: seeded(sb.zero_one()).subs(rho=INFLUENCE), "a loss that is Lipschitz"),
         (lambda: seeded().subs(rho=TIKHONOV), "needs a seed of T independent parts"),
@@ -499,3 +507,27 @@ def test_a_search_keeps_to_the_value_that_a_carried_theorem_has():
 def test_the_constant_1_of_the_prediction_itself_is_not_the_loss_s(carried):
     bound = RANDOM.subs(carried, rho=INFLUENCE, B=5)
     assert bound.expr == RANDOM.subs(beta=ENSEMBLE, rho=INFLUENCE, B=5).expr
+
+
+def test_a_learner_keeps_the_number_of_steps_that_its_stability_was_given():
+    descent = T("HRS16:nonconvex").subs(L=1, c=1, smoothness=1, T=10)
+    learner = sb.stable(descent, **REPLACING)
+    with pytest.raises(sb.InputError, match="T is fixed at 10"):
+        sb.derive(learner, T=1000)
+    assert "T" not in sb.derive(learner, T=10)["symbound:joint-emp"].free_names
+    later = sb.derive(sb.stable("gamma", **REPLACING, seed="mean"))["BE02:thm12"]
+    with pytest.raises(sb.AssumptionError, match="T = 10, but T = 1000"):
+        later.subs(gamma=descent, T=1000)
+
+
+def test_a_base_learner_s_members_are_not_the_ensemble_s():
+    inner = T("SBW24:cor15").subs(T=1000, W=1, C=0.01)
+    learner = sb.stable(inner, **OF_PREDICTION | {"notion": "hypothesis"})
+    with pytest.raises(sb.InputError, match="W is fixed at 1"):
+        sb.derive(learner, W=5)
+    assert len(sb.derive(sb.subbagging(learner, T=10), W=1))
+
+
+def test_one_number_is_no_stability_with_an_empty_slot():
+    with pytest.raises(sb.AssumptionError, match="x is one number"):
+        T("EEP05:thm15-loo").subs(beta="x", x=ENSEMBLE)
