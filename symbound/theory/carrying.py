@@ -79,18 +79,18 @@ def _as_stated(step: Step, scope: Scope) -> Iterator[Assumption]:
     stated: Any = step.fact
     cited = cited_in(stated.quantities.get("value", sp.S.One), scope)
     if isinstance(stated, Stability):
-        chains, loss = _meeting(stated, "the algorithm", cited, step.depth), stated.loss
+        chain, loss = _meeting(stated, "the algorithm", cited, step.depth)[0], stated.loss
+    elif chains := _all(_offered(stated, "the algorithm", cited, [SAME], step.depth)):
+        chain, loss = chains[0], None if step.depth else getattr(scope[0], "loss", None)
     else:
-        chains = _all(_offered(stated, "the algorithm", cited, [SAME], step.depth))
-        loss = None if step.depth else (getattr(scope[0], "derived_for", None) or (None, None))[1]
-    for chain in chains[:1]:
-        yield from chain.assumptions
-        if needs := list(loss_needs(chain)) if loss else []:
-            if needed := loss.misfit(needs):
-                raise AssumptionError(
-                    f"the carried result needs a loss that is {needed}; {loss} is not"
-                )
-            yield from covering(needs, loss.settled_facts if step.depth else loss.facts)
+        return
+    yield from chain.assumptions
+    if needs := list(loss_needs(chain)) if loss else []:
+        if needed := loss.misfit(needs):
+            raise AssumptionError(
+                f"the carried result needs a loss that is {needed}; {loss} is not"
+            )
+        yield from covering(needs, loss.settled_facts if step.depth else loss.facts)
 
 
 def _resting_on(formula: F, needs: Sequence[Assumption], steps: Sequence[Step] = ()) -> F:

@@ -15,28 +15,31 @@ from symbound.theory.theorem import Theorem
 
 def applies(theorem: Theorem, knowledge: Knowledge) -> bool:
     """Whether its premises are met, for the algorithm or for a base learner."""
-    levels = list(knowledge.levels())
-    if any(theorem.id in level.applied for level in levels):
-        return True
-    failed = any(theorem.id in level.failures for level in levels)
-    return not failed and _first_missing(theorem, knowledge) is None
+    return _lack(theorem, knowledge) is None
+
+
+def _lack(theorem: Theorem, knowledge: Knowledge) -> str | tuple[Premise, dict[str, Any]] | None:
+    """How its step failed, or else the first premise that is not met."""
+    if any(theorem.id in level.applied for level in knowledge.levels()):
+        return None
+    for level in knowledge.levels():
+        if theorem.id in level.failures:
+            return level.failures[theorem.id]
+    return _first_missing(theorem, knowledge)
 
 
 def refusal(theorem: Theorem, knowledge: Knowledge, theorems: Sequence[Theorem]) -> str:
     """Why no bound rests on this theorem."""
     if not theorem.premises:
         return "it has no premises, so it is taken for a definition"
-    if applies(theorem, knowledge):
+    if (lack := _lack(theorem, knowledge)) is None:
         for level in knowledge.levels():
             if theorem.id in level.dead_ends:
                 return f"its premises hold, but at the next step {level.dead_ends[theorem.id]}"
         return _unneeded(theorem, theorems)
-    for level in knowledge.levels():
-        if theorem.id in level.failures:
-            return level.failures[theorem.id]
-    missing = _first_missing(theorem, knowledge)
-    assert missing is not None
-    premise, tags = missing
+    if isinstance(lack, str):
+        return lack
+    premise, tags = lack
     needs = "the base learner needs" if isinstance(premise, Base) else "needs"
     sentences = [f"{needs} {pattern_of(premise).describe_kind()}"]
     if nearest := _nearest(premise, knowledge, tags):

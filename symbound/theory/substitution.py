@@ -249,8 +249,8 @@ def require_no_capture(formula: Formula, given: Mapping[str, Any]) -> None:
 def _require_other_letters(formula: Formula, given: Mapping[str, Any]) -> None:
     """Many papers call the number of bags B, but ``T="B"`` would make it the loss's constant."""
     general = formula.history.general or formula
-    for name, value in expressions_of(given).items() if general.theorems else ():
-        is_taken = value in (B, M) and value.name in general.free_names
+    for name, value in expressions_of(given).items():
+        is_taken = value in (B, M) and value.name in general.free_names and general.theorems
         if is_taken and declaration(name) and name not in STABILITIES and own_letters(name, value):
             taken: Any = declaration(value.name)
             raise InputError(f"{name}: {value} is already {taken.meaning}. Use another letter")
