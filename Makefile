@@ -27,8 +27,8 @@ derivations: $(VENV)/.core
 	$(BIN)/python derivations/build.py
 
 experiments: $(VENV)/.development
-	$(BIN)/python experiments/certificates.py
-	$(BIN)/python experiments/measured_stability.py
+	$(BIN)/python derivations/experiments/certificates.py
+	$(BIN)/python derivations/experiments/measured_stability.py
 
 clean:
 	rm -rf $(VENV) out build dist

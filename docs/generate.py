@@ -5,8 +5,8 @@ from pathlib import Path
 
 import symbound as sb
 from docs.reference import python
-from symbound.notation import to_latex
-from symbound.theory.explanation import errata_of, guarantee_of
+from symbound.printing.latex import to_latex
+from symbound.render.explanation import errata_of, guarantee_of
 
 NOTICE = "<!-- Written by `make docs` from the code. Edit the code, not this page. -->"
 

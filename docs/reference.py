@@ -6,9 +6,9 @@ from typing import Any
 
 import symbound as sb
 import symbound.estimators
-from symbound.constructors import ALGORITHMS, LOSSES
+from symbound.algorithms.constructors import ALGORITHMS, LOSSES
 from symbound.symbols import declaration
-from symbound.worlds.report import CheckReport, CheckResult
+from symbound.worlds.results import CheckReport, CheckResult
 
 SECTIONS = {
     "Entry points": "derive theorem catalogue bagging_sum occupancy crossovers table plot "

@@ -19,16 +19,16 @@ from .algorithms import (
     tikhonov as tikhonov,
     weighted_bagging as weighted_bagging,
 )
-from .analysis.crossings import Crossovers as Crossovers, crossovers as crossovers
-from .analysis.optima import Optimum as Optimum
-from .analysis.rates import Rate as Rate
+from .analysis.asymptotics.rates import Rate as Rate
+from .analysis.solving.crossings import Crossovers as Crossovers, crossovers as crossovers
+from .analysis.solving.optima import Optimum as Optimum
 from .api import (
     bagging_sum as bagging_sum,
     catalogue as catalogue,
     derive as derive,
     theorem as theorem,
 )
-from .bootstrap.law import Occupancy as Occupancy, occupancy as occupancy
+from .bootstrap.law.distribution import Occupancy as Occupancy, occupancy as occupancy
 from .errors import (
     AssumptionError as AssumptionError,
     DerivationError as DerivationError,
@@ -48,18 +48,16 @@ from .losses import (
     square as square,
     zero_one as zero_one,
 )
-from .render.plots import plot as plot
-from .render.reports import report as report
-from .render.snippets import latex as latex
-from .render.tables import Table as Table, table as table
+from .render.documents.report import report as report
+from .render.documents.snippets import latex as latex
+from .render.plots.plot import plot as plot
+from .render.tables.table import Table as Table, table as table
 from .theory.assumption import Assumption as Assumption
-from .theory.bound import Bound as Bound, TailBound as TailBound
-from .theory.claims import Gap as Gap, SecondMoment as SecondMoment, Tail as Tail
-from .theory.derivation import Derivation as Derivation
+from .theory.bounds import Bound as Bound, TailBound as TailBound
 from .theory.description import Algorithm as Algorithm, Loss as Loss
-from .theory.fact import Base as Base
-from .theory.formula import Formula as Formula
-from .theory.properties import (
+from .theory.facts.claims import Gap as Gap, SecondMoment as SecondMoment, Tail as Tail
+from .theory.facts.fact import Base as Base
+from .theory.facts.properties import (
     BoundedLoss as BoundedLoss,
     Lipschitz as Lipschitz,
     PredictionRange as PredictionRange,
@@ -67,9 +65,11 @@ from .theory.properties import (
     SeedInfluence as SeedInfluence,
     Symmetric as Symmetric,
 )
+from .theory.facts.stability import Stability as Stability
+from .theory.formulas.formula import Formula as Formula
+from .theory.search.derivation import Derivation as Derivation
+from .theory.search.theorem import Theorem as Theorem
 from .theory.source import Erratum as Erratum, Source as Source
-from .theory.stability import Stability as Stability
-from .theory.theorem import Theorem as Theorem
 from .worlds.checking import check as check
 
 __version__: str

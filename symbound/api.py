@@ -6,20 +6,19 @@ from typing import Any
 import sympy as sp
 
 from symbound import literature
-from symbound.constructors import to_algorithm, to_loss
+from symbound.algorithms.constructors import to_algorithm, to_loss
 from symbound.errors import InputError
 from symbound.expressions import BaggingSum
 from symbound.losses import lipschitz
 from symbound.symbols import gamma as base_stability, m as size, symbol
 from symbound.theory.arguments import several
-from symbound.theory.assembly import assemble
-from symbound.theory.catalogue import Catalogue
-from symbound.theory.derivation import Derivation
 from symbound.theory.description import Algorithm, Loss
-from symbound.theory.formula import At, Formula
-from symbound.theory.history import History
+from symbound.theory.formulas.binding import History
+from symbound.theory.formulas.formula import At, Formula
+from symbound.theory.search.assembly import assemble
+from symbound.theory.search.derivation import Derivation
+from symbound.theory.search.theorem import Catalogue, Theorem
 from symbound.theory.tags import Status
-from symbound.theory.theorem import Theorem
 
 catalogue = Catalogue(literature.THEOREMS)
 
@@ -69,8 +68,8 @@ def bagging_sum(gamma: Any, m: Any = None, draws: Any = None) -> Formula:
 
 
 def _sum_of_function(gamma: Any, m: Any, draws: Any) -> Formula:
-    from symbound.bootstrap.law import occupancy
-    from symbound.bootstrap.sum_floats import sum_of_callable
+    from symbound.bootstrap.law.distribution import occupancy
+    from symbound.bootstrap.sums.sum_floats import sum_of_callable
 
     law = occupancy(size if m is None else m, draws)
     if not (sp.S(law.m).is_Integer and sp.S(law.draws).is_Integer):

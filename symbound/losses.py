@@ -6,7 +6,7 @@ from typing import Any
 from symbound.symbols import B, M, symbol
 from symbound.theory.arguments import constructor
 from symbound.theory.description import Loss, locked, parameters
-from symbound.theory.properties import Absent, BoundedLoss, Lipschitz, Ramp
+from symbound.theory.facts.properties import Absent, BoundedLoss, Lipschitz, Ramp
 from symbound.theory.tags import ANY, Shape
 
 __all__ = ["absolute", "gibbs", "lipschitz", "ramp", "square", "zero_one"]

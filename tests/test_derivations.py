@@ -60,9 +60,9 @@ def private_uses(source):
     "source",
     [
         "import symbound.theory.bound",
-        "from symbound.notation import to_latex",
+        "from symbound.printing.latex import to_latex",
         "from symbound import render",
-        "sb.notation.to_latex(x)",
+        "sb.printing.latex.to_latex(x)",
         "table._sheet",
     ],
 )

@@ -4,13 +4,13 @@ from typing import Any
 
 from symbound import symbols as s
 from symbound.algorithms.ensemble import ensemble
-from symbound.domains import is_integer
 from symbound.literature.methods import (
     BalancedSubsets,
     DisjointBlocks,
     FixedSubsets,
     WeightedBlocks,
 )
+from symbound.symbols import is_integer
 from symbound.theory.arguments import constructor
 from symbound.theory.description import Algorithm, BagSizes, parameters
 

@@ -9,8 +9,8 @@ from symbound.losses import ramp, zero_one
 from symbound.symbols import m
 from symbound.theory.assumption import to_assumptions
 from symbound.theory.description import Algorithm, BagSizes, Parameter, kept_apart
-from symbound.theory.fact import Fact
-from symbound.theory.properties import Classifier, PredictionRange, Symmetric, Vote
+from symbound.theory.facts.fact import Fact
+from symbound.theory.facts.properties import Classifier, PredictionRange, Symmetric, Vote
 
 
 def ensemble(

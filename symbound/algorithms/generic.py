@@ -9,20 +9,27 @@ from symbound.literature.eep05 import enough_neighbours
 from symbound.literature.methods import NearestNeighbours, Private
 from symbound.literature.patterns import hypothesis, pointwise, uniform_remove, uniform_replace
 from symbound.losses import zero_one
-from symbound.notation import to_expression, to_text
+from symbound.parsing.conversion import to_expression
+from symbound.printing.text import to_text
 from symbound.symbols import T, W, beta, k as neighbours, m, rho, symbol
-from symbound.theory.agreement import bound_within
 from symbound.theory.arguments import constructor, read_flag
 from symbound.theory.assumption import attributed, settle, yours
-from symbound.theory.bindings import fresh_name
-from symbound.theory.carrying import loss_needs, readings_like
 from symbound.theory.description import Algorithm, Loss, locked, parameters
-from symbound.theory.fact import Fact
-from symbound.theory.formula import Formula, as_formula
-from symbound.theory.matching import Chain
-from symbound.theory.properties import Absent, Classifier, PredictionRange, SeedInfluence, Symmetric
-from symbound.theory.sizes import FULL_SIZE, at_any_size, require_any_size
-from symbound.theory.stability import Stability
+from symbound.theory.facts.chains import Chain
+from symbound.theory.facts.fact import Fact
+from symbound.theory.facts.properties import (
+    Absent,
+    Classifier,
+    PredictionRange,
+    SeedInfluence,
+    Symmetric,
+)
+from symbound.theory.facts.stability import Stability
+from symbound.theory.formulas.carried_size import FULL_SIZE, at_any_size, require_any_size
+from symbound.theory.formulas.carrying import loss_needs, readings_like
+from symbound.theory.formulas.citations import bound_within
+from symbound.theory.formulas.formula import Formula, as_formula
+from symbound.theory.formulas.resolution import fresh_name
 from symbound.theory.tags import ANY, SAME, Index, Notion, Of, Perturbation, Refit, Seed, Status
 
 

@@ -15,11 +15,12 @@ from symbound.literature.methods import (
     StronglyConvex,
 )
 from symbound.literature.patterns import hypothesis
-from symbound.notation import to_expression, to_text
+from symbound.parsing.conversion import to_expression
+from symbound.printing.text import to_text
 from symbound.theory.arguments import constructor
 from symbound.theory.description import Algorithm, parameters
-from symbound.theory.fact import Fact
-from symbound.theory.properties import Absent, PredictionRange, SeedInfluence
+from symbound.theory.facts.fact import Fact
+from symbound.theory.facts.properties import Absent, PredictionRange, SeedInfluence
 from symbound.theory.tags import ANY
 
 _t = s.symbol("t")

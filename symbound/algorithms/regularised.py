@@ -15,7 +15,7 @@ from symbound.losses import lipschitz, ramp, square
 from symbound.theory.arguments import constructor
 from symbound.theory.assumption import yours
 from symbound.theory.description import Algorithm, Loss, Parameter, locked, parameters
-from symbound.theory.properties import PredictionRange, Symmetric
+from symbound.theory.facts.properties import PredictionRange, Symmetric
 
 _Y = s.symbol("Y")
 

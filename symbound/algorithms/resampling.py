@@ -12,8 +12,8 @@ from symbound.expressions.building import sqrt
 from symbound.literature.methods import Leverage, ReducedLeverage
 from symbound.theory.arguments import constructor, read_flag
 from symbound.theory.description import Algorithm, BagSizes, Parameter, parameters
-from symbound.theory.fact import Fact
-from symbound.theory.properties import (
+from symbound.theory.facts.fact import Fact
+from symbound.theory.facts.properties import (
     InfinitelyManyMembers,
     Members,
     PredictionRange,

@@ -8,15 +8,16 @@ import sympy as sp
 
 from symbound import numerics
 from symbound.cli.output import aligned, width, wrapped
-from symbound.notation import format_number, to_text
-from symbound.notation.abbreviation import abbreviate_all
+from symbound.printing.abbreviation import abbreviate_all
+from symbound.printing.numbers import format_number
+from symbound.printing.text import to_text
+from symbound.render.explanation import caveats_of, guarantee_of
 from symbound.theory import prose
 from symbound.theory.assumption import State
-from symbound.theory.bound import Bound, TailBound
-from symbound.theory.derivation import Derivation
-from symbound.theory.explanation import caveats_of, guarantee_of
-from symbound.theory.formula import Formula
+from symbound.theory.bounds import Bound, TailBound
+from symbound.theory.formulas.formula import Formula
 from symbound.theory.prose import plain
+from symbound.theory.search.derivation import Derivation
 from symbound.theory.tags import Status
 
 DIGITS = 6
@@ -103,7 +104,7 @@ def value_of(formula: Formula, digits: int = DIGITS) -> Answer:
         remarks.append(f"{status} bound")
     if formula.free_names:
         return Answer(formula, "", keys, remarks=remarks, shown=expr)
-    from symbound.render.cells import whole_number
+    from symbound.render.tables.cells import whole_number
 
     if whole := whole_number(formula):
         return Answer(formula, f"{whole:f}", keys, remarks=remarks)

@@ -101,7 +101,7 @@ def _derive(
     ALGORITHM is written as in Python; 'symbound list algorithms' names them. The output also says
     why the other theorems do not apply.
     """
-    from symbound.cli.derivations import derive
+    from symbound.cli.derive import derive
 
     derive(read(words), _choice(loss, sources, via), explain, rejected, json)
 
@@ -190,7 +190,7 @@ def _occupancy(
 
     d is the number of distinct points in draws with replacement from M, a number or a name.
     """
-    from symbound.cli.law import show_law
+    from symbound.cli.distinct_points import show_law
 
     show_law(read(words), draws, k, exact, json)
 
@@ -211,7 +211,7 @@ def _sum(
 
     This is the sum over k of k*gamma(k)*P[d = k]/m. Write GAMMA as a formula in m.
     """
-    from symbound.cli.sums import total
+    from symbound.cli.distinct_points import total
 
     estimates = {"approximate": approximate, "jensen": jensen, "expansion": expansion}
     total(read(words), draws, estimates, digits, json)

@@ -4,14 +4,14 @@ from collections.abc import Callable, Iterator, Mapping
 from inspect import Parameter, signature
 from typing import Any
 
+from symbound.algorithms.constructors import ALGORITHMS, LOSSES
 from symbound.api import catalogue
 from symbound.cli.output import aligned, print_lines, wrapped
-from symbound.constructors import ALGORITHMS, LOSSES
 from symbound.errors import InputError
-from symbound.notation import to_latex
-from symbound.theory.explanation import disclosure, guarantee_of
+from symbound.printing.latex import to_latex
+from symbound.render.explanation import disclosure, guarantee_of
 from symbound.theory.prose import plain
-from symbound.theory.theorem import Theorem
+from symbound.theory.search.theorem import Theorem
 
 
 def list_entries(word: str) -> None:

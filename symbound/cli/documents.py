@@ -6,18 +6,18 @@ from inspect import signature
 from typing import Any
 
 import symbound as sb
-from symbound.bootstrap.law import Occupancy
+from symbound.bootstrap.law.distribution import Occupancy
 from symbound.cli.answers import not_bound
-from symbound.cli.derivations import require_bounds
+from symbound.cli.derive import require_bounds
 from symbound.cli.output import print_lines, width, wrapped
 from symbound.cli.subjects import A_SUBJECT, AN_ALGORITHM, Choice, read_subject
 from symbound.cli.words import Words
 from symbound.errors import InputError
-from symbound.notation import parse_call
-from symbound.render.reports import names_to_bind, write_report
-from symbound.theory.bindings import by_name
-from symbound.theory.derivation import Derivation
+from symbound.parsing.calls import parse_call
+from symbound.render.documents.report import names_to_bind, write_report
+from symbound.theory.formulas.resolution import by_name
 from symbound.theory.prose import listed
+from symbound.theory.search.derivation import Derivation
 
 
 def table(

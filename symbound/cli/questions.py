@@ -21,31 +21,25 @@ from symbound.cli.answers import (
     not_bound,
     value_of,
 )
-from symbound.cli.derivations import require_bounds
+from symbound.cli.derive import require_bounds
 from symbound.cli.output import print_json, print_lines, wrapped
 from symbound.cli.subjects import A_SUBJECT, Choice, read_subject
 from symbound.cli.words import Words
 from symbound.errors import InputError, SymboundError
 from symbound.expressions import names_in
-from symbound.notation import (
-    Span,
-    canonical_name,
-    parse,
-    parse_values,
-    refuse_suffixes,
-    to_expression,
-    to_text,
-)
+from symbound.parsing.conversion import to_expression
+from symbound.parsing.reading import Span, canonical_name, parse, parse_values, refuse_suffixes
+from symbound.printing.text import to_text
 from symbound.progress import track
 from symbound.symbols import STABILITIES, symbol
 from symbound.theory.assumption import Assumption
-from symbound.theory.bindings import by_name
-from symbound.theory.derivation import Derivation
-from symbound.theory.formula import Formula
-from symbound.theory.substitution import share
+from symbound.theory.formulas.binding import share
+from symbound.theory.formulas.formula import Formula
+from symbound.theory.formulas.resolution import by_name
+from symbound.theory.search.derivation import Derivation
 
 if TYPE_CHECKING:
-    from symbound.analysis.optima import Optimum
+    from symbound.analysis.solving.optima import Optimum
 
 Question = Callable[[Formula, dict[str, Any]], Answer]
 
@@ -170,7 +164,7 @@ def _option(flag: str, reader: Callable[[str], Any], text: str) -> Any:
 
 def _reopened(formula: Formula, name: str, at: Mapping[str, Any]) -> Formula:
     """The formula with the unknown free, under those bindings that are not only an option's."""
-    from symbound.analysis.problems import reopen
+    from symbound.analysis.solving.problems import reopen
 
     return reopen(formula, name, at, [symbol(each) for each in (name, *at.keys() - STABILITIES)])[0]
 

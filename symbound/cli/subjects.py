@@ -5,12 +5,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from difflib import get_close_matches
 
+from symbound.algorithms.constructors import ALGORITHMS, LOSSES
 from symbound.api import catalogue, derive
-from symbound.constructors import ALGORITHMS, LOSSES
 from symbound.errors import InputError, suggestion
-from symbound.theory.bound import Bound
-from symbound.theory.derivation import Derivation
-from symbound.theory.formula import Formula
+from symbound.theory.bounds import Bound
+from symbound.theory.formulas.formula import Formula
+from symbound.theory.search.derivation import Derivation
 
 A_SUBJECT = "a theorem id, an algorithm or a formula"
 AN_ALGORITHM = 'an algorithm, such as "knn(k=1)",'

@@ -10,8 +10,8 @@ except ModuleNotFoundError as missing:
         name="sklearn",
     ) from None
 
+from symbound.estimators.adapters import from_sklearn
 from symbound.estimators.certificates import Certificate, certify
-from symbound.estimators.descriptions import from_sklearn
 from symbound.estimators.measurement import Measurement, measure_stability
 
 __all__ = ["Certificate", "Measurement", "certify", "from_sklearn", "measure_stability"]

@@ -12,8 +12,9 @@ import sympy as sp
 from sklearn.neighbors import KNeighborsClassifier
 
 from symbound.errors import DerivationError, InputError
+from symbound.estimators.adapters import base_of, from_sklearn
 from symbound.estimators.coverage import require_covered
-from symbound.estimators.descriptions import base_of, from_sklearn
+from symbound.estimators.declared_ranges import Ranges
 from symbound.estimators.independence import refuse_centred, refuse_overlap, repeated
 from symbound.estimators.inputs import (
     Array,
@@ -27,15 +28,15 @@ from symbound.estimators.inputs import (
     stacked,
 )
 from symbound.estimators.model import Model, column_names
-from symbound.estimators.ranges import Ranges
 from symbound.estimators.refitting import warn_if_fitted
 from symbound.estimators.scoring import Scorer
 from symbound.literature import l05
 from symbound.losses import ramp
-from symbound.notation import format_number, to_text
-from symbound.theory.bound import Bound
+from symbound.printing.numbers import format_number
+from symbound.printing.text import to_text
+from symbound.render.explanation import disclosure
+from symbound.theory.bounds import Bound
 from symbound.theory.description import Algorithm, Loss
-from symbound.theory.explanation import disclosure
 from symbound.theory.tags import Error, Refit
 
 _RISKS = {"square": "mean squared error", "lipschitz": "mean absolute error"}

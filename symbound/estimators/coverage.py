@@ -25,13 +25,13 @@ METRICS = {
 UNIT_KERNELS = ("rbf", "laplacian")
 
 
-class Rule(NamedTuple):
+class Covered(NamedTuple):
     allows: Callable[[Any], bool]
     advice: str
 
 
-def _one_of(*values: Any, advice: str) -> Rule:
-    return Rule(lambda given: isinstance(given, str | Real | None) and given in values, advice)
+def _one_of(*values: Any, advice: str) -> Covered:
+    return Covered(lambda given: isinstance(given, str | Real | None) and given in values, advice)
 
 
 def _is_number(value: Any) -> bool:
@@ -54,16 +54,18 @@ def _is_count(value: Any) -> bool:
     return _is_number(value) and isinstance(value, Integral) and int(value) > 0
 
 
-def _free(names: str) -> dict[str, Rule]:
+def _free(names: str) -> dict[str, Covered]:
     """Parameters that leave the exact solution as it is."""
-    return dict.fromkeys(names.split(), Rule(lambda _: True, ""))
+    return dict.fromkeys(names.split(), Covered(lambda _: True, ""))
 
 
-_POSITIVE = Rule(lambda value: _is_number(value) and value > 0, "Give one finite positive number")
-_POSITIVE_OR_UNSET = Rule(
+_POSITIVE = Covered(
+    lambda value: _is_number(value) and value > 0, "Give one finite positive number"
+)
+_POSITIVE_OR_UNSET = Covered(
     lambda value: _is_unset(value) or _POSITIVE.allows(value), _POSITIVE.advice
 )
-_COUNT = Rule(_is_count, "Give a positive integer")
+_COUNT = Covered(_is_count, "Give a positive integer")
 _SOLVER = _free("copy_X dual max_iter n_jobs random_state solver tol verbose warm_start")
 _L2_ONLY = "Stability comes from a penalty on the squared norm alone. Use the plain L2 penalty"
 _FREE_INTERCEPT = (
@@ -72,7 +74,7 @@ _FREE_INTERCEPT = (
 )
 _LIBLINEAR = _SOLVER | {
     "C": _POSITIVE,
-    "fit_intercept": Rule(
+    "fit_intercept": Covered(
         lambda value: np.isscalar(value) and value in (True, False), "Give True or False"
     ),
     "intercept_scaling": _POSITIVE,
@@ -90,21 +92,21 @@ _ALL_FEATURES = "Members must see every feature. Set max_features=1.0 and bootst
 _BAGS = _free("estimator n_jobs oob_score random_state verbose warm_start") | {
     "n_estimators": _COUNT,
     "bootstrap": _LIBLINEAR["fit_intercept"],
-    "max_samples": Rule(
+    "max_samples": Covered(
         lambda value: value is None or _is_count(value) or (_is_number(value) and 0 < value <= 1),
         "Give a number of rows, or a fraction in (0, 1]",
     ),
-    "max_features": Rule(lambda value: isinstance(value, float) and value == 1, _ALL_FEATURES),
+    "max_features": Covered(lambda value: isinstance(value, float) and value == 1, _ALL_FEATURES),
     "bootstrap_features": _one_of(False, advice=_ALL_FEATURES),
 }
 
-RULES: Mapping[type, Mapping[str, Rule]] = {
+RULES: Mapping[type, Mapping[str, Covered]] = {
     KNeighborsClassifier: _free("algorithm leaf_size n_jobs") | {
         "n_neighbors": _COUNT,
         "weights": _one_of("uniform", advice="The theorems are for equal votes. Use 'uniform'"),
         "metric": _one_of(*METRICS, advice=f"Choose from {', '.join(METRICS)}"),
         "metric_params": _one_of(None, advice="Use None, and rescale X by constants instead"),
-        "p": Rule(
+        "p": Covered(
             lambda value: (np.isscalar(value) and value == math.inf) or _POSITIVE.allows(value),
             "Give a positive number",
         ),
@@ -121,7 +123,7 @@ RULES: Mapping[type, Mapping[str, Rule]] = {
     },
     LinearSVR: _LIBLINEAR | {
         "loss": _one_of("epsilon_insensitive", advice="Set loss='epsilon_insensitive'"),
-        "epsilon": Rule(lambda value: _is_number(value) and value >= 0, "Give a number from 0 up"),
+        "epsilon": Covered(lambda x: _is_number(x) and x >= 0, "Give a number from 0 up"),
     },
     Ridge: _SOLVER | {
         "alpha": _POSITIVE,
@@ -131,7 +133,7 @@ RULES: Mapping[type, Mapping[str, Rule]] = {
     KernelRidge: _free("coef0 degree") | {  # no covered kernel reads these two
         "alpha": _POSITIVE,
         "kernel": _one_of("linear", *UNIT_KERNELS, advice="Use 'linear', 'rbf' or 'laplacian'"),
-        "gamma": Rule(
+        "gamma": Covered(
             lambda value: value is None or _POSITIVE.allows(value),
             "Give a positive number that is fixed in advance",
         ),

@@ -7,8 +7,8 @@ import numpy as np
 from scipy.sparse import issparse
 
 from symbound.errors import AssumptionError
+from symbound.estimators.confidence_interval import mean_interval
 from symbound.estimators.inputs import Array, Rows
-from symbound.estimators.intervals import mean_interval
 
 _SURE = 1 - 1e-6
 

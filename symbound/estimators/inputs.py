@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from scipy.sparse import csr_array, issparse, vstack
 
 from symbound.errors import InputError, SymboundError
-from symbound.notation import to_expression
+from symbound.parsing.conversion import to_expression
 
 Array = NDArray[Any]
 Rows = Any  # an array, or a csr_array with sorted indices and no stored zeros

@@ -13,6 +13,7 @@ from sklearn.base import BaseEstimator, is_classifier, is_regressor
 from sklearn.utils.parallel import Parallel, delayed
 
 from symbound.errors import InputError
+from symbound.estimators.confidence_interval import mean_interval
 from symbound.estimators.coverage import BAGGING
 from symbound.estimators.inputs import (
     Array,
@@ -23,10 +24,9 @@ from symbound.estimators.inputs import (
     read_positive,
     reporting,
 )
-from symbound.estimators.intervals import mean_interval
 from symbound.estimators.refitting import warn_if_fitted
 from symbound.estimators.trials import Trial
-from symbound.notation import format_number
+from symbound.printing.numbers import format_number
 from symbound.progress import track
 from symbound.theory.tags import Notion, Of, Perturbation, Refit, Status
 

@@ -17,8 +17,8 @@ from sklearn.linear_model import LogisticRegression, Ridge
 from sklearn.svm import LinearSVC
 from sklearn.utils.extmath import safe_sparse_dot
 
+from symbound.estimators.adapters import constant_feature, penalty_weight
 from symbound.estimators.coverage import classifies
-from symbound.estimators.descriptions import constant_feature, penalty_weight
 from symbound.estimators.distances import distances
 from symbound.estimators.inputs import Array, Rows, stacked
 from symbound.estimators.refitting import GLOBAL_GENERATORS

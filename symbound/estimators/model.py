@@ -9,8 +9,8 @@ from sklearn.ensemble import BaggingRegressor
 from sklearn.neighbors import KNeighborsClassifier
 
 from symbound.errors import InputError
+from symbound.estimators.adapters import bag_size, base_of, kernel_bound, needs_two_classes
 from symbound.estimators.coverage import BAGGING, classifies
-from symbound.estimators.descriptions import bag_size, base_of, kernel_bound, needs_two_classes
 from symbound.estimators.inputs import Array, Rows, encode, read_features, read_numbers, reporting
 from symbound.estimators.minimisers import Minimiser
 from symbound.estimators.neighbours import Neighbours

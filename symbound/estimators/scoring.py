@@ -10,7 +10,7 @@ import sympy as sp
 
 from symbound.errors import InputError
 from symbound.estimators.inputs import Array
-from symbound.theory.bound import Bound
+from symbound.theory.bounds import Bound
 
 
 @dataclass(frozen=True)

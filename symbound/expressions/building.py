@@ -13,7 +13,7 @@ from sympy.core.function import AppliedUndef
 
 from symbound.errors import EvaluationError
 from symbound.expressions.nodes import HeldPower, is_long, limit_exponent, power, rounded
-from symbound.expressions.signs import is_long_formula
+from symbound.expressions.sympy_workarounds import is_long_formula
 from symbound.symbols import domain_of
 
 _MAX_FACTORS = 2000
@@ -138,7 +138,7 @@ def _is_slow_to_compare(expr: sp.Expr) -> bool:
 
 def _by_range(function: Any, args: Sequence[sp.Expr]) -> Sequence[sp.Expr]:
     """A number and a long formula, less the one that the formula's range shows is never taken."""
-    from symbound.numerics.prover import Prover, Unproved
+    from symbound.numerics.proofs.prover import Prover, Unproved
 
     numbers, varying = sp.sift(args, lambda arg: arg.is_number, binary=True)
     # SymPy, and so whoever substitutes later, does not know that delta is below 1.

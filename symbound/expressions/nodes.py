@@ -6,6 +6,7 @@ from typing import Any
 import sympy as sp
 from mpmath.libmp import prec_to_dps
 
+from symbound.bootstrap.law import exact
 from symbound.errors import EvaluationError, LimitError
 
 MAX_EXACT_POWER_BITS = 20_000
@@ -168,12 +169,12 @@ class BaggingSum(sp.Expr):
         return _evalf_by_enclosure(self, prec)
 
     def _sympystr(self, printer: Any) -> str:
-        from symbound.notation import to_text
+        from symbound.printing.text import to_text
 
         return to_text(self)
 
     def _latex(self, printer: Any) -> str:
-        from symbound.notation import to_latex
+        from symbound.printing.latex import to_latex
 
         return rf"\left({to_latex(self)}\right)"
 
@@ -211,3 +212,138 @@ def _index_at_depth(depth: int) -> sp.Dummy:
     # A fixed dummy_index makes the same dummy in every process, so that pickles compare equal.
     name = "j" if depth == 0 else f"j{depth + 1}"
     return sp.Dummy(name, dummy_index=depth + 1, integer=True, positive=True)
+
+
+_MAX_READABLE_BITS = 200
+_MAX_EXACT_WORK = 10**8  # terms times bits
+
+
+class PowerSum(sp.Function):
+    """``PowerSum(m, n)``: the sum of ``(i/m)**n`` over i = 1, ..., m, for integers m > 0, n >= 0.
+
+    It is ``harmonic(m, -n)/m**n``, which SymPy would add up term by term at any m.
+    """
+
+    nargs = 2
+    is_positive = True
+
+    @classmethod
+    def eval(cls, size: sp.Expr, exponent: sp.Expr) -> sp.Expr | None:
+        if exponent == 0 or size == 1:
+            return size
+        if exponent == 1:
+            return (size + 1) / 2
+        if _are_counts(size, exponent) and _bits(size, exponent) <= _MAX_READABLE_BITS:
+            return _exact(size, exponent)
+        return None
+
+    def doit(self, **hints: Any) -> sp.Expr:
+        size, exponent = self.args
+        if _are_counts(size, exponent) and min(self.args) * _bits(*self.args) <= _MAX_EXACT_WORK:
+            return _exact(size, exponent)
+        return self
+
+    def _eval_rewrite_as_Sum(self, size: sp.Expr, exponent: sp.Expr, **hints: Any) -> sp.Expr:
+        i = sp.Dummy("i", integer=True, positive=True)
+        return sp.Sum(sp.Pow(i / size, exponent, evaluate=False), (i, 1, size))
+
+    def _eval_evalf(self, prec: int) -> sp.Expr | None:
+        return _evalf_by_enclosure(self, prec)
+
+    @staticmethod
+    def _imp_(size: Any, exponent: Any) -> Any:
+        """What ``sympy.lambdify`` calls."""
+        from symbound.bootstrap.sums.power_sum import power_sum_array
+
+        return power_sum_array(size, exponent)[()]
+
+    def _latex(self, printer: Any, exp: str | None = None) -> str:
+        from symbound.printing.latex import to_latex
+
+        total = rf"\left({to_latex(self)}\right)"
+        return total if exp is None else f"{total}^{{{exp}}}"
+
+
+def _are_counts(size: sp.Expr, exponent: sp.Expr) -> bool:
+    return bool(size.is_Integer and exponent.is_Integer and size > 0 and exponent > 0)
+
+
+def _bits(size: sp.Integer, exponent: sp.Integer) -> int:
+    return int(exponent) * int(size).bit_length()
+
+
+def _exact(size: sp.Integer, exponent: sp.Integer) -> sp.Rational:
+    m, n = int(size), int(exponent)
+    if m <= 20 * n:
+        return sp.Rational(sum(i**n for i in range(1, m + 1)), m**n)
+    faulhaber = (sp.bernoulli(n + 1, m + 1) - sp.bernoulli(n + 1, 1)) / (n + 1)
+    return faulhaber / m**n
+
+
+class Stirling2(sp.Function):
+    """``Stirling2(n, k)``: the number of partitions of n things into k nonempty parts."""
+
+    nargs = 2
+    is_integer = True
+    is_nonnegative = True
+
+    @classmethod
+    def eval(cls, n: sp.Expr, k: sp.Expr) -> sp.Expr | None:
+        if n.is_Integer and k.is_Integer and n > 0:
+            return sp.Integer(exact.stirling(int(n), int(k)))
+        if n == k:
+            return sp.S.One
+        if n.is_positive and (k == 1 or k.is_nonpositive or (k - n).is_positive):
+            return sp.S.One if k == 1 else sp.S.Zero
+        return None
+
+    def _latex(self, printer: Any, exp: str | None = None) -> str:
+        n, k = map(printer._print, self.args)
+        brace = rf"\left\{{\begin{{matrix}}{n}\\{{{k}}}\end{{matrix}}\right\}}"
+        return brace if exp is None else f"{brace}^{{{exp}}}"
+
+    _symbound_latex = _latex
+
+
+class LongRational(sp.Rational):
+    """A fraction that prints, though Python refuses to write integers of over 4,300 digits."""
+
+    __slots__ = ()
+
+    def __hash__(self) -> int:
+        return hash(sp.Rational.from_coprime_ints(self.p, self.q))
+
+    def __reduce_ex__(self, protocol: Any) -> tuple[Any, ...]:
+        return self.from_coprime_ints, (self.p, self.q)
+
+    def _sympystr(self, printer: Any) -> str:
+        return "{}{}/{}".format(*self._parts())
+
+    def _latex(self, printer: Any) -> str:
+        return r"{}\frac{{{}}}{{{}}}".format(*self._parts())
+
+    def _pretty(self, printer: Any) -> Any:
+        return printer.emptyPrinter(self)
+
+    def _parts(self) -> tuple[str, str, str]:
+        from flint import fmpz
+
+        return "-" * (self.p < 0), str(fmpz(abs(self.p))), str(fmpz(self.q))
+
+
+def printable(expr: sp.Expr) -> sp.Expr:
+    """The same value, as a ``LongRational`` if it is a fraction that needs to be one."""
+    if expr.is_Rational:
+        is_long = expr.q > 1 and max(expr.p.bit_length(), expr.q.bit_length()) > 14_000
+        return LongRational.from_coprime_ints(expr.p, expr.q) if is_long else expr
+    return expr
+
+
+class Cancelling(sp.UnevaluatedExpr):
+    """A sum that cancels more than the 100 digits past which ``evalf`` returns noise."""
+
+    is_commutative = True
+
+    def _eval_evalf(self, prec: int) -> sp.Expr:
+        digits = prec_to_dps(prec) + 3
+        return self.args[0].evalf(digits, maxn=digits + 20_000, strict=True)

@@ -10,10 +10,10 @@ from symbound.literature.methods import GibbsPosterior, Regularised
 from symbound.literature.patterns import uniform_remove, uniform_remove_as_device, uniform_replace
 from symbound.literature.sources import BE02, PRINT_NOT_SEEN
 from symbound.symbols import M, beta, delta, gamma, kappa, lam, m, sigma, symbol
-from symbound.theory.claims import Gap
-from symbound.theory.properties import BoundedLoss, Ramp, Symmetric
+from symbound.theory.facts.claims import Gap
+from symbound.theory.facts.properties import BoundedLoss, Ramp, Symmetric
+from symbound.theory.search.theorem import Theorem
 from symbound.theory.tags import SAME
-from symbound.theory.theorem import Theorem
 
 entry = partial(Theorem, source=BE02, consulted=PRINT_NOT_SEEN)
 margin = symbol("margin")

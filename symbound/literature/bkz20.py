@@ -7,10 +7,10 @@ from symbound.literature.be02 import SEED_MEAN
 from symbound.literature.patterns import uniform_replace
 from symbound.literature.sources import BKZ20, PRINT_SEEN
 from symbound.symbols import M, beta, delta, m
-from symbound.theory.claims import Gap
-from symbound.theory.properties import BoundedLoss
+from symbound.theory.facts.claims import Gap
+from symbound.theory.facts.properties import BoundedLoss
+from symbound.theory.search.theorem import Theorem
 from symbound.theory.tags import SAME
-from symbound.theory.theorem import Theorem
 
 _levels = ceiling(log(m, 2))
 

@@ -12,8 +12,8 @@ from symbound.literature.patterns import (
 )
 from symbound.literature.sources import OWN_RESULT, SYMBOUND
 from symbound.symbols import B, T, W, beta, gamma, kappa, lam, m, sigma, symbol
-from symbound.theory.fact import Base
-from symbound.theory.properties import (
+from symbound.theory.facts.fact import Base
+from symbound.theory.facts.properties import (
     Lipschitz,
     Members,
     PredictionRange,
@@ -21,9 +21,9 @@ from symbound.theory.properties import (
     SeedInfluence,
     Symmetric,
 )
-from symbound.theory.stability import Stability
+from symbound.theory.facts.stability import Stability
+from symbound.theory.search.theorem import Theorem
 from symbound.theory.tags import ANY, SAME
-from symbound.theory.theorem import Theorem
 
 conversion = partial(Theorem, source=SYMBOUND, consulted=OWN_RESULT, auxiliary=True)
 failure = symbol("failure")

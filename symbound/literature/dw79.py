@@ -2,16 +2,15 @@
 
 from sympy import pi
 
-from symbound.domains import is_integer
 from symbound.expressions.building import sqrt
 from symbound.literature.methods import NearestNeighbours
 from symbound.literature.patterns import hypothesis
 from symbound.literature.sources import DW79, PRINT_NOT_SEEN
 from symbound.losses import zero_one
-from symbound.symbols import k, m
+from symbound.symbols import is_integer, k, m
 from symbound.theory.assumption import Assumption
-from symbound.theory.properties import Classifier
-from symbound.theory.theorem import Theorem
+from symbound.theory.facts.properties import Classifier
+from symbound.theory.search.theorem import Theorem
 
 knn = Theorem(
     "DW79:knn",

@@ -20,10 +20,10 @@ from symbound.literature.sources import EEP05, PRINT_SEEN
 from symbound.losses import zero_one
 from symbound.symbols import M, Q, T, beta, delta, epsilon, k, kappa, lam, m, rho, sigma
 from symbound.theory.assumption import Assumption
-from symbound.theory.claims import Gap, Inequality, SecondMoment
-from symbound.theory.properties import BoundedLoss, SecondRemoval, SeedInfluence, Symmetric
+from symbound.theory.facts.claims import Gap, Inequality, SecondMoment
+from symbound.theory.facts.properties import BoundedLoss, SecondRemoval, SeedInfluence, Symmetric
 from symbound.theory.prose import Phrase
-from symbound.theory.theorem import Theorem
+from symbound.theory.search.theorem import Theorem
 
 entry = partial(Theorem, source=EEP05, consulted=PRINT_SEEN)
 bounded = BoundedLoss(M)

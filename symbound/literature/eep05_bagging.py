@@ -13,9 +13,9 @@ from symbound.literature.methods import NearestNeighbours
 from symbound.literature.patterns import hypothesis, pointwise, uniform_remove
 from symbound.losses import zero_one
 from symbound.symbols import B, M, T, W, delta, gamma, k, m, p
-from symbound.theory.claims import Gap
-from symbound.theory.fact import Base, pattern_of
-from symbound.theory.properties import (
+from symbound.theory.facts.claims import Gap
+from symbound.theory.facts.fact import Base, pattern_of
+from symbound.theory.facts.properties import (
     Classifier,
     Lipschitz,
     Members,
@@ -23,9 +23,9 @@ from symbound.theory.properties import (
     RandomBags,
     Symmetric,
 )
-from symbound.theory.stability import Stability
+from symbound.theory.facts.stability import Stability
+from symbound.theory.search.theorem import Theorem
 from symbound.theory.tags import SAME
-from symbound.theory.theorem import Theorem
 
 j = Dummy("j", integer=True, positive=True)
 

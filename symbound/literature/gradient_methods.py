@@ -7,10 +7,10 @@ from symbound.literature.methods import GradientDescent, Smooth, StepSizes, Stro
 from symbound.literature.patterns import uniform_replace
 from symbound.literature.sources import BFGT20, HRS16, PRINT_NOT_SEEN, PRINT_SEEN
 from symbound.symbols import M, T, beta, m, symbol
-from symbound.theory.claims import Gap
-from symbound.theory.properties import BoundedLoss
+from symbound.theory.facts.claims import Gap
+from symbound.theory.facts.properties import BoundedLoss
+from symbound.theory.search.theorem import Theorem
 from symbound.theory.tags import SAME
-from symbound.theory.theorem import Theorem
 
 L, smoothness, mu, c = map(symbol, ("L", "smoothness", "mu", "c"))
 step, step_sum, step_squares = map(symbol, ("step", "step_sum", "step_squares"))

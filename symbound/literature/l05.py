@@ -7,9 +7,9 @@ from symbound.expressions.building import sqrt
 from symbound.literature.methods import HoldOut, Mistakes
 from symbound.literature.sources import L05, PRINT_SEEN
 from symbound.symbols import M, delta, m, symbol
-from symbound.theory.claims import Gap
-from symbound.theory.properties import BoundedLoss
-from symbound.theory.theorem import Theorem
+from symbound.theory.facts.claims import Gap
+from symbound.theory.facts.properties import BoundedLoss
+from symbound.theory.search.theorem import Theorem
 
 errors = symbol("errors")
 

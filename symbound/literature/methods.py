@@ -5,7 +5,7 @@ from typing import Any
 
 import sympy as sp
 
-from symbound.theory.fact import Fact, tag
+from symbound.theory.facts.fact import Fact, tag
 from symbound.theory.tags import Shape, Tag
 
 

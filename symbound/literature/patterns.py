@@ -4,7 +4,7 @@ from typing import Any
 
 import sympy as sp
 
-from symbound.theory.stability import Stability
+from symbound.theory.facts.stability import Stability
 from symbound.theory.tags import ANY
 
 # Each of these reduced fits ignores the removed point, so each defines a leave-one-out error.

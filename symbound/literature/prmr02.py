@@ -5,7 +5,6 @@ from typing import Any
 
 from sympy import Expr, exp, floor
 
-from symbound.domains import is_integer
 from symbound.literature.methods import (
     BalancedSubsets,
     DisjointBlocks,
@@ -15,15 +14,29 @@ from symbound.literature.methods import (
 )
 from symbound.literature.patterns import uniform_replace
 from symbound.literature.sources import OCR_ONLY, PRMR02
-from symbound.symbols import B, M, T, alpha, beta, epsilon, kappa, lam, m, p, sigma, symbol
-from symbound.theory.claims import Inequality, Tail
-from symbound.theory.fact import Base
-from symbound.theory.properties import BoundedLoss, Lipschitz, RandomBags
+from symbound.symbols import (
+    B,
+    M,
+    T,
+    alpha,
+    beta,
+    epsilon,
+    is_integer,
+    kappa,
+    lam,
+    m,
+    p,
+    sigma,
+    symbol,
+)
+from symbound.theory.facts.claims import Inequality, Tail
+from symbound.theory.facts.fact import Base
+from symbound.theory.facts.properties import BoundedLoss, Lipschitz, RandomBags
+from symbound.theory.facts.stability import Stability
 from symbound.theory.prose import Phrase
+from symbound.theory.search.theorem import Theorem
 from symbound.theory.source import Erratum
-from symbound.theory.stability import Stability
 from symbound.theory.tags import SAME
-from symbound.theory.theorem import Theorem
 
 entry = partial(Theorem, source=PRMR02, consulted=OCR_ONLY)
 failure, overlap, max_weight = map(symbol, ("failure", "overlap", "max_weight"))

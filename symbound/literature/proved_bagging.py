@@ -10,9 +10,9 @@ from symbound.literature.patterns import uniform_replace
 from symbound.literature.proved_general import bounded, cantelli_deviation, entry
 from symbound.literature.sbw24 import C, any_bounded_base
 from symbound.symbols import B, M, T, W, alpha, delta, gamma, k, m, p, symbol
-from symbound.theory.claims import Gap, Inequality
-from symbound.theory.fact import Base
-from symbound.theory.properties import InfinitelyManyMembers, Lipschitz, Members, RandomBags
+from symbound.theory.facts.claims import Gap, Inequality
+from symbound.theory.facts.fact import Base
+from symbound.theory.facts.properties import InfinitelyManyMembers, Lipschitz, Members, RandomBags
 from symbound.theory.prose import Phrase
 from symbound.theory.tags import SAME
 

@@ -10,10 +10,10 @@ from symbound.literature.be02 import SEED_MEAN, thm24
 from symbound.literature.patterns import uniform_replace
 from symbound.literature.sources import OWN_RESULT, SYMBOUND
 from symbound.symbols import M, T, beta, delta, epsilon, lam, m, rho
-from symbound.theory.claims import Gap, SecondMoment
-from symbound.theory.properties import BoundedLoss, SeedInfluence
+from symbound.theory.facts.claims import Gap, SecondMoment
+from symbound.theory.facts.properties import BoundedLoss, SeedInfluence
+from symbound.theory.search.theorem import Theorem
 from symbound.theory.tags import SAME
-from symbound.theory.theorem import Theorem
 
 entry = partial(Theorem, source=SYMBOUND, consulted=OWN_RESULT)
 bounded = BoundedLoss(M)

@@ -12,12 +12,17 @@ from symbound.literature.methods import Leverage
 from symbound.literature.patterns import hypothesis
 from symbound.literature.sources import PRINT_SEEN, SBW24
 from symbound.symbols import T, W, delta, epsilon, m, p, symbol
-from symbound.theory.claims import Inequality
-from symbound.theory.fact import Base
-from symbound.theory.properties import InfinitelyManyMembers, Members, PredictionRange, RandomBags
+from symbound.theory.facts.claims import Inequality
+from symbound.theory.facts.fact import Base
+from symbound.theory.facts.properties import (
+    InfinitelyManyMembers,
+    Members,
+    PredictionRange,
+    RandomBags,
+)
+from symbound.theory.facts.stability import Stability
 from symbound.theory.prose import Phrase
-from symbound.theory.stability import Stability
-from symbound.theory.theorem import Theorem
+from symbound.theory.search.theorem import Theorem
 
 entry = partial(Theorem, source=SBW24, consulted=PRINT_SEEN)
 C = symbol("C")

@@ -6,8 +6,8 @@ from symbound.literature.methods import Private
 from symbound.literature.patterns import uniform_replace
 from symbound.literature.sources import PRINT_SEEN, WLF16
 from symbound.symbols import M, epsilon, symbol
-from symbound.theory.properties import BoundedLoss
-from symbound.theory.theorem import Theorem
+from symbound.theory.facts.properties import BoundedLoss
+from symbound.theory.search.theorem import Theorem
 
 failure = symbol("failure")
 

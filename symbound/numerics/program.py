@@ -13,10 +13,9 @@ from typing import Any, NamedTuple
 import sympy as sp
 from sympy.core.function import AppliedUndef
 
-from symbound.bootstrap.nodes import Stirling2
 from symbound.errors import EvaluationError
 from symbound.expressions import BaggingSum, BinomialLimit, HeldPower
-from symbound.expressions.power_sum import PowerSum
+from symbound.expressions.nodes import PowerSum, Stirling2
 
 Point = Mapping[sp.Symbol, Any]
 Arithmetic = Mapping[str, Callable[..., Any]]
@@ -33,7 +32,7 @@ _CHAINS = {sp.Min: "min", sp.Max: "max", sp.And: "and", sp.Or: "or"}
 _NAMED = {sp.E: "e", sp.pi: "pi"} | dict.fromkeys([sp.nan, sp.zoo, sp.oo, -sp.oo, sp.I], "nan")
 
 
-class Step(NamedTuple):
+class Instruction(NamedTuple):
     operation: str
     operands: tuple[int, ...] = ()  # earlier steps, by position
     detail: Any = None  # if there is one, the operation takes it before the operands
@@ -44,7 +43,7 @@ class Program:
 
     def __init__(self, expr: sp.Basic, variables: Sequence[sp.Symbol]) -> None:
         self.expr, self.variables = expr, tuple(variables)
-        self.steps = [Step("variable", (), place) for place in range(len(variables))]
+        self.steps = [Instruction("variable", (), place) for place in range(len(variables))]
         self.varies = [True] * len(variables)
         self._places: dict[Any, int] = {each: place for place, each in enumerate(variables)}
         self.result = self.place(expr)
@@ -57,7 +56,7 @@ class Program:
         return self._places[expr]
 
     def emit(self, operation: str, *operands: int, detail: Any = None) -> int:
-        step = Step(operation, operands, detail)
+        step = Instruction(operation, operands, detail)
         if step not in self._places:
             self._places[step] = len(self.steps)
             self.steps.append(step)
@@ -239,7 +238,7 @@ def as_expr(number: Any) -> sp.Expr:
 
 def describe(expr: sp.Basic, point: Point = NOWHERE) -> str:
     """A formula and the place where it was evaluated, short enough for a message."""
-    from symbound.notation import to_text
+    from symbound.printing.text import to_text
 
     def short(value: sp.Basic) -> str:
         text = to_text(value)

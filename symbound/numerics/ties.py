@@ -11,8 +11,8 @@ import sympy as sp
 from symbound.errors import LimitError
 from symbound.expressions import BaggingSum, HeldPower, power, substitute
 from symbound.expressions.building import build
-from symbound.numerics.balls import precision
-from symbound.numerics.compiled import to_ball
+from symbound.numerics.arithmetic.balls import precision
+from symbound.numerics.arithmetic.compiled import to_ball
 from symbound.numerics.program import Point, as_expr
 
 MAX_BITS = 16_384

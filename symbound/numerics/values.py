@@ -15,8 +15,9 @@ from mpmath import libmp
 
 from symbound.errors import EvaluationError, InputError, LimitError
 from symbound.numerics import ties
-from symbound.numerics.balls import float_above, float_below, precision, rational
-from symbound.numerics.compiled import ball_machine, to_ball
+from symbound.numerics.arithmetic.balls import float_above, float_below, precision, rational
+from symbound.numerics.arithmetic.compiled import ball_machine, to_ball
+from symbound.numerics.arithmetic.rationals import UNDEFINED, rational_steps, rational_value
 from symbound.numerics.program import (
     NOWHERE,
     Point,
@@ -26,7 +27,6 @@ from symbound.numerics.program import (
     values_at,
     variables_of,
 )
-from symbound.numerics.rationals import UNDEFINED, rational_steps, rational_value
 
 TOLERANCE = 1e-10
 MAX_DIGITS = 10_000

@@ -7,9 +7,11 @@ from textwrap import wrap
 import sympy as sp
 
 from symbound.expressions import BaggingSum
-from symbound.notation import escape_latex, latex_terms, to_latex, to_text
-from symbound.notation.abbreviation import Definitions, abbreviate_all
-from symbound.notation.letters import letter_of
+from symbound.printing.abbreviation import Definitions, abbreviate_all
+from symbound.printing.escaping import escape_latex
+from symbound.printing.latex import latex_terms, to_latex
+from symbound.printing.letters import letter_of
+from symbound.printing.text import to_text
 from symbound.render.markup import pieces_of
 from symbound.render.widths import math_width
 from symbound.symbols import declaration

@@ -8,9 +8,11 @@ from typing import Any
 import sympy as sp
 
 from symbound.errors import InputError, LimitError, SymboundError
-from symbound.notation import Span, parse_values, refuse_suffixes, to_expression, to_text
+from symbound.parsing.conversion import to_expression
+from symbound.parsing.reading import Span, parse_values, refuse_suffixes
+from symbound.printing.text import to_text
 from symbound.symbols import STABILITIES, symbol
-from symbound.theory.formula import Formula
+from symbound.theory.formulas.formula import Formula
 
 MAX_POINTS = 10_000
 _ROUND_VALUES = 10  # the most that a range gives a table

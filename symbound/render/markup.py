@@ -10,16 +10,12 @@ import sympy as sp
 
 from symbound.errors import SymboundError
 from symbound.expressions import substitute
-from symbound.notation import (
-    escape_latex,
-    escape_markdown,
-    format_number,
-    parse,
-    to_expression,
-    to_latex,
-    to_text,
-)
-from symbound.notation.conditions import to_condition
+from symbound.parsing.conversion import to_condition, to_expression
+from symbound.parsing.reading import parse
+from symbound.printing.escaping import escape_latex, escape_markdown
+from symbound.printing.latex import to_latex
+from symbound.printing.numbers import format_number
+from symbound.printing.text import to_text
 from symbound.render.widths import math_width, text_width
 from symbound.theory.prose import Phrase
 

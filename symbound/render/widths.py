@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from symbound.notation import escape_latex
+from symbound.printing.escaping import escape_latex
 
 _TOKEN = re.compile(r"\\sum_(?=\{)|\\[A-Za-z]+|\\.|\S")
 _SCRIPT = 0.8

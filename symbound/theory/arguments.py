@@ -6,7 +6,7 @@ from inspect import Parameter, signature
 from typing import Any, ParamSpec, TypeVar
 
 from symbound.errors import InputError, suggestion
-from symbound.notation import canonical_name
+from symbound.parsing.reading import canonical_name
 from symbound.theory.prose import listed
 
 P = ParamSpec("P")

@@ -9,8 +9,8 @@ import sympy as sp
 from symbound import numerics
 from symbound.errors import AssumptionError, UndecidedError
 from symbound.expressions import Rule, names_in, substitute
-from symbound.notation import to_text
-from symbound.notation.conditions import to_condition
+from symbound.parsing.conversion import to_condition
+from symbound.printing.text import to_text
 from symbound.symbols import m
 from symbound.theory.arguments import several
 from symbound.theory.prose import inline, plain

@@ -9,15 +9,15 @@ import sympy as sp
 
 from symbound.errors import InputError
 from symbound.expressions import names_in, substitute
-from symbound.notation import to_text
+from symbound.printing.text import to_text
 from symbound.symbols import delta, domain_of, symbol
 from symbound.theory.arguments import require, several
 from symbound.theory.assumption import Assumption, attributed, settle, to_assumptions
-from symbound.theory.bindings import floored, fresh_name, resolve
-from symbound.theory.fact import Fact
-from symbound.theory.properties import Absent, BoundedLoss, Lipschitz, Ramp
-from symbound.theory.stability import Stability
-from symbound.theory.substitution import read_values
+from symbound.theory.facts.fact import Fact
+from symbound.theory.facts.properties import Absent, BoundedLoss, Lipschitz, Ramp
+from symbound.theory.facts.stability import Stability
+from symbound.theory.formulas.binding import read_values
+from symbound.theory.formulas.resolution import floored, fresh_name, resolve
 from symbound.theory.tags import Shape
 
 

@@ -10,7 +10,7 @@ from typing import Any
 import sympy as sp
 from sympy.core.symbol import Str
 
-from symbound.notation import to_text
+from symbound.printing.text import to_text
 
 
 class Phrase(sp.Expr):

@@ -10,23 +10,21 @@ import sympy as sp
 
 from symbound.errors import InputError
 from symbound.literature import THEOREMS
-from symbound.notation import to_expression
+from symbound.parsing.conversion import to_expression
 from symbound.progress import track
 from symbound.theory.arguments import read_flag, several
-from symbound.theory.catalogue import Catalogue
-from symbound.theory.theorem import Theorem
-from symbound.worlds.cases import Case, cases
+from symbound.theory.search.theorem import Catalogue, Theorem
+from symbound.worlds.comparisons import Comparison, cases, in_words
 from symbound.worlds.errata import check_errata
 from symbound.worlds.families import worlds
-from symbound.worlds.report import (
+from symbound.worlds.lookup_learners import LookupLearner
+from symbound.worlds.results import (
     NO_COUNTEREXAMPLE,
     NOT_EXERCISED,
     REFUTED,
     CheckReport,
     CheckResult,
 )
-from symbound.worlds.tables import Table
-from symbound.worlds.wording import in_words
 
 # How many of a theorem's hardest worlds a search starts from, and how many steps it takes.
 _SEARCH = {False: (2, 8), True: (6, 100)}
@@ -85,7 +83,9 @@ def _result(theorem: Theorem, seed: int, thorough: bool, shrink: sp.Expr) -> Che
     return CheckResult(theorem.id, NOT_EXERCISED, reason=reason)
 
 
-def _all_cases(theorem: Theorem, seed: int, thorough: bool, shrink: sp.Expr) -> Iterator[Case]:
+def _all_cases(
+    theorem: Theorem, seed: int, thorough: bool, shrink: sp.Expr
+) -> Iterator[Comparison]:
     met = []
     for world, table in worlds(seed, thorough):
         if found := list(cases(theorem, world, shrink)):
@@ -102,8 +102,13 @@ def _all_cases(theorem: Theorem, seed: int, thorough: bool, shrink: sp.Expr) -> 
 
 
 def _climb(
-    theorem: Theorem, table: Table, hardness: float, steps: int, random: Random, shrink: sp.Expr
-) -> Iterator[list[Case]]:
+    theorem: Theorem,
+    table: LookupLearner,
+    hardness: float,
+    steps: int,
+    random: Random,
+    shrink: sp.Expr,
+) -> Iterator[list[Comparison]]:
     """Change one entry at a time, and keep each change that leaves the bound no more room."""
     for _ in range(steps):
         trial = table.mutated(random)
@@ -113,5 +118,5 @@ def _climb(
             table, hardness = trial, _hardness(found)
 
 
-def _hardness(found: Iterable[Case]) -> float:
+def _hardness(found: Iterable[Comparison]) -> float:
     return max((case.ratio for case in found), default=0.0)

@@ -19,10 +19,10 @@ from symbound.literature.methods import (
     ReducedLeverage,
     WeightedBlocks,
 )
-from symbound.theory.fact import Fact
-from symbound.theory.properties import InfinitelyManyMembers, Members, RandomBags
+from symbound.theory.facts.fact import Fact
+from symbound.theory.facts.properties import InfinitelyManyMembers, Members, RandomBags
 from symbound.theory.tags import Refit
-from symbound.worlds.laws import (
+from symbound.worlds.finite_laws import (
     ONE,
     ZERO,
     Law,

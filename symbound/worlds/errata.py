@@ -13,19 +13,17 @@ from symbound.literature.patterns import hypothesis, pointwise, uniform_remove, 
 from symbound.literature.sources import OCR_ONLY
 from symbound.losses import zero_one
 from symbound.symbols import B, M, T, alpha, beta, epsilon, gamma, k, m, p, rho
-from symbound.theory.catalogue import Catalogue
-from symbound.theory.claims import Inequality
-from symbound.theory.fact import Base, Fact, pattern_of
-from symbound.theory.properties import BoundedLoss, Classifier, Lipschitz
+from symbound.theory.facts.claims import Inequality
+from symbound.theory.facts.fact import Base, Fact, pattern_of
+from symbound.theory.facts.properties import BoundedLoss, Classifier, Lipschitz
+from symbound.theory.facts.stability import Stability
 from symbound.theory.prose import Phrase
-from symbound.theory.stability import Stability
-from symbound.theory.theorem import Theorem
+from symbound.theory.search.theorem import Catalogue, Theorem
 from symbound.worlds import witnesses
-from symbound.worlds.cases import cases
+from symbound.worlds.comparisons import cases, in_words
 from symbound.worlds.ensembles import draws, subsamples
 from symbound.worlds.quantities import SECOND_REMOVAL
-from symbound.worlds.report import ErratumResult
-from symbound.worlds.wording import in_words
+from symbound.worlds.results import ErratumResult
 from symbound.worlds.world import World
 
 _CATALOGUE = Catalogue(THEOREMS)

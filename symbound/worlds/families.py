@@ -8,7 +8,7 @@ from typing import Any
 
 from flint import fmpq
 
-from symbound.worlds import learners, methods, witnesses
+from symbound.worlds import learners, method_learners, witnesses
 from symbound.worlds.ensembles import (
     Bags,
     bagged,
@@ -18,11 +18,11 @@ from symbound.worlds.ensembles import (
     subbagged,
     subsamples,
 )
-from symbound.worlds.laws import ONE, Number, equally
+from symbound.worlds.finite_laws import ONE, Number, equally
+from symbound.worlds.finite_losses import ITSELF, Scoring, absolute, ramp, zero_one
 from symbound.worlds.learners import HALF, coins
+from symbound.worlds.lookup_learners import BITS, LookupLearner, blank
 from symbound.worlds.samples import Sequences
-from symbound.worlds.scoring import ITSELF, Scoring, absolute, ramp, zero_one
-from symbound.worlds.tables import BITS, Table, blank
 from symbound.worlds.world import Learner, World
 
 FAIR, SKEWED, RARE = equally(2), (fmpq(3, 4), fmpq(1, 4)), (fmpq(1, 10), fmpq(9, 10))
@@ -31,7 +31,7 @@ _DISTANCE, _FAR, _MISTAKE, _RAMP = absolute((0, 1)), absolute((0, 16)), zero_one
 
 
 @lru_cache(maxsize=2)
-def worlds(seed: int, thorough: bool) -> list[tuple[World, Table | None]]:
+def worlds(seed: int, thorough: bool) -> list[tuple[World, LookupLearner | None]]:
     """Each world, with its table if a search may start from it. Worlds keep what they measure."""
     random = Random(seed)
     tables = [each.shuffled(random) for each in _blanks() for _ in range(8 if thorough else 1)]
@@ -113,14 +113,14 @@ def _regularised() -> Iterator[World]:
         ((ONE, ONE), HALF / 4),
     ]:
         for m in (1, 4, 12):
-            yield World(methods.tikhonov(features, loss, weight, "mean"), FAIR, m, loss)
-            yield World(methods.tikhonov(features, loss, weight * m, "sum"), FAIR, m, _RAMP)
+            yield World(method_learners.tikhonov(features, loss, weight, "mean"), FAIR, m, loss)
+            yield World(method_learners.tikhonov(features, loss, weight * m, "sum"), FAIR, m, _RAMP)
         for m, members in [(2, 2), (3, 1)]:
-            base = methods.tikhonov(features, loss, 4 * weight, "sum")
+            base = method_learners.tikhonov(features, loss, 4 * weight, "sum")
             yield World(bagged(base, draws(), members), FAIR, m, loss)
     for table in ([(0, 1), (1, 0)], [(0, 2), (2, 0), (1, 1)]):
         for odds, m in [(fmpq(3, 2), 3), (fmpq(21, 20), 4), (fmpq(51, 50), 9)]:
-            yield methods.gibbs_posterior(table, odds, m)
+            yield method_learners.gibbs_posterior(table, odds, m)
 
 
 def _descents() -> Iterator[World]:
@@ -133,8 +133,8 @@ def _descents() -> Iterator[World]:
         ([eighth] * 3, 5),
         ([eighth] * 7, 2),
     ]
-    for landscape, (steps, m) in product(methods.LANDSCAPES, schedules):
-        yield methods.gradient_descent(landscape, steps, m)
+    for landscape, (steps, m) in product(method_learners.LANDSCAPES, schedules):
+        yield method_learners.gradient_descent(landscape, steps, m)
 
 
 _SCHEMES: list[tuple[Bags, int, int | None]] = [
@@ -216,7 +216,7 @@ def _exhaustive(m: int) -> Iterator[World]:
     return (each.world() for each in table.all_fillings())
 
 
-def _blanks() -> Iterator[Table]:
+def _blanks() -> Iterator[LookupLearner]:
     kinds: list[dict[str, Any]] = [{}, {"reads": Sequences}, {"seed": coins()}]
     for m, chances in [(2, SKEWED), (2, equally(3)), (3, FAIR), (4, RARE)]:
         setting = partial(World, chances=chances, m=m)

@@ -1,7 +1,7 @@
 """The exact law of the gap between a world's risk and its observed error."""
 
 from symbound.theory.tags import Error, Of, Refit
-from symbound.worlds.laws import ONE, ZERO, Law, mean, merged
+from symbound.worlds.finite_laws import ONE, ZERO, Law, mean, merged
 from symbound.worlds.samples import Sample, Tallies
 from symbound.worlds.world import Unmeasurable, World, remembered
 

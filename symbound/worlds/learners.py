@@ -6,9 +6,9 @@ from typing import Any
 from flint import fmpq
 
 from symbound.literature.methods import NearestNeighbours
-from symbound.worlds.laws import ONE, ZERO, Number
+from symbound.worlds.finite_laws import ONE, ZERO, Number
+from symbound.worlds.finite_losses import listing
 from symbound.worlds.samples import Sample, Sequences
-from symbound.worlds.scoring import listing
 from symbound.worlds.world import NO_SEED, Fit, Learner, Seeds
 
 HALF = fmpq(1, 2)

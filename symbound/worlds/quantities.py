@@ -11,16 +11,16 @@ from math import comb
 import sympy as sp
 from flint import fmpq
 
-from symbound.notation import to_expression
+from symbound.parsing.conversion import to_expression
 from symbound.symbols import delta, epsilon, k
-from symbound.theory.properties import RandomBags, Scheme
+from symbound.theory.facts.properties import RandomBags, Scheme
 from symbound.theory.tags import Of, Perturbation, Refit
 from symbound.worlds.ensembles import Bagged
-from symbound.worlds.facts import facts_of
-from symbound.worlds.laws import ONE, ZERO, Law, Number, mean, merged, rational
-from symbound.worlds.methods import Tikhonov
+from symbound.worlds.finite_laws import ONE, ZERO, Law, Number, mean, merged, rational
+from symbound.worlds.method_learners import Tikhonov
 from symbound.worlds.scope import Scope
 from symbound.worlds.stabilities import distances, with_an_empty_slot
+from symbound.worlds.true_facts import facts_of
 from symbound.worlds.world import Unmeasurable, World, remembered
 
 # The quantity, and the bound on it that would say nothing.

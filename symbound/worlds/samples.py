@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from flint import fmpq
 
-from symbound.worlds.laws import Law, Number, sequences, shapes, spelled_out, tallies
+from symbound.worlds.finite_laws import Law, Number, sequences, shapes, spelled_out, tallies
 
 Sample = tuple[Any, ...]
 

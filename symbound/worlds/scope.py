@@ -12,7 +12,7 @@ from symbound import numerics
 from symbound.errors import EvaluationError, UndecidedError
 from symbound.expressions import BaggingSum, substitute
 from symbound.symbols import m
-from symbound.worlds.laws import Number, exact
+from symbound.worlds.finite_laws import Number, exact
 from symbound.worlds.world import Unmeasurable, remembered
 
 _NEAR = 1e-12  # floats that are relatively this close do not settle a comparison
@@ -125,7 +125,7 @@ def _is_inner(total: BaggingSum) -> bool:
 
 
 def _written_out(total: BaggingSum, at: Mapping[sp.Symbol, sp.Expr]) -> sp.Expr:
-    from symbound.bootstrap.law import occupancy
+    from symbound.bootstrap.law.distribution import occupancy
 
     size, draws = (int(substitute(each, at)) for each in (total.size, total.draws))
     law, counts = occupancy(size, draws), map(sp.Integer, range(1, min(size, draws) + 1))

@@ -7,11 +7,21 @@ from typing import Any, NamedTuple
 
 import sympy as sp
 
-from symbound.theory.stability import Stability
+from symbound.theory.facts.stability import Stability
 from symbound.theory.tags import Index, Notion, Of, Perturbation, Refit, Seed, Tag
-from symbound.worlds.laws import ONE, ZERO, Law, Number, exact, exceeded, mean, mean_vector, merged
+from symbound.worlds.finite_laws import (
+    ONE,
+    ZERO,
+    Law,
+    Number,
+    exact,
+    exceeded,
+    mean,
+    mean_vector,
+    merged,
+)
+from symbound.worlds.finite_losses import ITSELF
 from symbound.worlds.samples import Sample, Slot
-from symbound.worlds.scoring import ITSELF
 from symbound.worlds.world import Fit, Unmeasurable, World, remembered
 
 

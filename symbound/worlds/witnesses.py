@@ -7,14 +7,14 @@ from typing import Any
 
 from flint import fmpq
 
-from symbound.theory.fact import Fact
+from symbound.theory.facts.fact import Fact
 from symbound.worlds import learners
 from symbound.worlds.ensembles import Bags, bagged, designed, draws, subbagged, subsamples
-from symbound.worlds.laws import ONE, equally
+from symbound.worlds.finite_laws import ONE, equally
+from symbound.worlds.finite_losses import Scoring, absolute, zero_one
 from symbound.worlds.learners import HALF, by_point, coins
-from symbound.worlds.methods import tikhonov
+from symbound.worlds.method_learners import tikhonov
 from symbound.worlds.samples import Sample
-from symbound.worlds.scoring import Scoring, absolute, zero_one
 from symbound.worlds.world import Fit, Learner, Seeds, World
 
 _FAIR, _SIGNS = equally(2), (-1, 1)

@@ -5,11 +5,11 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property, wraps
 from typing import Any, TypeVar, cast
 
-from symbound.theory.fact import Fact
+from symbound.theory.facts.fact import Fact
 from symbound.theory.tags import Of, Refit
-from symbound.worlds.laws import ONE, Law, Number, sequences, spelled_out, tallies
+from symbound.worlds.finite_laws import ONE, Law, Number, sequences, spelled_out, tallies
+from symbound.worlds.finite_losses import ITSELF, Scoring, listing
 from symbound.worlds.samples import Sample, Sequences, Tallies
-from symbound.worlds.scoring import ITSELF, Scoring, listing
 
 Fit = tuple[Number, ...]  # the prediction at each point
 _Function = TypeVar("_Function", bound=Callable[..., Any])

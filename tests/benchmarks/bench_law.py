@@ -7,7 +7,7 @@ import numpy as np
 from scipy.special import stirling2
 from sympy.functions.combinatorial.numbers import stirling
 
-from symbound.bootstrap.law import occupancy
+from symbound.bootstrap.law.distribution import occupancy
 from tests.benchmarks.harness import Benchmark, Side
 
 

@@ -1,6 +1,6 @@
 import pytest
 
-from symbound.theory.explanation import UNREVIEWED
+from symbound.render.explanation import UNREVIEWED
 
 
 def test_report_says_which_file_it_kept(shell, tmp_path, monkeypatch):

@@ -21,7 +21,7 @@ from sklearn.svm import LinearSVC, LinearSVR
 
 import symbound as sb
 from symbound.estimators import certify
-from symbound.theory.explanation import UNREVIEWED
+from symbound.render.explanation import UNREVIEWED
 from tests.estimators.logistic import logistic
 
 NEAREST, RIDGE = KNeighborsClassifier(1), Ridge(30, fit_intercept=False)

@@ -18,7 +18,7 @@ from sklearn.tree import DecisionTreeClassifier, ExtraTreeRegressor
 
 import symbound as sb
 from symbound.estimators import measure_stability
-from symbound.estimators.intervals import mean_interval
+from symbound.estimators.confidence_interval import mean_interval
 from symbound.estimators.trials import with_empty_slot
 
 RANDOM = np.random.default_rng(0)

@@ -12,7 +12,7 @@ import sympy as sp
 
 import symbound as sb
 from symbound.expressions import BaggingSum, BinomialLimit, HeldPower
-from symbound.expressions.power_sum import PowerSum
+from symbound.expressions.nodes import PowerSum
 from symbound.symbols import STABILITIES, domain_of
 
 RATES = ["3/m^0.75", "log(m + 1)/m", "1/sqrt(m)", "log(m)^2/m^0.3 + 2/m^2", "1/(m + 1)"]

@@ -8,7 +8,7 @@ import pytest
 from matplotlib.figure import Figure
 
 import symbound as sb
-from symbound.theory.explanation import UNREVIEWED
+from symbound.render.explanation import UNREVIEWED
 
 OURS, THEIRS = sb.theorem("symbound:cantelli"), sb.theorem("BE02:thm12")
 AT = {"beta": "1/m", "M": 1, "delta": 0.05, "m": "10..1e3"}

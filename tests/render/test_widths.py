@@ -1,7 +1,8 @@
 import re
 
 import symbound as sb
-from symbound.notation import escape_latex, to_latex
+from symbound.printing.escaping import escape_latex
+from symbound.printing.latex import to_latex
 from symbound.render.widths import math_width, text_width
 
 

@@ -12,16 +12,16 @@ from symbound.literature.methods import Family, StronglyConvex
 from symbound.literature.patterns import hypothesis, uniform_remove, uniform_replace
 from symbound.symbols import M, Q, T, beta, delta, epsilon, m, symbol
 from symbound.theory.assumption import yours
-from symbound.theory.claims import Inequality
-from symbound.theory.properties import SeedInfluence
+from symbound.theory.facts.claims import Inequality
+from symbound.theory.facts.properties import SeedInfluence
 from symbound.theory.prose import Phrase
 from symbound.theory.tags import ANY
 from symbound.worlds import learners
-from symbound.worlds.cases import cases
+from symbound.worlds.comparisons import cases
 from symbound.worlds.errata import concluding, retagged, variant
 from symbound.worlds.families import overfitting
-from symbound.worlds.laws import equally
-from symbound.worlds.methods import gibbs_posterior
+from symbound.worlds.finite_laws import equally
+from symbound.worlds.method_learners import gibbs_posterior
 from symbound.worlds.world import World
 
 

@@ -7,11 +7,11 @@ import pytest
 import symbound as sb
 from symbound.theory.assumption import open_conditions
 from symbound.worlds import learners
-from symbound.worlds.cases import cases
+from symbound.worlds.comparisons import cases
 from symbound.worlds.ensembles import bagged, coin_flips, designed, draws, subbagged, subsamples
-from symbound.worlds.laws import ONE, equally
-from symbound.worlds.methods import tikhonov
-from symbound.worlds.scoring import absolute, ramp
+from symbound.worlds.finite_laws import ONE, equally
+from symbound.worlds.finite_losses import absolute, ramp
+from symbound.worlds.method_learners import tikhonov
 from symbound.worlds.world import World
 
 FAIR, LABELS = equally(2), (1, -1, 1)

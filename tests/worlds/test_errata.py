@@ -12,12 +12,12 @@ from symbound.literature.patterns import pointwise, uniform_remove
 from symbound.symbols import B, M, T, beta, delta, epsilon, gamma, m, p
 from symbound.theory.tags import Error, Of
 from symbound.worlds import learners, witnesses
-from symbound.worlds.cases import cases
+from symbound.worlds.comparisons import cases
 from symbound.worlds.ensembles import bagged, draws, subsamples
 from symbound.worlds.errata import check_errata, counterexamples
+from symbound.worlds.finite_laws import equally, exact
+from symbound.worlds.finite_losses import absolute
 from symbound.worlds.gaps import gap_law
-from symbound.worlds.laws import equally, exact
-from symbound.worlds.scoring import absolute
 from symbound.worlds.stabilities import stability
 from symbound.worlds.world import Seeds, World
 

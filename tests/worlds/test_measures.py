@@ -11,20 +11,20 @@ from flint import fmpq
 from scipy.optimize import linprog
 
 import symbound as sb
-from symbound.constructors import to_algorithm
+from symbound.algorithms.constructors import to_algorithm
 from symbound.literature.methods import Leverage, Private, ReducedLeverage
 from symbound.literature.patterns import hypothesis, pointwise, uniform_remove, uniform_replace
-from symbound.theory.properties import Lipschitz, SeedInfluence, Symmetric
+from symbound.theory.facts.properties import Lipschitz, SeedInfluence, Symmetric
 from symbound.theory.tags import Error, Of, Refit
-from symbound.worlds import learners, methods
+from symbound.worlds import learners, method_learners
 from symbound.worlds.ensembles import bagged, designed, draws, subbagged, subsamples
-from symbound.worlds.facts import facts_of, stability_kinds
+from symbound.worlds.finite_laws import ONE, equally, exceeded, mean
+from symbound.worlds.finite_losses import absolute, ramp, zero_one
 from symbound.worlds.gaps import family_gap_law, gap_law
-from symbound.worlds.laws import ONE, equally, exceeded, mean
 from symbound.worlds.quantities import _largest_move
 from symbound.worlds.samples import Sequences
-from symbound.worlds.scoring import absolute, ramp, zero_one
 from symbound.worlds.stabilities import stability
+from symbound.worlds.true_facts import facts_of, stability_kinds
 from symbound.worlds.world import Learner, World
 
 FAIR, SKEWED = equally(2), (fmpq(3, 4), fmpq(1, 4))
@@ -140,7 +140,7 @@ def test_other_constants():
 
 def test_the_tikhonov_fit_beats_a_fine_grid():
     features, loss, weight = (fmpq(1, 2), -2 * ONE), absolute((-1, 1)), fmpq(1, 3)
-    learner = methods.tikhonov(features, loss, weight, "mean")
+    learner = method_learners.tikhonov(features, loss, weight, "mean")
     for tally in [(3, 0), (2, 1), (1, 2), (0, 3)]:
 
         def objective(w, tally=tally):
@@ -152,7 +152,7 @@ def test_the_tikhonov_fit_beats_a_fine_grid():
 
 
 def test_the_gibbs_posterior_is_the_exponential_one():
-    world = methods.gibbs_posterior([(0, 2), (2, 0), (1, 1)], fmpq(3, 2), 3)
+    world = method_learners.gibbs_posterior([(0, 2), (2, 0), (1, 1)], fmpq(3, 2), 3)
     weight = mpmath.mpf(world.learner.declared[0].weight.evalf())
     for tally, refit in [((2, 1), None), ((2, 0), Refit.RETRAINED)]:
         totals = [2 * tally[1], 2 * tally[0], sum(tally)]
@@ -161,7 +161,7 @@ def test_the_gibbs_posterior_is_the_exponential_one():
         assert float(world.runs(tally, Of.LOSS, refit)[0][0][0]) == pytest.approx(float(expected))
 
 
-@pytest.mark.parametrize("landscape", methods.LANDSCAPES, ids=lambda each: each.name)
+@pytest.mark.parametrize("landscape", method_learners.LANDSCAPES, ids=lambda each: each.name)
 def test_each_landscape_has_the_constants_that_it_declares(landscape):
     reach = 8 if landscape.radius else 24
     grid = [fmpq(n, 8) for n in range(-reach, reach + 1)]

@@ -1,0 +1,1 @@
+"""How a formula behaves as one variable grows."""

@@ -1,0 +1,1 @@
+"""Searches over one parameter: inverses, optima and crossovers."""

@@ -1,0 +1,249 @@
+"""The best value of one parameter: the global minimum of a formula plus an added term."""
+
+import heapq
+import math
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import sympy as sp
+from flint import arb
+
+from symbound import numerics
+from symbound.analysis.solving import in_symbols
+from symbound.analysis.solving.bisection import MAX_BOXES, Place, Run
+from symbound.analysis.solving.enclosures import BITS, MAX_WORK, Enclosures
+from symbound.analysis.solving.problems import Problem, range_ends, reopen, unknown_name
+from symbound.errors import EvaluationError, UndecidedError
+from symbound.numerics.arithmetic.balls import float_below
+from symbound.numerics.arithmetic.intervals import INFINITY
+from symbound.printing.numbers import format_number
+from symbound.printing.text import to_text
+from symbound.theory.assumption import open_conditions
+from symbound.theory.formulas.binding import read_values, require_no_capture
+from symbound.theory.formulas.formula import Formula, as_formula
+from symbound.theory.prose import listed
+from symbound.theory.tags import Status
+
+# The search stops when nothing can be lower by this share: at first the one that fixes a smooth
+# minimum to the last digits of a float, and after many boxes the one that is promised.
+_FINE, TOLERANCE = 2.0**-100, 1e-9
+_PATIENCE = 300
+
+
+@dataclass(frozen=True, repr=False)
+class Optimum:
+    """Where a formula is least, and its value there: numbers, or SymPy expressions.
+
+    ``at_boundary`` marks an end of the allowed values. If that end is not attained, as infinity is
+    not, ``value`` is the limit. ``closed_form`` is the argument as an exact expression, if there is
+    one, and an answer in symbols holds under ``conditions``.
+    """
+
+    name: str
+    argument: Any
+    value: Any
+    at_boundary: bool
+    status: Status
+    closed_form: sp.Expr | None = None
+    conditions: tuple[sp.Basic, ...] = ()
+    attained: bool = True
+
+    def __str__(self) -> str:
+        argument, value = _text(self.argument), _text(self.value, self.status.rounding)
+        if self.attained:
+            words = f"least value {value}, at {self.name} = {argument}"
+        else:
+            words = f"tends to {value} as {self.name} -> {argument}"
+        words += ", on the boundary" * self.at_boundary
+        words += " (approximate)" * (self.status is Status.APPROXIMATE)
+        return words + (
+            f"  [if {listed(map(to_text, self.conditions))}]" if self.conditions else ""
+        )
+
+    __repr__ = __str__
+
+
+def optimize(
+    formula: Formula, name: Any, plus: Any, within: Any, bindings: Mapping[str, Any]
+) -> Optimum:
+    name = unknown_name(name, bindings)
+    ends = range_ends(name, within)
+    require_no_capture(formula, {**read_values(bindings), "plus": as_formula(plus)})
+    companions = [plus, *(0 if end is None else end for end in ends)]
+    formula, added, *bound = reopen(formula, name, bindings, companions)
+    low, high = (None if e is None else b.expr for e, b in zip(ends, bound, strict=True))
+    problem = Problem([formula, added], name, (low, high))
+    expr = formula.expr + added.expr
+    statuses = {formula.status, added.status} - {Status.EXACT} or {Status.EXACT}
+    status = statuses.pop() if len(statuses) == 1 else Status.APPROXIMATE
+    return (_in_symbols if problem.unbound else _in_numbers)(problem, expr, status)
+
+
+def _in_symbols(problem: Problem, expr: sp.Expr, status: Status) -> Optimum:
+    argument, assumptions, slope = in_symbols.minimiser(problem, expr)
+    if attained := not in_symbols.is_open_end(problem, argument):
+        value = in_symbols.value_at(expr, problem.variable, argument)
+    else:
+        value = problem.limit(expr, argument, from_below=slope < 0)
+    conditions = tuple(dict.fromkeys(open_conditions(assumptions)))
+    return Optimum(
+        problem.name, argument, value, bool(slope), status, argument, conditions, attained
+    )
+
+
+def _in_numbers(problem: Problem, expr: sp.Expr, status: Status) -> Optimum:
+    least, exact = minimise(problem, expr), None
+    if least.limit is None:
+        point = {problem.variable: problem.axis.exact(least.place)}
+        value = numerics.evaluate(expr, point, status.rounding)
+    elif least.limit.is_infinite:
+        value = float(least.limit)
+    else:
+        value = numerics.evaluate(least.limit, rounding=status.rounding)
+    if not (least.at_boundary or problem.axis.integer):
+        with suppress(UndecidedError, EvaluationError):
+            root, needs = in_symbols.turning_point(problem, expr)
+            exact = root if all(map(numerics.decide, needs)) else None
+    attained = least.limit is None
+    conditions = problem.left_open(least.place) if attained else ()
+    return Optimum(
+        problem.name, least.argument, value, least.at_boundary, status, exact, conditions, attained
+    )
+
+
+class Least(NamedTuple):
+    place: Place
+    argument: Any
+    limit: sp.Expr | None  # the value, at an end that is only approached
+    at_boundary: bool
+    floor: float  # no value is below this
+
+
+def minimise(problem: Problem, expr: sp.Expr) -> Least:
+    """Branch and bound over all allowed values, and the limits at the ends that are open."""
+    allowed, axis = problem.allowed(), problem.axis
+    search = _Search(Enclosures(expr, axis))
+    ends, limits = [place for run in allowed for place in run[:2]], {}
+    for place in dict.fromkeys(ends):
+        if (end := problem.approached(place)) is None:
+            search.visit(place)
+            continue
+        with suppress(UndecidedError):
+            limits[place] = problem.limit(expr, end, from_below=place == problem.whole.last)
+            search.offer(place, limits[place])
+    floor = search.run(allowed)
+    place, end = search.place, problem.approached(search.place)
+    if end is not None and place in limits and not search.is_attained:
+        if (level := _level_stretch(problem, expr - limits[place], allowed, place)) is None:
+            return Least(place, float(end), limits[place], True, floor)
+        return Least(level, axis.number(level), None, level in ends, floor)
+    if end is not None:
+        raise UndecidedError(f"the formula still falls at {problem.name} = {axis.text(place)}")
+    if not (axis.integer or place in ends or any(search.curve.ranges(place - 1, place + 1))):
+        raise UndecidedError(f"the formula may have a pole at {problem.name} = {axis.text(place)}")
+    return Least(place, axis.number(place), None, place in ends, floor)
+
+
+def _level_stretch(
+    problem: Problem, excess: sp.Expr, allowed: list[Run], end: Place
+) -> Place | None:
+    """Where a formula that comes to equal its limit, as ``max(1, 10/m)`` does, first does so."""
+    if excess.has(sp.oo, -sp.oo) or not excess.has(*in_symbols.ROUGH):
+        return None
+    top = end == problem.whole.last
+    curve, over = Enclosures(excess, problem.axis), allowed[-top]
+    with suppress(UndecidedError):
+        if curve.sign_at(over.first + 2**64 if end == math.inf else end) == 0:
+            run = problem.axis.run_from_end(curve.judge(lambda sign: sign == 0), over, top)
+            if run and problem.approached(start := run.first if top else run.last) is None:
+                return start
+    return None
+
+
+class _Search:
+    def __init__(self, curve: Enclosures) -> None:
+        self.curve = curve
+        self.place: Place = None
+        self.best, self.is_attained = INFINITY, False
+        self._rival = INFINITY  # no other value that was seen is below this
+
+    def offer(self, place: Place, limit: sp.Expr) -> None:
+        with numerics.precision(BITS):
+            value = arb(float(limit)) if limit.is_infinite else numerics.to_ball(limit)
+        self._compare(place, value, is_attained=False)
+
+    def visit(self, place: Place) -> None:
+        if (rough := self.curve.modelled(place)) is not None and rough > self.best:
+            return
+        is_best = self.is_attained and place == self.place
+        if not is_best and (value := self.curve.at(place)) is not None:
+            self._compare(place, value, is_attained=True)
+
+    def _compare(self, place: Place, value: arb, is_attained: bool) -> None:
+        with numerics.precision(2 * BITS):
+            if value < self.bar(0):
+                self.place, self.is_attained = place, is_attained
+                self.best, value = value, self.best
+            self._rival = min(self._rival, value.lower())
+
+    def bar(self, share: float) -> arb:
+        """A box with nothing below this is of no more interest."""
+        with numerics.precision(2 * BITS):
+            if not self.best.is_finite():
+                return self.best
+            # If the best value is itself uncertain, the promise is kept from its upper end.
+            ends = (self.best.lower(), share), (self.best.upper(), TOLERANCE)
+            return max((end - abs(end) * slack).lower() for end, slack in ends)
+
+    def run(self, allowed: list[Run]) -> float:
+        """Find the least value, and return a number that no value is below."""
+        boxes = [(-INFINITY, *run[:2]) for run in allowed]
+        for count in range(MAX_BOXES):
+            is_early = count < _PATIENCE and 2 * self.curve.work < MAX_WORK
+            share = _FINE if is_early else TOLERANCE
+            if not boxes or boxes[0][0] >= self.bar(share):
+                if self.place is None:
+                    raise EvaluationError("the formula has no finite real value in the range")
+                if self._rival < self.bar(TOLERANCE):
+                    raise UndecidedError(
+                        f"near {self.curve.variable} = {self.curve.axis.text(self.place)}, the "
+                        "values cannot be computed closely enough to tell which is least"
+                    )
+                with numerics.precision(BITS):
+                    lowest = self.bar(share if boxes else 0), self.best.lower(), self._rival
+                    return float_below(min(lowest))
+            inherited, first, last = heapq.heappop(boxes)
+            halves = self.curve.axis.halves(first, last) if first < last else [(first, last)]
+            if 4 * last <= 5 * first or not self.curve.moves_a_size:  # where values are costly
+                self.visit(halves[0][1])
+            for start, stop in halves:
+                if start == stop:
+                    self.visit(start)
+                else:
+                    heapq.heappush(boxes, (self._floor(start, stop, inherited), start, stop))
+        raise UndecidedError(
+            f"cannot prove where the formula is least; the best found is at "
+            f"{self.curve.variable} = {self.curve.axis.text(self.place or first)}. "
+            "A narrower range, given as within=, may help"
+        )
+
+    def _floor(self, first: Place, last: Place, floor: arb) -> arb:
+        bar = self.bar(_FINE)
+        for low, _ in self.curve.ranges(first, last):
+            if (floor := max(floor, low)) >= bar:
+                break
+        return floor
+
+
+def _text(value: Any, rounding: str = "nearest") -> str:
+    if isinstance(value, sp.Basic):
+        return {sp.oo: "infinity", -sp.oo: "-infinity"}.get(value) or to_text(value)
+    if math.isinf(value):
+        return "infinity" if value > 0 else "-infinity"
+    return (
+        str(int(value))
+        if value == int(value) and abs(value) < 1e15
+        else format_number(value, 6, rounding)
+    )

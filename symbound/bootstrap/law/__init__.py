@@ -1,0 +1,1 @@
+"""The law of d, the number of distinct points in n draws from m."""

@@ -1,0 +1,224 @@
+"""Formulas near the bagging sum: the 0.632 rule, Jensen's bounds and the asymptotic expansion."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from functools import cache
+from math import factorial
+from typing import Any, Literal
+
+import sympy as sp
+from sympy.core.function import AppliedUndef
+
+from symbound import numerics
+from symbound.bootstrap.sums.closed_forms import MAX_DEGREE, replace_sums
+from symbound.errors import InputError, LimitError, UndecidedError
+from symbound.expressions import BaggingSum, HeldPower, power, substitute
+from symbound.expressions.nodes import PowerSum
+
+MAX_TERMS = 8
+_SHARE = sp.Rational(632, 1000)
+
+Side = Literal["upper", "lower", "exact"]
+
+
+def rule_of_thumb(expr: sp.Expr) -> sp.Expr:
+    """Take every bag to hold the share 0.632 of the points, or ``1 - exp(-draws/size)``.
+
+    A sum that has already closed gets the same treatment through its powers and power sums.
+    """
+    expr = replace_sums(expr, _at_typical_share)
+    parts = expr.atoms(sp.Pow, HeldPower, PowerSum)
+    return substitute(expr, {x: limit for x in parts if (limit := _limit_of(x)) is not None})
+
+
+def _share(ratio: sp.Expr) -> sp.Expr:
+    return _SHARE if ratio == 1 else 1 - sp.exp(-ratio)
+
+
+def _at_typical_share(node: BaggingSum) -> sp.Expr:
+    rate, size, draws = map(rule_of_thumb, (node.rate, node.size, node.draws))
+    return _at_share(rate, node.index, size, _share(draws / size))
+
+
+def _at_share(rate: sp.Expr, index: sp.Symbol, size: sp.Expr, share: sp.Expr) -> sp.Expr:
+    """``share*rate(share*size)``, with the powers of the share gathered."""
+    q = sp.Dummy("q", positive=True)
+    value = q * substitute(rate, {index: q * size})
+    if not share.is_Rational:
+        value = sp.powsimp(sp.expand_power_base(value, deep=False), combine="exp")
+    return substitute(value, {q: share})
+
+
+def _limit_of(part: sp.Expr) -> sp.Expr | None:
+    if isinstance(part, PowerSum):
+        # These make the rule exact for 1/(j + 1) and for 1/j**2.
+        size, exponent = part.args
+        if exponent == size:
+            return (size + 1) / (_SHARE * size + 1)
+        return 1 / _share((exponent + 1) / size)
+    base, draws = part.args
+    if not (base.is_Add or isinstance(part, HeldPower)) or not draws.is_integer:
+        return None
+    missed, size = (1 - base).as_numer_denom()
+    if not (missed.is_Integer and missed > 0 and size.is_integer and size != 1):
+        return None
+    ratio = missed * draws / size
+    if ratio.is_Integer and 0 < ratio <= MAX_DEGREE + 1:
+        return (1 - _SHARE) ** ratio
+    return None if draws.is_number or size.is_number else sp.exp(-ratio)
+
+
+def jensen(node: BaggingSum, given: Iterable[sp.Basic] = ()) -> tuple[sp.Expr, Side]:
+    """``q*rate(q*size)``, with q the mean share of distinct points, and its side of the sum.
+
+    The curvature of ``j*rate(j)`` must be proved, from the symbols' domains and what is ``given``.
+    """
+    x = sp.Dummy("x", positive=True)
+    known = (*given, x >= 1, x <= node.size, x <= node.draws)
+    rate = substitute(node.rate, {node.index: x})
+    concave, convex = (_is_concave(sign * x, rate, x, known) for sign in (1, -1))
+    if not (concave or convex):
+        raise UndecidedError(
+            "Jensen's inequality needs j*rate(j) to be concave or convex from 1 to the size, "
+            "and neither could be proved"
+        )
+    bound = _at_share(rate, x, node.size, 1 - power(1 - 1 / node.size, node.draws))
+    return bound, "exact" if concave and convex else "upper" if concave else "lower"
+
+
+def _is_concave(weight: sp.Expr, rate: sp.Expr, x: sp.Symbol, known: tuple[Any, ...]) -> bool:
+    """Whether ``weight*rate`` is proved concave in x."""
+
+    def proved(condition: sp.Basic) -> bool:
+        return condition is sp.true or numerics.decide(condition, given=known) is True
+
+    if not _rough_part(rate, x):
+        second = sp.factor_terms(sp.expand_mul((weight * rate).diff(x, 2)))
+        bases = _bases(weight, x) + _bases(rate, x)
+        return all(proved(base > 0) for base in bases) and proved(second <= 0)
+    rough = [each for each in sp.Mul.make_args(rate) if _rough_part(each, x)]
+    if len(rough) > 1:
+        return False
+    [part] = rough
+    weight *= rate / part
+    # Sums and minima of concave functions are concave.
+    sign = {sp.Min: 1, sp.Max: -1}.get(part.func)
+    if part.is_Add or (sign and proved(sign * weight >= 0)):
+        return all(_is_concave(weight, each, x, known) for each in part.args)
+    return False
+
+
+def _rough_part(expr: sp.Expr, x: sp.Symbol, smooth: Any = ()) -> sp.Expr | None:
+    """A part that depends on x other than by arithmetic, powers, exp, log and ``smooth``."""
+    if expr == x or x not in expr.free_symbols:
+        return None
+    kinds: Any = (sp.Add, sp.Mul, sp.Pow, sp.exp, sp.log, *smooth)
+    if not isinstance(expr, kinds):
+        return expr
+    return next((found for each in expr.args if (found := _rough_part(each, x, smooth))), None)
+
+
+def _bases(expr: sp.Expr, x: sp.Symbol) -> list[sp.Expr]:
+    """What must stay positive for a formula to be smooth in x."""
+    powers = [p for p in expr.atoms(sp.Pow) if not (p.exp.is_Integer and p.exp > 0)]
+    return [part.args[0] for part in (*powers, *expr.atoms(sp.log)) if part.has(x)]
+
+
+def expansion(node: BaggingSum, order: int) -> sp.Expr:
+    """The first ``order`` terms of the sum for a large size, each smaller by a factor 1/size.
+
+    They come from Taylor's series of ``j*rate(j)`` about ``(1 - exp(-draws/size))*size``. An
+    undefined rate is taken to have derivatives that fall as a power's do.
+    """
+    if not isinstance(order, int) or isinstance(order, bool) or order < 1:
+        raise InputError(f"the order of an expansion is a positive integer, not {order!r}")
+    if order > MAX_TERMS:
+        raise LimitError(f"an expansion has at most {MAX_TERMS} terms")
+    j, q = sp.Dummy("j", positive=True), sp.Dummy("q", positive=True)
+    rate, size = substitute(node.rate, {node.index: j}), node.size
+    _require_power_like(rate, j)
+    ratio = _ratio(node)
+    unseen = sp.exp(-ratio)
+
+    # j**(r - 1) times the r-th derivative of j*rate(j), by Leibniz's rule.
+    scaled = [rate]
+    derivative = rate
+    for r in range(1, 2 * order - 1):
+        before, derivative = derivative, sp.expand_mul(derivative.diff(j))
+        scaled.append(sp.expand_mul(j**r * derivative + r * j ** (r - 1) * before))
+
+    terms = [_at_share(rate, j, size, 1 - unseen)]
+    moments = _moment_coefficients(order)
+    for k in range(1, order):
+        weights: dict[sp.Expr, sp.Expr] = defaultdict(int)
+        for r, row in enumerate(moments):
+            weight = row[k](ratio, 1 - q) * q ** (2 * k - r) / factorial(r)
+            for part in sp.Add.make_args(scaled[r]):
+                constant, shape = sp.powsimp(part).as_independent(j, as_Add=False)
+                weights[shape] += constant * weight
+        for shape, weight in weights.items():
+            moved = sp.expand_power_base(shape.subs(j, q * size), deep=False)
+            share, constants = _tidied(weight, q, unseen)
+            scale = sp.powsimp(share * q ** (1 - 2 * k) * moved / size**k, combine="exp")
+            terms += [constant * scale.subs(q, 1 - unseen) for constant in constants]
+    return sp.Add(*terms)
+
+
+def _tidied(weight: sp.Expr, q: sp.Symbol, unseen: sp.Expr) -> tuple[sp.Expr, list[sp.Expr]]:
+    """A polynomial in q, as a power of q times a sum of terms in ``unseen = 1 - q``."""
+    factors = sp.Mul.make_args(sp.factor(weight))
+    share = sp.Mul(*(x for x in factors if x.as_base_exp()[0] == q))
+    plain = sp.Mul(*(x for x in factors if not x.has(q)))
+    y = sp.Dummy()
+    others = (x for x in factors if x.has(q) and x.as_base_exp()[0] != q)
+    rest = sp.Poly(sp.Mul(*others).subs(q, 1 - y), y)
+    if all(part.exp <= 2 for c in rest.coeffs() for part in c.atoms(sp.Pow) if part.exp.is_Integer):
+        return share, [plain * rest.as_expr().subs(y, unseen)]
+    # To learn the sign of a polynomial with exp(-1) in it, SymPy would solve it in radicals.
+    return share, [plain * sp.factor(c) * unseen**i for (i,), c in rest.terms()]
+
+
+def _require_power_like(rate: sp.Expr, j: sp.Symbol) -> None:
+    if part := _rough_part(rate, j, (AppliedUndef,)):
+        raise UndecidedError(f"an expansion needs a smooth rate, and {part.func.__name__} is not")
+    if any(part.exp.has(j) for part in rate.atoms(sp.Pow, sp.exp)):
+        raise UndecidedError("an expansion needs a rate whose exponents do not depend on the size")
+    known = (j >= 1,)
+    for base in _bases(rate, j):
+        if not (base.is_positive or numerics.decide(base > 0, given=known) is True):
+            raise UndecidedError("an expansion needs a rate that is proved to have no pole")
+
+
+def _ratio(node: BaggingSum) -> sp.Expr:
+    """draws/size, which must settle. The expansion is uniform in it, so it need not be constant."""
+    size, draws = (
+        x.replace(sp.floor, sp.Id).replace(sp.ceiling, sp.Id) for x in (node.size, node.draws)
+    )
+    for name in size.free_symbols:
+        slope = sp.cancel(draws.diff(name) / size.diff(name))
+        if slope.has(name) or not slope.is_positive:
+            raise UndecidedError("an expansion needs draws in proportion to the size")
+    return node.draws / node.size
+
+
+@cache
+def _moment_coefficients(order: int) -> list[list[sp.Lambda]]:
+    """[r][k]: the coefficient of size**-k in E[(d/size - 1 + y)**r], given x and y = exp(-x).
+
+    x is draws/size. The recurrence is the one for central moments, on series in 1/size.
+    """
+    from sympy.polys.ring_series import rs_exp, rs_mul
+
+    series, step, x, y = sp.ring("step, x, y", sp.QQ)
+    row, falling = [], series.one
+    for r in range(2 * order - 1):
+        exponent = sum((-x * r**k * step ** (k - 1) / k for k in range(2, order + 1)), series.zero)
+        correction = rs_exp(exponent, step, order) if exponent else series.one
+        row.append(rs_mul(falling, y**r * correction, step, order))
+        falling = rs_mul(falling, 1 - r * step, step, order)
+    moments = []
+    while row:
+        parts = (row[0].coeff_wrt(step, k).as_expr() for k in range(order))
+        moments.append([sp.Lambda(series.symbols[1:], part) for part in parts])
+        row = [rs_mul(y - r * step, row[r], step, order) - row[r + 1] for r in range(len(row) - 1)]
+    return moments

@@ -1,0 +1,120 @@
+"""``derive``: the bounds for an algorithm, and why the other theorems give none."""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+
+from symbound.api import catalogue
+from symbound.cli.answers import Answer, grouped, header, listing, not_bound, value_of
+from symbound.cli.output import print_json, print_lines, wrapped
+from symbound.cli.subjects import AN_ALGORITHM, Choice
+from symbound.cli.words import Words
+from symbound.errors import DerivationError
+from symbound.render.explanation import account_of, disclosure_of
+from symbound.theory.bounds import Bound
+from symbound.theory.formulas.binding import share
+from symbound.theory.formulas.resolution import by_name
+from symbound.theory.search.derivation import Derivation
+
+_SENTENCE_END = re.compile(r"\. (?=[A-Z])")
+
+
+def derive(words: Words, choice: Choice, explain: bool, rejected: bool, as_json: bool) -> None:
+    general = choice.derive(words.only(AN_ALGORITHM))
+    found = general.subs(words.at)
+    bounds = _picked(general, choice, words.at) if choice.via else list(found)
+    if as_json:
+        about = {"algorithm": str(found.algorithm), "loss": str(found.loss)}
+        records = [value_of(bound).record() for bound in bounds]
+        return print_json(about | {"bounds": records, "rejected": found.rejected})
+
+    if not bounds:
+        lines = [*header(found), "", "No bound applies."]
+    elif explain or choice.via:
+        lines = [*header(found), *_explained([value_of(bound) for bound in bounds])]
+    elif all(bound.free_names for bound in bounds):
+        lines = [str(found)]
+    else:
+        lines = [*header(found), "", *listing(list(_with_values(general, found)), "is at most")]
+    if rejected:
+        lines += ["", "Not used", *grouped(found.rejected)]
+    elif not choice.via:
+        lines += _why_not(found, briefly=bool(bounds))
+    return print_lines(lines)
+
+
+def require_bounds(found: Derivation, choice: Choice) -> Derivation:
+    if not len(found):
+        advice = "".join(f"{sentence}. " for sentence in _obstacles(_gap_reasons(found)))
+        advice += "Without --sources, more theorems are tried. " * bool(choice.sources)
+        raise DerivationError(
+            f"no bound applies to {found.algorithm} with the loss {found.loss}. "
+            f"{advice}'symbound derive' gives the reason for each theorem."
+        )
+    return found
+
+
+def _picked(general: Derivation, choice: Choice, at: Mapping[str, str]) -> list[Bound]:
+    """Binding the whole derivation drops a bound that fails, but one asked for must say why."""
+    bounds = choice.bounds(general)
+    shares = dict(zip(map(id, general), share(list(general), by_name(at, {})), strict=True))
+    return [bound.subs(shares[id(bound)]) for bound in bounds]
+
+
+def _explained(answers: Sequence[Answer]) -> Iterator[str]:
+    for answer in answers:
+        yield from ("", account_of(answer.formula))
+        if not answer.formula.free_names:
+            yield from ("", f"Value: {answer}")
+    for sentence in disclosure_of(answer.formula for answer in answers):
+        yield from ("", wrapped(sentence))
+
+
+def _with_values(general: Derivation, found: Derivation) -> Iterator[Answer]:
+    """Each value comes with the general formula, which says more than one full of numbers."""
+    formulas = {bound.label: bound.expr for bound in general}
+    for bound in found:
+        answer = value_of(bound)
+        text = answer.text or not_bound(bound.free_names)
+        yield replace(answer, text=text, shown=formulas[bound.label])
+
+
+def _why_not(found: Derivation, briefly: bool) -> list[str]:
+    """The missing premises, and once each what the algorithm or the loss says of them."""
+    reasons = _gap_reasons(found)
+    needs = {id: _SENTENCE_END.split(reason)[0] for id, reason in reasons.items()}
+    if briefly:
+        needs = {id: _short(need) for id, need in needs.items() if not _is_remote(reasons[id])}
+    lines = list(grouped(needs))
+    if others := len(reasons) - len(needs):
+        lines.append(wrapped(f"{others} that need another algorithm or loss", "  - "))
+    notes = [wrapped(f"{sentence}.") for sentence in _obstacles(reasons)]
+    heading = wrapped("Theorems that do not apply (--rejected says more)")
+    return [*[""] * bool(notes), *notes, "", heading, *lines] if lines else []
+
+
+def _short(need: str) -> str:
+    """Without the finer tags, unless they are all that is amiss."""
+    wanted, _, had = need.partition(", but has only ")
+    coarse = wanted.partition(" (")[0]
+    return coarse if had and not coarse.endswith(had.partition(" (")[0]) else wanted
+
+
+def _is_remote(reason: str) -> bool:
+    """Whether the theorem is about something else, and lacks neither a stability nor a value."""
+    lacks_a_premise = reason.startswith(("needs", "the base learner needs"))
+    return lacks_a_premise and "stability" not in reason and not _SENTENCE_END.search(reason)
+
+
+def _gap_reasons(found: Derivation) -> dict[str, str]:
+    return {
+        id: reason
+        for id, reason in found.rejected.items()
+        if catalogue[id].bounds_the_gap and not reason.endswith("was not chosen")
+    }
+
+
+def _obstacles(reasons: dict[str, str]) -> list[str]:
+    """A reason's later sentences are about the algorithm or the loss, so theorems share them."""
+    later = (_SENTENCE_END.split(reason)[1:] for reason in reasons.values())
+    return list(dict.fromkeys(sentence for sentences in later for sentence in sentences))

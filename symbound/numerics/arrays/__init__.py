@@ -1,0 +1,1 @@
+"""Formulas as NumPy functions that are accurate at every point."""

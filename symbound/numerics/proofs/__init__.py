@@ -1,0 +1,1 @@
+"""Conditions decided for all values of their symbols."""

@@ -1,0 +1,1 @@
+"""Text to expression, without running it as code."""

@@ -1,0 +1,136 @@
+"""SymPy's constructors, refusing what is not a finite real number or would not fit in memory."""
+
+from collections.abc import Callable, Sequence
+from decimal import Decimal
+from functools import partial
+from math import lcm
+from typing import NamedTuple
+
+import sympy as sp
+
+from symbound import expressions
+from symbound.errors import InputError, LimitError
+from symbound.expressions import BinomialLimit, HeldPower
+from symbound.expressions.building import build, with_signs_known
+from symbound.expressions.nodes import PowerSum
+from symbound.parsing.limits import (
+    MAX_DECIMAL_EXPONENT,
+    MAX_DEGREE,
+    MAX_DIGITS,
+    MAX_EXACT_BITS,
+    MAX_ROOT_BITS,
+)
+
+_TOO_LARGE = "the formula's exact numbers are too large to work with"
+
+
+def decimal(text: str) -> sp.Rational:
+    """The exact value of a finite decimal numeral."""
+    mantissa, _, exponent = text.lower().partition("e")
+    if sum(map(str.isdigit, mantissa)) > MAX_DIGITS:
+        raise LimitError(f"a number has more than {MAX_DIGITS} digits")
+    if Decimal(exponent or 0).copy_abs() > MAX_DECIMAL_EXPONENT:
+        raise LimitError(f"a number's power of ten is beyond ±{MAX_DECIMAL_EXPONENT}")
+    return sp.Rational(*Decimal(text).as_integer_ratio())
+
+
+def finite(expr: sp.Expr) -> sp.Expr:
+    if expr.has(sp.nan, sp.zoo, sp.oo, -sp.oo):
+        raise InputError("the formula is infinite or undefined")
+    if expr.has(sp.I):
+        raise InputError("the formula is not a real number")
+    return expr
+
+
+def add(*terms: sp.Expr) -> sp.Expr:
+    _check_size(terms)
+    total = with_signs_known(sp.Add(*terms))
+    # To learn the sign of such a sum, SymPy would write out a dense polynomial.
+    varying = [term for term in sp.Add.make_args(total) if term.free_symbols]
+    if len(varying) > 1 and len(total.free_symbols) == 1:
+        exponents = (x.exp for x in total.atoms(sp.Pow) if x.exp.is_Integer)
+        if max(map(abs, exponents), default=0) > MAX_DEGREE:
+            raise LimitError(f"a sum of powers of one symbol has a degree above {MAX_DEGREE}")
+    return total
+
+
+def multiply(*factors: sp.Expr) -> sp.Expr:
+    _check_size(factors)
+    # SymPy merges the roots of numbers, and then factorises what is under them.
+    parts = (part for factor in factors for part in sp.Mul.make_args(factor))
+    roots = [x for x in parts if x.is_Pow and x.base.is_Rational and x.exp.is_Rational]
+    if len(roots) > 1:
+        bits = sum(_bits(root.base) for root in roots)
+        if bits > MAX_ROOT_BITS or bits * lcm(*(root.exp.q for root in roots)) > MAX_EXACT_BITS:
+            raise LimitError(_TOO_LARGE)
+    product = with_signs_known(sp.Mul(*factors))
+    # Merging powers can leave one product inside another.
+    return sp.Mul(*product.args) if product.is_Mul else product
+
+
+def power(base: sp.Expr, exponent: sp.Expr) -> sp.Expr:
+    if base.is_number and base.is_zero and exponent.is_negative:
+        raise InputError("the formula divides by zero")
+    if exponent.is_number and not exponent.is_integer and base.is_negative:
+        raise InputError("a root or fractional power of a negative number is not a real number")
+    for factor in sp.Mul.make_args(base):
+        _check_power(factor, exponent)
+    return finite(with_signs_known(expressions.power(base, exponent)))
+
+
+def _check_power(factor: sp.Expr, exponent: sp.Expr) -> None:
+    if factor.is_Rational and not exponent.is_Integer and _bits(factor) > MAX_ROOT_BITS:
+        raise LimitError(_TOO_LARGE)
+    # SymPy multiplies out (2^a)^b and exp(b*log(2)), unseen by expressions.power.
+    base, inner = factor.as_base_exp()
+    merged = inner * exponent
+    hidden = [] if inner == 1 or (inner.is_Rational and exponent.is_Rational) else [(base, merged)]
+    for product in merged.atoms(sp.Mul):
+        hidden += [(x.args[0], product.args[0]) for x in product.args if isinstance(x, sp.log)]
+    if any(isinstance(expressions.power(*pair), HeldPower) for pair in hidden):
+        raise LimitError(_TOO_LARGE)
+
+
+def _bits(number: sp.Rational) -> int:
+    return max(abs(number.p), number.q).bit_length()
+
+
+def _check_size(parts: Sequence[sp.Expr]) -> None:
+    if sum(_bits(number) for part in parts for number in part.atoms(sp.Rational)) > MAX_EXACT_BITS:
+        raise LimitError(_TOO_LARGE)
+
+
+def logarithm(value: sp.Expr, *base: sp.Expr) -> sp.Expr:
+    if any(each.is_nonpositive for each in (value, *base)):
+        raise InputError("the logarithm of zero or of a negative number is not a real number")
+    if base == (1,):
+        raise InputError("a logarithm cannot have the base 1")
+    if base and not (value.is_Integer and base[0].is_Integer):  # log(8, 2) stays exactly 3
+        return build(sp.log, value) / build(sp.log, *base)
+    return build(sp.log, value, *base)
+
+
+class Function(NamedTuple):
+    build: Callable[..., sp.Expr]
+    fewest: int = 1
+    most: int = 1
+
+
+FUNCTIONS = {
+    "abs": Function(partial(build, sp.Abs)),
+    "binomiallimit": Function(BinomialLimit, 3, 3),
+    "ceil": Function(partial(build, sp.ceiling)),
+    "ceiling": Function(partial(build, sp.ceiling)),
+    "exp": Function(lambda x: power(sp.E, x)),
+    "floor": Function(partial(build, sp.floor)),
+    "ln": Function(logarithm),
+    "log": Function(logarithm, 1, 2),
+    "log10": Function(lambda x: logarithm(x, sp.Integer(10))),
+    "log2": Function(lambda x: logarithm(x, sp.Integer(2))),
+    "max": Function(partial(build, sp.Max), 2, 20),
+    "min": Function(partial(build, sp.Min), 2, 20),
+    "powersum": Function(PowerSum, 2, 2),
+    "root": Function(lambda x, n: power(x, power(n, sp.S.NegativeOne)), 2, 2),
+    "sqrt": Function(lambda x: power(x, sp.S.Half)),
+    "tanh": Function(sp.tanh),
+}

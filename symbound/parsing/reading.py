@@ -1,0 +1,120 @@
+"""Formulas, lists, ranges and names, read from text."""
+
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from decimal import Decimal
+from typing import NamedTuple
+
+import sympy as sp
+from sympy.core.function import AppliedUndef, UndefinedFunction
+
+from symbound.errors import InputError, ParseError, SymboundError
+from symbound.parsing.checked_arithmetic import FUNCTIONS, multiply
+from symbound.parsing.grammar import CONSTANTS, Parser
+from symbound.parsing.limits import bounded_work
+from symbound.parsing.tokens import comma_error
+from symbound.symbols import declaration, domain_of, m
+
+_NUMBER_OR_LIST = re.compile(r"[-+]?0,[0-9]+([eE]-?[0-9]+|%)?|[1-9][0-9]?,[0-9]{3}(\.[0-9]+)?")
+_ROUND_SIZES = re.compile(r"([1-9])0,(1|\1)00")  # such as 50,100 and 20,200
+_SUFFIXES = {"k": 10**3, "K": 10**3, "M": 10**6, "B": 10**9, "G": 10**9}
+_SUFFIXED = re.compile(rf"([0-9]*\.?[0-9]+(?:e[0-9]{{1,2}})?)([{''.join(_SUFFIXES)}])")
+_DRESSING = re.compile(r"\\(?:text|mathrm|[,;! ])|[\s~$(){}]")
+
+
+class Span(NamedTuple):
+    """The range ``low..high``."""
+
+    low: sp.Expr
+    high: sp.Expr
+
+
+@contextmanager
+def building() -> Iterator[None]:
+    """Bound SymPy's work, and report its refusals as ours."""
+    try:
+        with bounded_work():
+            yield
+    except SymboundError:
+        raise
+    except (TypeError, ValueError, ArithmeticError, NotImplementedError) as error:
+        raise InputError(f"the formula has no real value: {error}") from error
+
+
+def parse(text: str) -> sp.Expr:
+    """The formula that a text spells, in plain notation or in LaTeX."""
+    value = parse_values(text)
+    if isinstance(value, Span):
+        raise ParseError(f"one value is needed here, not the range {text.strip()}")
+    if isinstance(value, list):
+        hint = " (a number takes a decimal point, and no commas)" * bool(re.search(r"\d,\d", text))
+        raise ParseError(f"one value is needed here, not the list {text.strip()}{hint}")
+    return value
+
+
+def parse_values(text: str) -> sp.Expr | list[sp.Expr] | Span:
+    """One formula, a list such as ``1e3,1e6``, or a range such as ``10..1e9``."""
+    parser = Parser(text)
+    if _NUMBER_OR_LIST.fullmatch(parser.text) and not _ROUND_SIZES.fullmatch(parser.text):
+        raise comma_error(parser.text)
+    with building():
+        values = [parser.formula()]
+        if parser.accept(".."):
+            span = Span(values[0], parser.formula())
+            parser.expect("end", "the end of the range")
+            if (span.high - span.low).is_negative:
+                raise InputError(f"the range {parser.text} runs backwards")
+            return span
+        while parser.accept(","):
+            values.append(parser.formula())
+        parser.expect("end", "an operator")
+    return values if len(values) > 1 else values[0]
+
+
+def refuse_suffixes(name: str, value: object) -> None:
+    """Refuse ``m=10k``, as a value or in a list or range: k is also a name, and so is M."""
+    texts = value if isinstance(value, list | tuple) else [value]
+    items = (re.split(r"(?<!\\),|\.\.", text) for text in texts if isinstance(text, str))
+    for item in (each.strip() for several in items for each in several):
+        if not (match := _SUFFIXED.fullmatch(_DRESSING.sub("", item))):
+            continue
+        numeral, letter = match.groups()
+        is_count = domain_of(name).integer or name in ("n", "N")
+        is_round = re.fullmatch(r"1|[0-9]+0", numeral)
+        # Nobody writes a coefficient 1, and 2M is twice M unless it counts something.
+        if (is_count and letter in "kKM") or (is_round and (is_count or letter in "kKM")):
+            number = Decimal(numeral) * _SUFFIXES[letter]
+            raise ParseError(
+                f"{item} is ambiguous: write {number.normalize():f} for the number, "
+                f"or {numeral}*{letter} for a product"
+            )
+
+
+def canonical_name(name: object) -> str:
+    r"""The one spelling of a name: ``δ`` and ``\delta`` are "delta", and ``beta_m`` is "beta"."""
+    if isinstance(name, AppliedUndef) and [str(size) for size in name.args] == ["m"]:
+        name = name.func
+    if isinstance(name, sp.Symbol | UndefinedFunction):
+        name = name.name
+    if not isinstance(name, str):
+        raise InputError(f"a name must be text or a symbol, not {type(name).__name__}")
+    if declaration(name) or name in CONSTANTS:
+        return name
+    value = named(name)
+    if isinstance(value, AppliedUndef) and value.args != (m,):
+        raise InputError(f"{name} is not a name: bind {value.name} itself, as a formula in m")
+    return "e" if value is sp.E else "pi" if value is sp.pi else value.name
+
+
+def named(name: str) -> sp.Expr:
+    """The symbol, constant or stability that a name stands for."""
+    with suppress(InputError), building():
+        parser = Parser(name)
+        first, *rest = parser.tokens
+        if first.kind == "word" and (first.text.lower() not in FUNCTIONS or rest[0].kind == "_"):
+            value = multiply(*parser.atom())
+            is_named = isinstance(value, sp.Symbol | AppliedUndef | sp.NumberSymbol)
+            if is_named and parser.next.kind == "end":
+                return value
+    raise InputError(f"{name[:40]!r} is not a name")

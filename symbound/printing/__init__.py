@@ -1,0 +1,1 @@
+"""Expressions as text that reads back, and as LaTeX."""

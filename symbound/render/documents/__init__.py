@@ -1,0 +1,1 @@
+"""Reports, LaTeX snippets and notebook displays."""

@@ -1,0 +1,49 @@
+"""Formulas and derivations as Jupyter shows them."""
+
+from symbound.printing.latex import to_latex
+from symbound.render.displays import equations, lines_of, shortened, stacked
+from symbound.render.explanation import caveats_of, disclosure
+from symbound.render.markup import MARKDOWN, pieces_of
+from symbound.render.tables.table import Table, formula_sheet
+from symbound.theory.formulas.formula import Formula
+from symbound.theory.search.derivation import Derivation
+from symbound.theory.search.theorem import Theorem
+
+_WIDTH = 52.0  # ems
+
+
+def formula_display(formula: Formula) -> str:
+    """LaTeX that both MathJax and pdflatex can set, with whatever must never be dropped."""
+    is_theorem = isinstance(formula, Theorem)
+    shown = formula.statement if isinstance(formula, Theorem) else formula.expr
+    (short,), definitions = shortened([shown], _WIDTH, formula.names)
+    lines = lines_of(short, _WIDTH)
+    for number, equation in enumerate(equations(definitions)):
+        first, *rest = lines_of(equation, _WIDTH)
+        lines += [rf"\text{{{'and' if number else 'where'} }} {first}", *rest]
+    if caveats := caveats_of(formula.formula if is_theorem else formula):
+        lines.append(_as_math(f"({'; '.join(caveats)})"))
+    lines += map(_words, disclosure([formula.id] if isinstance(formula, Theorem) else []))
+    return rf"$\displaystyle {stacked(lines)}$".replace("\n", " ")
+
+
+def _as_math(sentence: str) -> str:
+    return " ".join(
+        _words(x) if isinstance(x, str) else to_latex(x, inline=True) for x in pieces_of(sentence)
+    )
+
+
+def _words(text: str) -> str:
+    # Inside \text, MathJax knows none of LaTeX's escapes.
+    safe = "".join(" " if sign in "\\{}$%#&_^~" else sign for sign in text)
+    return rf"\text{{{safe}}}" if safe else ""
+
+
+def derivation_display(found: Derivation) -> str:
+    """Markdown: the algorithm, its loss, and a table of the bounds."""
+    chosen = ", taken as the natural one" if found.loss_was_chosen else ""
+    algorithm, loss = (MARKDOWN.text(str(each)) for each in (found.algorithm, found.loss))
+    start = f"**Algorithm:** {algorithm}  \n**Loss:** {loss}{chosen}\n\n"
+    if not len(found):
+        return f"{start}No bound applies; `rejected` gives the reason for each theorem.\n"
+    return start + Table(formula_sheet(found))._repr_markdown_()

@@ -1,0 +1,267 @@
+"""A folder with everything that was derived: a document, its tables, a figure and BibTeX."""
+
+import os
+import re
+import shutil
+import subprocess
+import tempfile
+import warnings
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import Any
+
+import sympy as sp
+
+from symbound.errors import AssumptionError, EvaluationError, InputError, SymboundError
+from symbound.expressions import names_in
+from symbound.parsing.reading import Span
+from symbound.printing.letters import one_page
+from symbound.progress import working
+from symbound.render import files, grids
+from symbound.render.documents.article import document, embedded
+from symbound.render.documents.folder import renew
+from symbound.render.entries import (
+    apart_from,
+    bound_entries,
+    by_kind,
+    common_settings,
+    entries_of,
+    numbers_along,
+    unbound_names,
+)
+from symbound.render.markup import Latex
+from symbound.render.plots import rc_params
+from symbound.render.plots.plot import draw_entries, usual_bounds
+from symbound.render.tables.table import Table, formula_sheet, table
+from symbound.symbols import STABILITIES
+from symbound.theory.bounds import Bound
+from symbound.theory.formulas.binding import expressions_of
+from symbound.theory.formulas.formula import At
+from symbound.theory.formulas.resolution import by_name, reachable
+from symbound.theory.prose import inline, listed
+from symbound.theory.search.derivation import Derivation
+from symbound.theory.source import bibtex
+
+_SIZES = Span(sp.Integer(10), sp.Integer(10**9))
+_LATEX_SECONDS = 120
+_NAMES = (
+    "report.pdf", "report.log", "report.tex", "formulas.tex", "values.tex", "values.csv",
+    "figure.pdf", "references.bib",
+)  # fmt: skip
+_FIGURE = r"""\begin{center}
+\includegraphics[width=\linewidth,height=0.62\textheight,keepaspectratio]{./figure.pdf}\par\nopagebreak
+\small %s
+\end{center}"""
+
+
+def report(
+    found: Derivation, directory: files.PathLike, at: At = None, **bindings: Any
+) -> list[Path]:
+    """Write report.tex, its tables, its figure and references.bib; and report.pdf, given pdflatex.
+
+    m runs from 10 to 1e9 unless it is bound. The values and the figure are of the bounds that
+    have no other name unbound, and the document says what the rest need. Returns the files' paths.
+    A file in the way that is not an earlier report's is renamed, with a warning.
+    """
+    written, notes, _ = write_report(found, directory, by_name(at, bindings))
+    for note in notes:
+        warnings.warn(note, stacklevel=2)
+    return written
+
+
+def write_report(
+    found: Derivation, directory: files.PathLike, bindings: Mapping[str, Any]
+) -> tuple[list[Path], list[str], list[Path]]:
+    """The files written, a sentence for each that was renamed to make way, and those removed."""
+    if not isinstance(found, Derivation):
+        raise InputError(f"a report needs what derive returns, not a {type(found).__name__}")
+    folder = files.to_path(directory)
+    files.check_writable(folder / "report.tex")
+    fixed, axes = _split(found, bindings)
+    names = [bound.names for bound in found] + list(map(names_in, expressions_of(fixed).values()))
+    with one_page(frozenset().union(*names)):
+        contents = _contents(found, fixed, axes) if len(found) else {"report.tex": document(found)}
+    with working("Typesetting"):
+        pdf, log = _typeset(contents)
+    if pdf or log:
+        contents |= {"report.pdf": pdf} if pdf else {"report.log": log}
+    with files.reported(folder):
+        unwanted = [folder / x for x in _NAMES if x not in contents and (folder / x).is_file()]
+        kept = renew(folder, contents, _NAMES)
+    notes = [
+        f"Kept {path} as {backup}, since it may be yours: a report uses that name"
+        for path, backup in kept.items()
+    ]
+    if log:
+        cause = re.search(r"^! *(.*)", log, re.MULTILINE)
+        failure = (
+            f"{folder / 'report.tex'} was written, but pdflatex made no PDF of it"
+            f"{f' ({cause[1].strip()})' if cause else ''}; see {folder / 'report.log'}"
+        )
+        raise SymboundError(". ".join([failure, *notes]))
+    return [folder / name for name in contents], notes, [x for x in unwanted if x not in kept]
+
+
+def names_to_bind(found: Derivation, at: At = None) -> dict[tuple[str, ...], list[str]]:
+    """The labels of the bounds that a report would give no values for, by the names they need."""
+    return _sorted_out(found, *_split(found, by_name(at, {})))[1]
+
+
+def _split(
+    found: Derivation, bindings: Mapping[str, Any]
+) -> tuple[dict[str, Any], dict[str, grids.Axis]]:
+    fixed, axes = grids.split(bindings, pairs_are_ranges=True)
+    if (
+        "m" not in bindings
+        and _knows_m(found, fixed)
+        and not any("m" in x.history.bindings for x in found)
+    ):
+        axes = {**axes, "m": _SIZES}
+    return fixed, axes
+
+
+def _knows_m(found: Iterable[Bound], fixed: Mapping[str, Any]) -> bool:
+    return any("m" in reachable(bound.names, expressions_of(fixed)) for bound in found)
+
+
+def _sorted_out(
+    found: Derivation, fixed: Mapping[str, Any], axes: Mapping[str, grids.Axis]
+) -> tuple[list[Bound], dict[tuple[str, ...], list[str]]]:
+    """The bounds that can be tabulated; and the labels of the rest, by the names that they need."""
+    if not len(found):
+        return [], {}
+    rows = zip(*bound_entries(entries_of(found), fixed, grids.points_of(axes, axes)), strict=True)
+    ready, has_values = [], False
+    waiting: dict[tuple[str, ...], list[str]] = {}
+    for bound, row in zip(by_kind(found), rows, strict=True):
+        if names := unbound_names(row):
+            waiting.setdefault(tuple(names), []).append(bound.label)
+        else:
+            ready.append(bound)
+            has_values |= not row[0][0].failure
+    return ready if has_values else [], waiting
+
+
+def _known_to(
+    bounds: list[Bound], fixed: Mapping[str, Any], axes: Mapping[str, grids.Axis]
+) -> tuple[dict[str, Any], dict[str, grids.Axis]]:
+    """The bindings, but for those of names that only the other bounds have."""
+    names = {name for bound in bounds for name in bound.names}
+    names.update(*(names_in(value) for axis in axes.values() for value in axis))
+    known = reachable(names, expressions_of(fixed))
+    return (
+        {name: value for name, value in fixed.items() if name in known},
+        {name: axis for name, axis in axes.items() if name in known},
+    )
+
+
+def _contents(
+    found: Derivation, fixed: Mapping[str, Any], axes: Mapping[str, grids.Axis]
+) -> dict[str, str | bytes]:
+    extras: dict[str, str | bytes] = {}
+    markup = Latex(30)
+    ready, waiting = _sorted_out(found, fixed, axes)
+    if not ready:
+        shown = _under(found, fixed)
+        missing = sorted({name for names in waiting for name in names})
+        values = [markup.text(f"For a table of values and a figure, bind {listed(missing)}.")]
+    else:
+        # With their values in a table of their own, constants say more as letters.
+        shown = _under(
+            found,
+            {
+                n: x
+                for n, x in fixed.items()
+                if not getattr(x, "is_number", False) or n in STABILITIES
+            },
+        )
+        fixed, axes = _known_to(ready, fixed, axes)
+        numbers = table(ready, {**fixed, **axes})
+        extras = {"values.tex": numbers.latex(), "values.csv": numbers.csv()}
+        values = [embedded(numbers._sheet)]
+        for names, labels in waiting.items():
+            values.append(markup.text(f"For values of {listed(labels)}, bind {listed(names)}."))
+        if figure := _figure(ready, fixed, axes):
+            extras["figure.pdf"], caption = figure
+            values.insert(0, _FIGURE % markup.sentence(caption))
+    return {
+        "report.tex": document(shown, values),
+        "formulas.tex": Table(formula_sheet(shown)).latex(),
+        **extras,
+        "references.bib": bibtex(found.sources),
+    }
+
+
+def _under(found: Derivation, fixed: Mapping[str, Any]) -> Derivation:
+    """The derivation under those of the bindings that do not wait for a list's values."""
+    reached = reachable({name for bound in found for name in bound.names}, expressions_of(fixed))
+    return found.subs({name: value for name, value in fixed.items() if name in reached})
+
+
+def _figure(
+    found: list[Bound], fixed: Mapping[str, Any], axes: Mapping[str, grids.Axis]
+) -> tuple[bytes, str] | None:
+    """The figure, with one panel for each kind of bound, and its caption."""
+    ranges = [name for name, axis in axes.items() if isinstance(axis, Span)]
+    name = "m" if "m" in ranges or not ranges else ranges[0]
+    if name == "m" and not _knows_m(found, fixed):
+        return None
+    # The other lists stay at their first values, since a family would crowd the panels.
+    first = {other: axis[0] for other, axis in axes.items() if other != name}
+    settled = {other: value for other, value in {**fixed, **first}.items() if other != name}
+    axis = axes[name] if len(axes.get(name, ())) > 1 else _SIZES
+    every = entries_of(found)
+    sizes = numbers_along(name, axis, every, settled)
+    settled = apart_from(name, {name: axis}, every, settled)
+    span = {name: Span(sizes[0], sizes[-1])}
+    (column,) = bound_entries(every, settled, [{name: sizes[0]}])
+    usual = {bound.label for bound in usual_bounds(found)}
+    entries = [entry for entry, _ in column if entry.name in usual and not entry.failure]
+    kinds = list(dict.fromkeys(entry.against for entry in entries))
+    if not kinds:
+        return None
+    with rc_params.drawing(rc_params.FOR_NEW_AXES, plain=True):
+        from symbound.render.plots import figures
+
+        panels = figures.new_axes(len(kinds))
+        drawn = 0
+        for ax, kind in zip(panels, kinds, strict=True):
+            alike = [entry for entry in entries if entry.against == kind]
+            try:
+                figures.add_legend(ax, draw_entries(ax, alike, {}, span), True, in_report=True)
+                drawn += 1
+            except (AssumptionError, EvaluationError):  # none of this kind holds in the range
+                ax.set_visible(False)
+        if not drawn:
+            return None
+        content = figures.figure_bytes(panels[0].figure, ".pdf")
+    common = list(map(inline, common_settings([x.formula for x in entries], [name]).values()))
+    caption = f"The bounds against `{name}`" + (f", with {listed(common)}." if common else ".")
+    caption += " Only those in one panel are comparable." * (drawn > 1)
+    return content, caption + " The table has further kinds." * (len(usual) < len(found))
+
+
+def _typeset(contents: Mapping[str, str | bytes]) -> tuple[bytes, str]:
+    """The PDF, or else the log of the failure; neither, if there is no pdflatex."""
+    if (program := shutil.which("pdflatex")) is None:
+        return b"", ""
+    options = ["-no-shell-escape", "-interaction=nonstopmode", "-halt-on-error"]
+    # Whatever the environment says, TeX then writes here, and looks here first for what it reads.
+    options.append("-output-directory=.")
+    contents = {**contents, "report.aux": ""}
+    with tempfile.TemporaryDirectory(prefix="symbound-") as name:
+        folder = Path(name)
+        files.write_files({folder / each: content for each, content in contents.items()})
+        try:
+            for draft in (["-draftmode"], []):  # the first pass only collects the citations
+                run = subprocess.run(
+                    [os.path.abspath(program), *options, *draft, "./report.tex"],
+                    cwd=folder, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE,
+                    stderr=subprocess.STDOUT, timeout=_LATEX_SECONDS, check=False,
+                    env={"SOURCE_DATE_EPOCH": "0", **os.environ},
+                )  # fmt: skip
+                if run.returncode:
+                    return b"", run.stdout.decode(errors="replace") or f"! exit {run.returncode}"
+            return (folder / "report.pdf").read_bytes(), ""
+        except (OSError, subprocess.TimeoutExpired) as error:
+            return b"", f"! {error}\n"

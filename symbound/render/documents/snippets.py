@@ -1,0 +1,40 @@
+"""Any one thing as LaTeX, for a script that writes a paper."""
+
+import math
+from typing import Any
+
+import sympy as sp
+
+from symbound.printing.latex import to_latex
+from symbound.printing.letters import one_page
+from symbound.render.explanation import disclosure
+from symbound.render.markup import Latex, read_math, without_floats
+from symbound.render.options import flag
+from symbound.theory.formulas.formula import as_formula
+from symbound.theory.source import Erratum
+
+
+def latex(value: Any, *, inline: bool = False) -> str:
+    """A formula, number, relation or condition as LaTeX, without dollars. Each may be text.
+
+    ``inline`` sets fractions with slashes. A formula's status and assumptions are not in the
+    result. An erratum gives a paragraph of prose, whose formulas have their dollars.
+    """
+    inline = flag(inline, "inline")
+    if isinstance(value, Erratum):
+        return _paragraph(value)
+    if isinstance(value, str):
+        value = read_math(value)
+    if isinstance(value, sp.Basic):
+        return to_latex(without_floats(value), inline=inline)
+    formula = as_formula(value)
+    with one_page(formula.names):
+        return to_latex(formula.expr, inline=inline)
+
+
+def _paragraph(erratum: Erratum) -> str:
+    said = Latex(math.inf).sentence
+    lines = [rf"\emph{{Printed:}} {said(erratum.printed)}", said(erratum.correction)]
+    if erratum.counterexample:
+        lines.append(rf"\emph{{Counterexample:}} {said(erratum.counterexample)}")
+    return "\n".join([*lines, *disclosure([], [erratum])])

@@ -1,0 +1,309 @@
+"""What a table or a plot is about: labelled formulas, each with its share of the bindings."""
+
+import re
+from collections.abc import Callable, Collection, Hashable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+import sympy as sp
+
+from symbound.errors import AssumptionError, DerivationError, InputError
+from symbound.expressions import names_in, substitute
+from symbound.printing.text import to_text
+from symbound.render.markup import Label, label_of, label_text
+from symbound.symbols import delta, domain_of, m, symbol
+from symbound.theory.assumption import State
+from symbound.theory.bounds import Bound, TailBound
+from symbound.theory.formulas.binding import expressions_of, share
+from symbound.theory.formulas.evaluation import require_none_missing
+from symbound.theory.formulas.formula import Formula, as_formula
+from symbound.theory.formulas.resolution import integer_names, reachable, resolve, setting
+from symbound.theory.prose import inline
+from symbound.theory.search.derivation import Derivation
+from symbound.theory.search.theorem import Theorem
+from symbound.theory.tags import Error, Guarantee, Predictor
+
+
+@dataclass(frozen=True)
+class Entry:
+    """A formula and its label, which is empty if it has no name but itself."""
+
+    label: Label
+    formula: Formula
+    against: str = ""
+    failure: AssumptionError | None = None  # why the bindings rule it out
+
+    @cached_property
+    def name(self) -> str:
+        return label_text(self.label) or to_text(self.general)
+
+    @property
+    def title(self) -> Label:
+        """The name, with whatever in the label is mathematics still so."""
+        return self.label or (self.name,)
+
+    @property
+    def general(self) -> sp.Expr:
+        """The formula before any binding."""
+        return (self.formula.history.general or self.formula).expr
+
+
+def entries_of(subject: Any, choose: Callable[[Derivation], Iterable[Bound]] = list) -> list[Entry]:
+    """The formulas of a subject. ``choose`` picks among a derivation's bounds."""
+    try:
+        entries = _gathered(subject, choose)
+    except RecursionError:
+        raise InputError("the subject contains itself, or is nested too deeply") from None
+    if not entries:
+        raise InputError("there is no formula to show")
+    several_losses = len({getattr(each.formula, "loss", None) for each in entries} - {None}) > 1
+    return [
+        replace(each, label=label, against=_against(each.formula, several_losses))
+        for each, label in zip(entries, _distinct_labels(entries), strict=True)
+    ]
+
+
+def kept_to(error: Error | None, entries: list[Entry]) -> list[Entry]:
+    """The entries, but for the bounds against another error."""
+    if error is None:
+        return entries
+    if kept := [each for each in entries if getattr(each.formula, "error", error) == error]:
+        return kept
+    raise DerivationError(f"no bound here is against the {error.meaning}")
+
+
+def _gathered(subject: Any, choose: Callable[[Derivation], Iterable[Bound]]) -> list[Entry]:
+    if isinstance(subject, Derivation):
+        if not len(subject):
+            raise DerivationError(
+                f"no bound applies to {subject.algorithm}; rejected gives the reasons"
+            )
+        return [Entry(label_of(bound.label), bound) for bound in by_kind(choose(subject))]
+    if isinstance(subject, Mapping):
+        return [
+            replace(each, label=label_of(key) + (": ", *each.title) * _is_many(value))
+            for key, value in subject.items()
+            for each in _gathered(value, choose)
+        ]
+    if _is_many(subject):
+        members = list(subject)
+        if sum(isinstance(member, Derivation) for member in members) > 1:
+            return [
+                entry
+                for x in members
+                for entry in _gathered({x.algorithm: x} if isinstance(x, Derivation) else x, choose)
+            ]
+        return [entry for member in members for entry in _gathered(member, choose)]
+    formula = as_formula(subject)
+    label = subject.id if isinstance(subject, Theorem) else getattr(formula, "label", "")
+    return [Entry(label_of(label), formula)]
+
+
+def _is_many(value: Any) -> bool:
+    is_single = isinstance(value, str | bytes | Formula) or getattr(value, "ndim", 1) == 0
+    return not is_single and isinstance(value, Iterable)
+
+
+def by_kind(bounds: Iterable[Bound]) -> list[Bound]:
+    """The bounds, with those of one kind together."""
+    every = list(bounds)
+    kinds = list(dict.fromkeys(bound.kind for bound in every))
+    return sorted(every, key=lambda bound: kinds.index(bound.kind))
+
+
+def _distinct_labels(entries: Sequence[Entry]) -> list[Label]:
+    """Entries of one name are told apart by the bindings in which they differ."""
+    namesakes: dict[str, list[Formula]] = {}
+    for entry in entries:
+        namesakes.setdefault(entry.name, []).append(entry.formula)
+    shared = {name: common_settings(alike) for name, alike in namesakes.items()}
+    labels = []
+    for entry in entries:
+        settings = _settings(entry.formula).items()
+        own = [to_text(x) for name, x in settings if name not in shared[entry.name]]
+        labels.append((*entry.title, f" ({', '.join(own)})") if own else entry.label)
+    return labels
+
+
+def _against(formula: Formula, with_loss: bool) -> str:
+    if not isinstance(formula, Bound | TailBound):
+        return ""
+    words = str(formula.kind) if isinstance(formula, Bound) else formula.error.meaning
+    if isinstance(formula, TailBound):
+        words += ", seed mean" * (formula.predictor is Predictor.SEED_MEAN) + ", tail probability"
+    elif formula.guarantee is Guarantee.EXPECTATION:
+        words += ", seed mean" * (
+            formula.predictor is Predictor.SEED_MEAN and "seed m" not in words
+        )
+    return f"{words}, loss {formula.loss}" if with_loss and formula.loss else words
+
+
+def contest_of(formula: Formula, point: Mapping[sp.Symbol, sp.Expr] = {}) -> Hashable | None:
+    """What bounds must share to be compared: their kind, sample size, loss and confidence."""
+    if not isinstance(formula, Bound):
+        return None
+    shared = [m, *(each.symbol for each in (formula.loss.parameters if formula.loss else ()))]
+    shared += [] if formula.largest_loss is None else [formula.largest_loss]
+    shared += [delta] * (formula.guarantee is Guarantee.PROBABILITY)
+    return formula.kind, *(substitute(formula.value_of(each), point) for each in shared)
+
+
+def vacuous_from(formula: Formula) -> sp.Expr | None:
+    """The value from which a formula says nothing."""
+    return sp.S.One if isinstance(formula, TailBound) else getattr(formula, "vacuous_from", None)
+
+
+def bound_entries(
+    entries: Sequence[Entry], fixed: Mapping[str, Any], points: Sequence[Mapping[str, Any]]
+) -> list[list[tuple[Entry, dict[str, Any]]]]:
+    """For each point, each entry under the fixed bindings, and the bindings that remain for it."""
+    done: dict[Hashable, Entry] = {}
+    columns: list[list[tuple[Entry, dict[str, Any]]]] = []
+    names = frozenset().union(*(entry.formula.names for entry in entries))
+    # A list of formulas may bring in a name at some of its points only.
+    known = [reachable(names, expressions_of({**fixed, **point})) for point in points]
+    elsewhere = set().union(*known)
+    for point, here in zip(points, known, strict=True):
+        columns.append([])
+        given = {n: x for n, x in {**fixed, **point}.items() if n in here or n not in elsewhere}
+        shares = share([entry.formula for entry in entries], given)
+        for index, (entry, own) in enumerate(zip(entries, shares, strict=True)):
+            offered = {name: value for name, value in own.items() if name in fixed}
+            reached = reachable(entry.formula.names, expressions_of(offered))
+            now = {name: value for name, value in offered.items() if name in reached}
+            later = {name: value for name, value in own.items() if name not in now}
+            if (key := (index, *now)) not in done:
+                done[key] = _bound(entry, now, later.keys())
+            columns[-1].append((done[key], later))
+    failures = [entry.failure for entry in done.values() if entry.failure]
+    if len(failures) == len(done):
+        raise failures[0]
+    return columns
+
+
+def _bound(entry: Entry, now: Mapping[str, Any], later: Iterable[str]) -> Entry:
+    formula = entry.formula
+    try:
+        if rebound := formula.history.bindings.keys() & later:
+            formula = formula.unbind(*rebound)
+        return replace(entry, formula=formula.subs(now))
+    except AssumptionError as failure:
+        return replace(entry, failure=failure)
+
+
+def unbound_names(column: Iterable[tuple[Entry, Mapping[str, Any]]]) -> list[str]:
+    """The names that still need values at one point."""
+    missing: set[str] = set()
+    for entry, later in column:
+        if not entry.failure:
+            given = entry.formula.history.expressions | expressions_of(later)
+            missing |= reachable(entry.formula.free_names, given) - given.keys()
+    return sorted(missing)
+
+
+def require_numbers(column: Iterable[tuple[Entry, Mapping[str, Any]]]) -> None:
+    require_none_missing(unbound_names(column))
+
+
+def integers_among(
+    entries: Iterable[Entry], fixed: Mapping[str, Any], names: Iterable[str]
+) -> set[str]:
+    """The names that are integers, by declaration or by the role that they fill."""
+    whole = {name for name in names if domain_of(name).integer}
+    for entry in entries:
+        given = entry.formula.history.expressions | expressions_of(fixed)
+        whole |= integer_names(entry.formula.assumptions, given)
+    return whole
+
+
+def numbers_along(
+    name: str, axis: Iterable[sp.Expr], entries: Sequence[Entry], fixed: Mapping[str, Any]
+) -> list[sp.Expr]:
+    """A list's values in order. Each may be a formula in names that are bound, as m/2 is."""
+    whole = integers_among(entries, fixed, [name, *fixed])
+    numbers = []
+    for value in axis:
+        givens = (
+            expressions_of({**fixed, **entry.formula.history.bindings, name: value})
+            for entry in entries
+        )
+        found = {value} if value.is_number else {resolve(x, whole)[symbol(name)] for x in givens}
+        known = [each for each in found if each.is_number]
+        if len(known) != 1:
+            raise InputError(
+                f"the values of {name} along the axis must be numbers, but {to_text(value)} "
+                + ("differs between the curves" if known else "has a name that is not bound")
+            )
+        numbers += known
+    return sorted(numbers)
+
+
+def apart_from(
+    name: str, axes: Mapping[str, Iterable[sp.Expr]], entries: Sequence[Entry],
+    fixed: Mapping[str, Any],
+) -> dict[str, Any]:  # fmt: skip
+    """The fixed bindings, but for those that only the values along this axis refer to."""
+    given = expressions_of(fixed)
+    mentioned = {key: set().union(*map(names_in, axis)) for key, axis in axes.items()}
+    spent = reachable(mentioned.pop(name, ()), given)
+    spent -= reachable(set().union(*mentioned.values(), *(x.formula.names for x in entries)), given)
+    return {key: value for key, value in fixed.items() if key not in spent}
+
+
+def still_open(formula: Formula, decided: Iterable[str] = ()) -> list[str]:
+    """The open assumptions, but for those that values for the ``decided`` names settle."""
+    names = set(decided)
+    return [x.describe() for x in formula.assumptions if x.state is State.OPEN and x.names - names]
+
+
+def common_settings(
+    formulas: Sequence[Formula], varying: Collection[str] = ()
+) -> dict[str, sp.Basic]:
+    """The bindings that some formula uses, and that none lacks or contradicts, as equations."""
+    seen: dict[str, set[sp.Basic | None]] = {}
+    for formula in formulas:
+        own = _settings(formula, unused_too=True)
+        for name in own.keys() | formula.free_names:
+            seen.setdefault(name, set()).add(own.get(name))
+    return {
+        name: setting
+        for formula in formulas
+        for name, setting in _settings(formula).items()
+        if name not in varying and len(seen[name]) == 1
+    }
+
+
+def exceptions(entry: Entry, common: Collection[str], given: Collection[str]) -> list[str]:
+    """An entry's own bindings, where a reader would take those of the whole to hold.
+
+    That is so of the names ``given`` to the whole, and of those that make bounds comparable.
+    """
+    formula = entry.formula
+    expected = set(given)
+    if isinstance(formula, Bound):
+        expected |= {"m", "delta", "M"} - formula.history.locked
+    return [
+        inline(each)
+        for name, each in _settings(formula).items()
+        if name in expected and name not in common and not _names(entry, each)
+    ]
+
+
+def _names(entry: Entry, setting: sp.Basic) -> bool:
+    """Whether the label says as much already."""
+    return bool(re.search(rf"\b{re.escape(to_text(setting))}($|[,):])", entry.name))
+
+
+def _settings(formula: Formula, unused_too: bool = False) -> dict[str, sp.Basic]:
+    history = formula.history
+    general = history.general or formula
+    given = history.expressions
+    is_mean = isinstance(formula, Bound) and formula.guarantee is Guarantee.EXPECTATION
+    used = reachable(general.free_names | (set() if is_mean else {"delta"}), given)
+    integers = integer_names(general.assumptions, given)
+    return {
+        name: setting(name, value, name in integers)
+        for name, value in given.items()
+        if unused_too or name in used
+    }

@@ -1,0 +1,211 @@
+"""Formulas, theorems and derivations as plain text."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cache
+from textwrap import fill
+from typing import TYPE_CHECKING
+
+import sympy as sp
+
+from symbound.expressions import BaggingSum
+from symbound.printing.abbreviation import Definitions, abbreviate, abbreviate_all
+from symbound.printing.letters import one_page
+from symbound.printing.text import to_text
+from symbound.symbols import declaration, delta
+from symbound.theory.assumption import Assumption, State
+from symbound.theory.bounds import Bound, TailBound
+from symbound.theory.formulas.formula import Formula
+from symbound.theory.prose import inline, listed, plain
+from symbound.theory.search.theorem import Theorem
+from symbound.theory.source import Erratum
+from symbound.theory.tags import Format, Guarantee, Status
+
+if TYPE_CHECKING:
+    from symbound.theory.search.derivation import Derivation
+
+_WIDTH = 96
+STATE_HEADINGS = {State.OPEN: "Open", State.YOURS: "Yours to vouch for", State.HOLDS: "Checked"}
+UNREVIEWED = "The theorems and errata added by symbound are model-written and unreviewed."
+
+
+def summary(formula: Formula) -> str:
+    """The expression, with whatever must never be dropped from it."""
+    if isinstance(formula, Theorem):
+        return f"{formula.id}: {to_text(formula.statement)}"
+    return _with_caveats(formula, formula.expr)
+
+
+def _with_caveats(formula: Formula, shown: sp.Expr) -> str:
+    caveats = caveats_of(formula)
+    return to_text(shown) + (f"  [{plain('; '.join(caveats))}]" if caveats else "")
+
+
+def caveats_of(formula: Formula) -> list[str]:
+    """That it is approximate, and its open assumptions."""
+    caveats = ["approximate"] if formula.status is Status.APPROXIMATE else []
+    still_open = [each.describe() for each in formula.assumptions if each.state is State.OPEN]
+    return caveats + ([f"if {listed(still_open)}"] if still_open else [])
+
+
+def guarantee_of(bound: Bound | TailBound) -> str:
+    """A sentence that says what the bound's statement means."""
+    if isinstance(bound, Bound) and bound.guarantee is Guarantee.PROBABILITY:
+        start = f"With probability at least {inline(1 - bound.value_of(delta))}, against"
+    else:
+        start = "In expectation, against" if isinstance(bound, Bound) else "Against"
+    mean = ", for the loss averaged over the seed" if bound.predictor == "seed_mean" else ""
+    caveat = " (approximate, so not a guarantee)" if bound.status is Status.APPROXIMATE else ""
+    return f"{start} the {bound.claim.against}{mean}{caveat}"
+
+
+def errata_of(theorems: Iterable[Theorem]) -> dict[Erratum, list[str]]:
+    """Each erratum once, with the ids of the theorems that have it."""
+    first: dict[tuple[str, str], Erratum] = {}  # one fault may be printed in several formulas
+    errata: dict[Erratum, list[str]] = {}
+    for theorem in theorems:
+        for erratum in theorem.errata:
+            shown = first.setdefault((erratum.key, erratum.printed), erratum)
+            errata.setdefault(shown, []).append(theorem.id)
+    return errata
+
+
+def disclosure(texts: Iterable[str], errata: Iterable[Erratum] = ()) -> list[str]:
+    """The sentence that a document owes its reader, if it cites symbound's results or errata."""
+    ids = (id for text in texts for id in re.findall(r"\bsymbound:[\w-]*\w", text.casefold()))
+    return [UNREVIEWED] * any(each in _our_own() for each in (*ids, *errata))
+
+
+def disclosure_of(formulas: Iterable[Formula]) -> list[str]:
+    """``disclosure``, for a document that gives these formulas' steps and errata."""
+    texts, errata = [], []
+    for formula in formulas:
+        texts += [formula.notes] if isinstance(formula, Theorem) else []
+        texts += [theorem.id for theorem in formula.theorems]
+        errata += [erratum for theorem in formula.theorems for erratum in theorem.errata]
+    return disclosure(texts, errata)
+
+
+@cache
+def _our_own() -> set[object]:
+    from symbound.literature import THEOREMS
+
+    return {each for theorem in THEOREMS for each in (theorem.id, *theorem.errata)}
+
+
+def explain(formula: Formula, format: Format) -> str:
+    return explain_all([formula], format)
+
+
+def explain_all(formulas: Sequence[Formula], format: Format) -> str:
+    with one_page(name for formula in formulas for name in formula.names):
+        parts = [account_of(formula, format) for formula in formulas]
+    for sentence in disclosure_of(formulas):
+        parts.append(rf"\noindent {sentence}" + "\n" if format is Format.LATEX else sentence)
+    return "\n\n".join(parts)
+
+
+def account_of(formula: Formula, format: Format = Format.TEXT) -> str:
+    """One formula's part of an explanation, which is all but the disclosure."""
+    if format is Format.LATEX:
+        from symbound.render.steps import derivation_latex
+
+        return derivation_latex(formula)
+    lines = _theorem(formula) if isinstance(formula, Theorem) else _derived(formula)
+    return "\n".join(
+        [*lines, *_errata(formula.theorems), *_section("Sources", map(str, formula.sources))]
+    )
+
+
+def overview(found: "Derivation") -> str:
+    lines = [f"Algorithm: {found.algorithm}", f"Loss: {found.loss}"]
+    if found.loss_was_chosen:
+        lines[-1] += ", taken as the natural one"
+    names = frozenset().union(*(bound.names for bound in found))
+    short, definitions = abbreviate_all((bound.expr for bound in found), avoid=names)
+    for kind in dict.fromkeys(bound.kind for bound in found):
+        alike = [pair for pair in zip(found, short, strict=True) if pair[0].kind == kind]
+        lines += ["", _wrapped(guarantee_of(alike[0][0]) + ", the gap is at most:")]
+        for bound, shown in alike:
+            lines += [f"  {bound.label}", f"    {_with_caveats(bound, shown)}"]
+    if definitions:
+        lines += ["", "where", *_defined(definitions, "  ")]
+    if not len(found):
+        lines += ["", "No bound applies; rejected gives the reason for each theorem."]
+    return "\n".join(lines)
+
+
+def _theorem(theorem: Theorem) -> Iterator[str]:
+    yield _wrapped(f"{theorem.citation}: {theorem.title}" if theorem.title else theorem.citation)
+    yield from _section("Premises", (premise.describe() for premise in theorem.premises))
+    yield from _section("Conditions", (each.describe() for each in theorem.conditions))
+    formula = theorem.formula
+    said = (
+        guarantee_of(formula)
+        if theorem.bounds_the_gap
+        else theorem.typical_conclusion.describe_kind()
+    )
+    yield from ("", _wrapped(f"{said[0].upper()}{said[1:]}:"))
+    yield from _displayed(theorem.statement, theorem, 4)
+    declared = {name: declaration(name) for name in sorted(theorem.free_names, key=str.casefold)}
+    yield from _section("Symbols", (f"{name}: {d.meaning}" for name, d in declared.items() if d))
+    for paragraph in filter(None, [theorem.notes, theorem.consulted]):
+        yield from ("", _wrapped(paragraph))
+
+
+def _derived(formula: Formula) -> Iterator[str]:
+    if isinstance(formula, Bound | TailBound):
+        about = f" for {formula.algorithm}, loss {formula.loss}" if formula.algorithm else ""
+        yield _wrapped(formula.label + about)
+        yield _wrapped(guarantee_of(formula) + ":")
+        yield from _displayed(formula.statement, formula, 4)
+    else:
+        yield f"{to_text(formula.expr)}  [{formula.status}]"
+    if formula.steps:
+        yield from ("", "Steps")
+    for number, step in enumerate(formula.steps, start=1):
+        yield _wrapped(f"{step.heading}: {step.describe()}", f"{number:3}. ")
+        if step.statement is not None:
+            yield from _displayed(step.statement, formula, 9)
+    yield from _assumptions(formula.assumptions)
+
+
+def _displayed(statement: sp.Basic, formula: Formula, indent: int) -> Iterator[str]:
+    short, definitions = abbreviate(statement, avoid=formula.names)
+    yield " " * indent + to_text(short)
+    yield from _defined(definitions, " " * indent + "  where ")
+
+
+def _defined(definitions: Definitions, prefix: str) -> Iterator[str]:
+    for letter, meaning in definitions:
+        yield f"{prefix}{letter} = {to_text(meaning)}{_gloss(meaning)}"
+
+
+def _gloss(meaning: sp.Expr) -> str:
+    if not isinstance(meaning, BaggingSum):
+        return ""
+    term = to_text(meaning.index * meaning.rate / meaning.size)
+    return f", the mean of {term} for {meaning.index.name} distinct points in a bag"
+
+
+def _assumptions(assumptions: Iterable[Assumption]) -> Iterator[str]:
+    for state, heading in STATE_HEADINGS.items():
+        yield from _section(heading, (str(each) for each in assumptions if each.state is state))
+
+
+def _errata(theorems: Iterable[Theorem]) -> Iterator[str]:
+    return _section(
+        "Errata", (f"{', '.join(ids)}. {erratum}" for erratum, ids in errata_of(theorems).items())
+    )
+
+
+def _section(heading: str, items: Iterable[str]) -> Iterator[str]:
+    if bullets := [_wrapped(item, "  - ") for item in items]:
+        yield from ("", heading, *bullets)
+
+
+def _wrapped(sentence: str, prefix: str = "") -> str:
+    return fill(
+        plain(sentence), _WIDTH, initial_indent=prefix, subsequent_indent=" " * len(prefix),
+        break_long_words=False, break_on_hyphens=False,
+    )  # fmt: skip

@@ -1,0 +1,1 @@
+"""Plots against one parameter."""

@@ -1,0 +1,108 @@
+"""The occupancy law, as a table and as a plot."""
+
+import math
+from collections.abc import Mapping
+from decimal import MAX_EMAX, MIN_EMIN, Context, Decimal
+from typing import TYPE_CHECKING, Any
+
+import sympy as sp
+
+from symbound.bootstrap.law.distribution import Occupancy
+from symbound.errors import EvaluationError, InputError, LimitError
+from symbound.parsing.reading import Span
+from symbound.printing.latex import to_latex
+from symbound.printing.numbers import round_significant
+from symbound.render import grids
+from symbound.render.tables.cells import Cell, Row
+from symbound.render.tables.sheet import Sheet
+from symbound.symbols import k
+from symbound.theory.formulas.resolution import require_known
+from symbound.theory.prose import Phrase, inline
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+_ROWS = 30
+_BARS = 60
+_EXACT_UP_TO = 1000
+_PROBABILITY = Phrase("P[d = k]", r"\mathbb{P}[d = k]")
+
+
+def law_sheet(
+    law: Occupancy, fixed: Mapping[str, Any], axes: Mapping[str, grids.Axis], digits: int
+) -> Sheet:
+    ks = _values_of_k(law, fixed, axes, _ROWS, deviations=4)
+    rows = tuple(Row(str(x), (Cell(_probability(law, x, digits)),)) for x in ks)
+    note = (
+        f"`d` is the number of distinct points in {inline(law.draws)} draws from {inline(law.m)}."
+    )
+    return Sheet(k, (_PROBABILITY,), ({},), rows, (note,))
+
+
+def draw_law(
+    ax: "Axes",
+    law: Occupancy,
+    fixed: Mapping[str, Any],
+    axes: Mapping[str, grids.Axis],
+    points: int,
+) -> None:
+    from matplotlib.ticker import MaxNLocator
+
+    ks = _values_of_k(law, fixed, axes, points, deviations=5)
+    probabilities = law.probabilities(ks)
+    # Nine-digit ticks would collide, and floats cannot tell neighbours apart beyond 2**53.
+    origin = ks[len(ks) // 2] if ks[-1] >= 10**5 and 2 * ks[0] > ks[-1] else 0
+    xs = [float(each - origin) for each in ks]
+    if len(ks) <= _BARS and ks[-1] - ks[0] <= 2 * _BARS:
+        ax.bar(xs, probabilities, width=0.8, color="#0072b2")
+    else:
+        ax.plot(xs, probabilities, color="#0072b2", linestyle="-")
+    ax.xaxis.set_major_locator(MaxNLocator(7, integer=True, steps=[1, 2, 5, 10]))
+    ax.ticklabel_format(useMathText=True, scilimits=(-3, 5), useOffset=False)
+    shift = f" - {origin:,}".replace(",", r"\,") if origin else ""
+    draws, size = (f"${to_latex(each, mathtext=True)}$" for each in (law.draws, law.m))
+    ax.set_xlabel(f"$k{shift}$ (distinct points in {draws} draws from {size})")
+    ax.set_ylabel(r"$\mathrm{P}[d = k]$")
+    ax.set_ylim(bottom=0)
+
+
+def _values_of_k(
+    law: Occupancy,
+    fixed: Mapping[str, Any],
+    axes: Mapping[str, grids.Axis],
+    most: int,
+    deviations: int,
+) -> list[int]:
+    """Those asked for; or else all of a small support, or round values about the mean."""
+    require_known({*fixed, *axes}, {"k"})
+    if not (law.m.is_Integer and law.draws.is_Integer):
+        raise EvaluationError(f"numbers are needed for the sizes in {law}")
+    asked = [fixed["k"]] if fixed else axes.get("k")
+    if isinstance(asked, list):
+        if not all(isinstance(each, sp.Integer) for each in asked):
+            raise InputError("k must be a whole number")
+        if max(map(abs, asked)) > 10**300:
+            raise LimitError("k must lie between -1e300 and 1e300")
+        return sorted(map(int, asked))
+    low, high = map(int, asked if isinstance(asked, Span) else law.support())
+    if asked is None and high > _ROWS:
+        mean, reach = int(law.mean(exact=False)), math.ceil(deviations * law.std(exact=False)) + 1
+        low, high = max(low, mean - reach), min(high, mean + reach)
+    steps = (lead * 10**n for n in range(400) for lead in (1, 2, 5))
+    step = next(step for step in steps if (high - low) // step < most)
+    return list(range(-(-low // step) * step, high + 1, step))
+
+
+def _probability(law: Occupancy, value: int, digits: int) -> Decimal:
+    if max(law.m, law.draws) <= _EXACT_UP_TO:
+        exact: sp.Rational = law.pmf(value)
+        return round_significant(sp.Rational(exact.p, exact.q), digits)
+    logarithm = float(law.log_probabilities(value))
+    if logarithm == -math.inf:
+        return Decimal(0)
+    known = min(9, math.floor(11 - math.log10(max(-logarithm, 1))))
+    if digits > known:
+        raise LimitError(f"P[d = {value}] is known to only {max(known, 0)} digits at this size")
+    return round_significant(
+        Context(20, Emin=MIN_EMIN, Emax=MAX_EMAX).exp(Decimal(logarithm)), digits
+    )

@@ -1,0 +1,265 @@
+"""Formulas that bound the gap between the risk and an observed error, at a level or as a tail."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field, fields, replace
+from functools import cached_property
+from itertools import chain, count
+from typing import Any, NamedTuple, Self
+
+import sympy as sp
+
+from symbound.errors import InputError, UndecidedError
+from symbound.expressions import substitute
+from symbound.symbols import delta, domain_of, epsilon, symbol
+from symbound.theory.assumption import Assumption, State, attributed, settle, yours
+from symbound.theory.description import Algorithm, Loss
+from symbound.theory.facts.chains import Step
+from symbound.theory.facts.claims import Claim, Gap, Tail
+from symbound.theory.facts.fact import Fact
+from symbound.theory.formulas.binding import bind
+from symbound.theory.formulas.formula import At, Formula
+from symbound.theory.formulas.inversion import Solution, isolate
+from symbound.theory.formulas.resolution import reachable
+from symbound.theory.tags import Error, Guarantee, Predictor, Refit
+
+
+class Kind(NamedTuple):
+    """Bounds are comparable when they are of one kind."""
+
+    error: Error
+    refit: Refit | None
+    guarantee: Guarantee
+    predictor: Predictor
+    loss: Loss | None
+
+    def __str__(self) -> str:
+        words = [self.error.meaning]
+        if self.refit is not None:
+            words.append(self.refit.replace("_", " "))
+        if self.guarantee is Guarantee.EXPECTATION:
+            words.append("in expectation")
+        elif self.predictor is Predictor.SEED_MEAN:
+            words.append("seed mean")
+        return ", ".join(words)
+
+
+@dataclass(frozen=True, repr=False, kw_only=True)
+class _AboutTheGap(Formula):
+    claim: Claim  # for its tags; ``expr`` is its value under the bindings
+    ids: tuple[str, ...] = ()  # the last theorem of the chain, then corollaries that say the same
+    via: tuple[str, ...] = ()  # what sets this chain apart from the usual one for that theorem
+    largest_loss: sp.Expr | None = field(default=None, compare=False)
+    derived_for: tuple[Algorithm, Loss] | None = None
+
+    @cached_property
+    def algorithm(self) -> Algorithm | None:
+        """The algorithm that it was derived for, with its parameters as they are now bound."""
+        return self.derived_for and self.derived_for[0].under(self.history.expressions)
+
+    @cached_property
+    def loss(self) -> Loss | None:
+        """The loss, likewise."""
+        return self.derived_for and self.derived_for[1].under(self.history.expressions)
+
+    @property
+    def id(self) -> str:
+        """The id of the last theorem of the chain."""
+        return self.ids[0] if self.ids else ""
+
+    @property
+    def label(self) -> str:
+        """A name that tells the bounds of one derivation apart."""
+        return " = ".join(self.ids) + (f" via {', '.join(self.via)}" if self.via else "")
+
+    @property
+    def error(self) -> Error:
+        """The observed error that the risk is compared with: "emp", "loo" or "holdout"."""
+        return self.claim.error
+
+    @property
+    def refit(self) -> Refit | None:
+        """For a leave-one-out bound, what the fit without a point is."""
+        return self.claim.refit
+
+    @property
+    def predictor(self) -> Predictor:
+        """Whether it is for the "trained" model, or for the "seed_mean" of the loss."""
+        return self.claim.tags["predictor"]
+
+    def concluding(self, fact: Fact) -> Self:
+        tags = {name: fact.tags[name] for name in ("refit", "predictor")}
+        bound = super().concluding(fact)
+        unchanged = tags.items() <= self.claim.tags.items()
+        return bound if unchanged else replace(bound, claim=replace(self.claim, **tags))
+
+    @property
+    def statement(self) -> sp.Basic:
+        """The whole claim as a SymPy relation."""
+        return replace(self.claim.substituted(self.history.values), value=self.expr).statement
+
+
+@dataclass(frozen=True, repr=False, kw_only=True)
+class Bound(_AboutTheGap):
+    """A formula for the most by which the risk exceeds an observed error."""
+
+    claim: Gap
+
+    @property
+    def guarantee(self) -> Guarantee:
+        """Whether it holds in "probability" or in "expectation"."""
+        return self.claim.guarantee
+
+    @property
+    def kind(self) -> Kind:
+        """A value that is equal for comparable bounds."""
+        return Kind(self.error, self.refit, self.guarantee, self.predictor, self.loss)
+
+    @property
+    def vacuous_from(self) -> sp.Expr | None:
+        """The largest value of the loss, under the bindings. A gap as large says nothing."""
+        return None if self.largest_loss is None else self.value_of(self.largest_loss)
+
+    def tail(self, at: At = None, **bindings: Any) -> "TailBound":
+        """The same result as a bound on P[gap > epsilon]."""
+        return to_tail(self).subs(at, **bindings)
+
+    def union_bound(self, count: Any = "Q") -> "Bound":
+        """The bound that holds at once for ``count`` algorithms, chosen before seeing the data."""
+        return over_family(self, count)
+
+
+@dataclass(frozen=True, repr=False, kw_only=True)
+class TailBound(_AboutTheGap):
+    """A formula for the probability that the gap exceeds ``threshold``."""
+
+    claim: Tail
+
+    @property
+    def threshold(self) -> sp.Expr:
+        """The size of gap whose probability is bounded."""
+        return self.value_of(self.claim.threshold)
+
+    def confidence(self, at: At = None, **bindings: Any) -> Bound:
+        """The same result as a bound that holds with probability at least 1 - delta."""
+        return to_confidence(self).subs(at, **bindings)
+
+    def union_bound(self, count: Any = "Q") -> "TailBound":
+        """The probability that any of ``count`` algorithms exceeds the threshold."""
+        return over_family(self, count)
+
+
+_CHOSEN_BLIND = yours(
+    "the algorithms are chosen without seeing the data, and each meets the premises"
+)
+
+
+def to_confidence(tail: TailBound) -> Bound:
+    deviation = _deviation(tail.claim)
+    if "delta" in tail.names:
+        raise InputError("delta already names another quantity here; give that a new name")
+    general = _general(tail, deviation.name)
+    solution = _solved(general.expr, deviation, delta)
+    needs = [each.substituted({deviation: solution.value}) for each in general.assumptions]
+    needs += map(Assumption, solution.conditions())
+    remark = f"set the probability equal to `delta`, and solve for `{deviation.name}`"
+    return _restated(tail, _gap_at(tail.claim, solution.value), needs, remark, deviation.name)
+
+
+def to_tail(bound: Bound) -> TailBound:
+    _require_probability(bound)
+    general, deviation = _general(bound, "delta"), _unused(bound, "epsilon", "t")
+    chance = _solved(general.expr, delta, deviation)
+    # A solution of 1 or more is outside the theorem, but any probability is at most that.
+    needs = [each.substituted({delta: chance.value}) for each in general.assumptions]
+    needs += map(Assumption, chance.conditions())
+    tags: dict[str, Any] = {
+        "error": bound.error,
+        "refit": bound.refit,
+        "predictor": bound.predictor,
+    }
+    remark = f"set the gap equal to `{deviation.name}`, and solve for `delta`"
+    return _restated(bound, Tail(chance.value, threshold=deviation, **tags), needs, remark, "delta")
+
+
+def over_family(bound: Any, size: Any) -> Any:
+    members = _unused(bound, "Q", "Q")
+    if isinstance(bound, TailBound):
+        general = bound.history.general or bound
+        value, needs = members * general.expr, list(general.assumptions)
+    else:
+        _require_probability(bound)
+        general = _general(bound, "delta")
+        value = substitute(general.expr, {delta: delta / members})
+        needs = [each.substituted({delta: delta / members}) for each in general.assumptions]
+    if members.name != "Q":  # only Q itself is declared to be a count
+        needs += map(Assumption, domain_of("Q").conditions(members))
+    remark = f"take a union bound over `{members.name}` algorithms"
+    united = _restated(bound, replace(bound.claim, value=value), [*needs, _CHOSEN_BLIND], remark)
+    keeps_default = isinstance(size, str) and size == "Q"
+    return united if keeps_default else united.subs({members.name: size})
+
+
+def _deviation(tail: Tail) -> sp.Symbol:
+    return tail.threshold if tail.threshold.is_Symbol else epsilon
+
+
+def _gap_at(tail: Tail, deviation: sp.Expr) -> Gap:
+    value = substitute(tail.threshold, {_deviation(tail): deviation})
+    return Gap(value, error=tail.error, refit=tail.refit, predictor=tail.predictor)
+
+
+def _unused(formula: Formula, usual: str, stem: str) -> sp.Symbol:
+    """The usual symbol, or another if that is taken, as epsilon is by differential privacy."""
+    names = chain([usual, stem], (f"{stem}{number}" for number in count(2)))
+    return symbol(next(name for name in names if name not in formula.names))
+
+
+def _require_probability(bound: Bound) -> None:
+    if bound.guarantee is not Guarantee.PROBABILITY:
+        raise InputError(f"{bound.label} holds in expectation, so it has no confidence level")
+
+
+def _general(formula: Formula, level: str) -> Formula:
+    """The formula before its bindings, which must leave the role of ``level`` alone."""
+    history = formula.history
+    if level in history.locked:
+        formula.unbind(level)  # raises, saying why
+    others = {name: value for name, value in history.expressions.items() if name != level}
+    if level in reachable(others, others):
+        raise InputError(f"another parameter is bound to a formula in {level}; bind it afterwards")
+    return history.general or formula
+
+
+def _restated(
+    old: Any, claim: Gap | Tail, needs: Iterable[Assumption], remark: str, dropped: str = ""
+) -> Any:
+    """A new general form, under the old bindings."""
+    general = old.history.general or old
+    needs = (each for each in needs if each.state is not State.HOLDS or dropped not in each.names)
+    history = replace(
+        general.history,
+        steps=(*general.history.steps, Step(remark=remark)),
+        names=general.history.names - {dropped},
+        bindings={n: value for n, value in general.history.bindings.items() if n != dropped},
+        tidy=old.history.tidy,
+    )
+    parts: dict[str, Any] = {each.name: getattr(general, each.name) for each in fields(general)} | {
+        "expr": claim.value,
+        "claim": claim,
+        "assumptions": settle(attributed(needs, history.origin), {}),
+        "history": history,
+    }
+    restated = (Bound if isinstance(claim, Gap) else TailBound)(**parts)
+    reached = reachable(restated.names, old.history.expressions) - {dropped, *history.locked}
+    kept = {name: value for name, value in old.history.bindings.items() if name in reached}
+    return bind(restated, kept, lock=old.history.locked)
+
+
+def _solved(expr: sp.Expr, unknown: sp.Symbol, target: sp.Symbol) -> Solution:
+    solution = isolate(expr, unknown, target)
+    if solution is None:
+        raise UndecidedError(
+            f"this bound has no closed-form inverse in {unknown}; "
+            f"solve_for('{unknown}', ...) finds it numerically"
+        )
+    return solution

@@ -1,0 +1,1 @@
+"""What can be known of an algorithm or a loss, and how one fact follows from others."""

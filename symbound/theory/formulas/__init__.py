@@ -1,0 +1,1 @@
+"""The Formula class, and all that reads or changes its bindings."""

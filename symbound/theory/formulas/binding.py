@@ -1,0 +1,336 @@
+"""Binding a formula's names: assumptions are decided again, and the status is carried through."""
+
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from itertools import starmap
+from typing import TYPE_CHECKING, Any, TypeVar
+
+import sympy as sp
+from sympy.core.function import AppliedUndef
+
+from symbound import numerics
+from symbound.bootstrap.sums.closed_forms import close_sums
+from symbound.errors import AssumptionError, EvaluationError, InputError, SymboundError
+from symbound.expressions import BaggingSum, names_in, substitute
+from symbound.parsing.conversion import to_expression
+from symbound.parsing.reading import refuse_suffixes
+from symbound.printing.text import to_text
+from symbound.symbols import STABILITIES, B, M, declaration, m, symbol
+from symbound.theory.assumption import Assumption, State, open_conditions, settle
+from symbound.theory.facts.chains import Step
+from symbound.theory.formulas.carried_size import FULL_SIZE, at_any_size, require_any_size
+from symbound.theory.formulas.carrying import admitted
+from symbound.theory.formulas.formula import Formula
+from symbound.theory.formulas.resolution import (
+    domain_assumptions,
+    fresh_name,
+    integer_names,
+    key_of,
+    own_letters,
+    reachable,
+    require_known,
+    resolve,
+    setting,
+    takes_fractional_size,
+    term_of,
+)
+from symbound.theory.formulas.simplification import tidy
+from symbound.theory.prose import inline, listed
+from symbound.theory.tags import Status
+
+if TYPE_CHECKING:
+    from symbound.theory.formulas.formula import Formula
+    from symbound.theory.search.theorem import Theorem
+
+
+@dataclass(frozen=True, eq=False)
+class History:
+    """Substitution always starts again from ``general``, so the order of bindings is immaterial."""
+
+    steps: tuple[Step, ...] = ()
+    origin: str = ""  # whom to name when a value is outside its domain
+    names: frozenset[str] = frozenset()
+    general: "Formula | None" = None
+    bindings: Mapping[str, Any] = field(default_factory=dict)  # expressions or formulas, as given
+    values: Mapping[Any, Any] = field(default_factory=dict)  # the substitution that they resolve to
+    locked: frozenset[str] = frozenset()  # bindings that cannot be changed, such as M = 1 for 0-1
+    constants: frozenset[str] = frozenset()  # those of them that the user never wrote
+    tidy: bool = False  # whether to simplify again after each substitution
+    entry: "Theorem | None" = None  # the theorem that this is the formula of, used alone
+    carried: dict[str, "Formula"] = field(default_factory=dict)  # formulas bound to names
+
+    @property
+    def expressions(self) -> dict[str, sp.Expr]:
+        return expressions_of(self.bindings)
+
+    @property
+    def given(self) -> list[Step]:
+        """The facts of an algorithm and a loss, from which a derived bound starts."""
+        return [step for step in self.steps if step.fact and not step.theorem]
+
+    def all_steps(self) -> tuple[Step, ...]:
+        """The steps, and last the bindings that reach the expression."""
+        if self.general is None:
+            return self.steps
+        given = self.expressions
+        integers = integer_names(self.general.assumptions, given)
+        used = reachable(self.general.free_names, given)
+        settings = [
+            inline(setting(name, value, name in integers))
+            for name, value in given.items()
+            if name in used
+        ]
+        return (*self.steps, Step(remark=f"set {listed(settings)}")) if settings else self.steps
+
+    def sealed(self, names: frozenset[str], remark: str) -> "History":
+        """The history of a rewritten formula, which is its own general form."""
+        steps = (*self.all_steps(), *([Step(remark=remark)] if remark else []))
+        locked = frozenset(self.bindings)
+        return replace(
+            self, steps=steps, names=names, general=None, bindings=self.expressions, locked=locked
+        )
+
+
+def expressions_of(bindings: Mapping[str, Any]) -> dict[str, sp.Expr]:
+    return {
+        name: value if isinstance(value, sp.Basic) else value.expr
+        for name, value in bindings.items()
+    }
+
+
+F = TypeVar("F", bound=Formula)
+
+
+def bind(formula: F, bindings: Mapping[str, Any], lock: Collection[str] = ()) -> F:
+    """The formula under its earlier bindings and these. Names in ``lock`` can never change."""
+    given = read_values(bindings)
+    require_known(given, reachable(formula.names, expressions_of(given)))
+    history = formula.history
+    require_no_capture(formula, given)
+    _require_other_letters(formula, given)
+    sealed, repeated = (history.general or formula).history.locked, {}
+    for name in history.locked & given.keys():
+        current = history.values[key_of(name)]
+        is_alias = name not in sealed and isinstance(current, sp.Symbol) and current != m
+        if is_alias and current.name not in given:
+            given[current.name] = given.pop(name)  # as W is for the width of arbitrary()
+        else:
+            repeated[name] = given.pop(name)
+    result = _apply(formula, {**history.bindings, **given}, history.locked.union(lock))
+    for name, value in expressions_of(repeated).items():
+        if name in STABILITIES or result.value_of(value) != result.value_of(key_of(name)):
+            raise _locked(name, result)
+    return result
+
+
+def unbind(formula: F, names: Collection[str]) -> F:
+    require_known(names, formula.names)
+    history = formula.history
+    for name in history.locked.intersection(names):
+        raise _locked(name, formula)
+    if history.bindings.keys().isdisjoint(names):
+        return formula
+    kept = {name: value for name, value in history.bindings.items() if name not in names}
+    return _apply(formula, kept, history.locked)
+
+
+def rebased(formula: Formula, general: F) -> F:
+    """Another general form, under the bindings that this formula has."""
+    general = replace(general, history=replace(general.history, tidy=formula.history.tidy))
+    return _apply(general, dict(formula.history.bindings), formula.history.locked)
+
+
+def share(formulas: Sequence[Formula], bindings: Mapping[str, Any]) -> list[dict[str, Any]]:
+    """Each member's share of a collection's bindings.
+
+    A name that some member has left unbound goes to those members only, so that curves which
+    differ in a parameter keep their own values of it.
+    """
+    given = read_values(bindings)
+    known = [reachable(formula.names, expressions_of(given)) for formula in formulas]
+    require_known(given, set().union(*known))
+    unbound = [
+        names - formula.history.bindings.keys()
+        for names, formula in zip(known, formulas, strict=True)
+    ]
+    wanted = set().union(*unbound)
+    shares = []
+    for formula, still_unbound in zip(formulas, unbound, strict=True):
+        offered = {n: v for n, v in given.items() if n in still_unbound or n not in wanted}
+        reached = reachable(formula.names, expressions_of(offered))
+        shares.append({name: value for name, value in offered.items() if name in reached})
+    return shares
+
+
+def read_values(bindings: Mapping[str, Any]) -> dict[str, Any]:
+    """Each value as an expression, unless it is a formula with a status of its own."""
+    values = {}
+    for name, value in bindings.items():
+        try:
+            refuse_suffixes(name, value)
+            values[name] = value.formula if isinstance(value, Formula) else to_expression(value)
+        except SymboundError as error:
+            raise type(error)(f"{name}: {error}") from None
+    return values
+
+
+def _apply(formula: F, bindings: dict[str, Any], locked: frozenset[str]) -> F:
+    general = formula.history.general or formula
+    bindings = {name: value for name, value in bindings.items() if value != term_of(name)}
+    given = expressions_of(bindings)
+    names = frozenset(reachable(general.names, given))
+    formulas = {name: value for name, value in bindings.items() if isinstance(value, Formula)}
+    integers = integer_names(general.assumptions, given)
+    carried, full = dict(formulas), fresh_name(FULL_SIZE, names)
+    for name in formulas.keys() & STABILITIES.keys():
+        if _calls(name, general, given, integers) != [term_of(name)]:
+            carried[name] = at_any_size(formulas[name], symbol(full))
+            given |= {name: carried[name].expr, full: m}
+    values = resolve(given, integers)
+
+    stated = {each.condition for each in general.assumptions}  # these name their own origin
+    needs = domain_assumptions(bindings, names, general.expr, general.history.origin)
+    needs = [need for need in needs if need.condition not in stated]
+    needs = [need for need in needs if settle([need], values)[0].state is State.OPEN]
+    own = (*general.assumptions, *_carried_assumptions(general, carried, given, integers))
+    assumptions = settle([*own, *needs], values)
+
+    steps = (*general.history.steps, *(s for value in formulas.values() for s in value.steps))
+    history = replace(
+        general.history, steps=steps, names=names, general=general,
+        bindings=bindings, values=values, locked=locked, carried=general.history.carried | formulas,
+    )  # fmt: skip
+    expr = _finite(general.expr, values)
+    if formula.history.tidy:
+        expr, history = tidy(expr), replace(history, tidy=True)
+    bound = admitted(replace(formula, expr=expr, assumptions=assumptions, history=history))
+
+    status = general.status
+    if any(takes_fractional_size(value, integers) for value in given.values()):
+        status = Status.APPROXIMATE
+    for name, value in carried.items():
+        before = _without(general.expr, name, given, integers)
+        status = _combined(status, name, value.status, before, open_conditions(assumptions))
+    return bound if status is bound.status else replace(bound, status=status)
+
+
+def _finite(general: sp.Expr, values: Mapping[Any, Any]) -> sp.Expr:
+    try:
+        expr = substitute(general, values)
+    except (TypeError, ValueError) as error:  # SymPy's Min and Max reject what is not real
+        if isinstance(error, SymboundError):
+            raise
+        expr = sp.nan
+    if expr.has(sp.nan, sp.zoo, sp.oo, -sp.oo, sp.I):
+        raise EvaluationError(f"{to_text(general)} has no finite real value under these bindings")
+    return close_sums(expr) if expr.has(BaggingSum) else expr
+
+
+def _without(expr: sp.Expr, name: str, given: Mapping[str, sp.Expr], integers: set[str]) -> sp.Expr:
+    """The expression under every binding but one."""
+    others = {other: value for other, value in given.items() if other != name}
+    return substitute(expr, resolve(others, integers))
+
+
+def _occurrences(name: str, expr: sp.Expr) -> list[sp.Expr]:
+    if name in STABILITIES:
+        return sorted(
+            (c for c in expr.atoms(AppliedUndef) if c.name == name), key=sp.default_sort_key
+        )
+    return [key_of(name)] if name in names_in(expr) else []
+
+
+def _calls(
+    name: str, general: Formula, given: Mapping[str, sp.Expr], integers: set[str]
+) -> list[sp.Expr]:
+    """The stability of this name, at each size where the formula takes it."""
+    rules = {other: given[other] for other in STABILITIES.keys() & given.keys() if other != name}
+    return _occurrences(name, substitute(general.expr, resolve(rules, integers)))
+
+
+def _carried_assumptions(
+    general: Formula,
+    carried: Mapping[str, Formula],
+    given: Mapping[str, sp.Expr],
+    integers: set[str],
+) -> Iterable[Assumption]:
+    """The assumptions of substituted formulas; a stability's, at every size where it is taken."""
+    for name, value in carried.items():
+        if name not in STABILITIES:
+            yield from value.assumptions
+            continue
+        require_any_size(value)
+        for call in _calls(name, general, given, integers):
+            in_sum = any(each.is_Dummy for each in call.free_symbols)
+            size = m if in_sum else call.args[0]
+            yield from (each.at_sizes(size, every=in_sum) for each in value.assumptions)
+
+
+def _combined(
+    status: Status, name: str, of_value: Status, expr: sp.Expr, given: tuple[sp.Basic, ...]
+) -> Status:
+    """The status once ``name`` is replaced by something that is only ``of_value``."""
+    for atom in _occurrences(name, expr):
+        status = replaced_status(status, expr, atom, of_value, given)
+    return status
+
+
+def replaced_status(
+    status: Status, expr: sp.Expr, atom: sp.Expr, of_value: Status, given: tuple[sp.Basic, ...]
+) -> Status:
+    """The status of ``expr`` with a bound or an approximation in place of ``atom``."""
+    if Status.APPROXIMATE in (status, of_value):
+        return Status.APPROXIMATE
+    if of_value is Status.EXACT:
+        return status
+    slope = numerics.monotonicity(expr, atom, given)
+    if slope == 0:
+        return status
+    moved = Status.UPPER if (of_value is Status.UPPER) == (slope == 1) else Status.LOWER
+    if slope is not None and status in (Status.EXACT, moved):
+        return moved
+    why = (
+        "is not provably monotone in it"
+        if slope is None
+        else f"would no longer be its {status} bound"
+    )
+    raise AssumptionError(
+        f"{to_text(atom)} cannot be replaced by its {of_value} bound: the formula {why}"
+    )
+
+
+def require_no_capture(formula: Formula, given: Mapping[str, Any]) -> None:
+    """Refuse a letter of the user's that a constant has, unless the same call binds it too."""
+    unmentioned = formula.history.constants - given.keys()
+    for name, value in given.items() if unmentioned else ():
+        for letter in sorted(_letters(name, value) & unmentioned):
+            raise InputError(
+                f"{name}: {letter} is already a constant of the algorithm or the loss, equal to "
+                f"{to_text(formula.value_of(letter))}. Write that value, or use another letter"
+            )
+
+
+def _require_other_letters(formula: Formula, given: Mapping[str, Any]) -> None:
+    """Many papers call the number of bags B, but ``T="B"`` would make it the loss's constant."""
+    general = formula.history.general or formula
+    for name, value in expressions_of(given).items():
+        is_taken = value in (B, M) and value.name in general.free_names and general.theorems
+        if is_taken and declaration(name) and name not in STABILITIES and own_letters(name, value):
+            taken: Any = declaration(value.name)
+            raise InputError(f"{name}: {value} is already {taken.meaning}. Use another letter")
+
+
+def _letters(name: str, value: Any) -> frozenset[str]:
+    if not isinstance(value, Formula):
+        return own_letters(name, value)
+    if not value.theorems:
+        return own_letters(name, value.expr)
+    bindings = value.history.bindings  # a theorem's own names are not the user's
+    return value.free_names & frozenset().union(*starmap(_letters, bindings.items()))
+
+
+def _locked(name: str, formula: Formula) -> InputError:
+    value = to_text(formula.history.expressions[name])
+    return InputError(
+        f"{name} is fixed at {value} here, by the algorithm, the loss or an earlier rewriting"
+    )

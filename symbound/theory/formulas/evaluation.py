@@ -1,0 +1,130 @@
+"""From a formula to numbers, once its domains and open assumptions are checked."""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from numbers import Integral
+from typing import Any
+
+import sympy as sp
+
+from symbound import numerics
+from symbound.errors import EvaluationError, InputError
+from symbound.parsing.reading import canonical_name
+from symbound.symbols import STABILITIES, domain_of, symbol
+from symbound.theory.assumption import Assumption, State
+from symbound.theory.formulas.binding import bind, read_values, unbind
+from symbound.theory.formulas.formula import Formula
+from symbound.theory.formulas.resolution import domain_assumptions
+from symbound.theory.prose import not_bound
+
+Point = dict[sp.Symbol, sp.Expr]
+
+
+def evaluate(formula: Formula, bindings: Mapping[str, Any], digits: int | None) -> Any:
+    formula, point = at_point(formula, bindings)
+    if digits is None:
+        return numerics.evaluate(formula.expr, point, formula.status.rounding)
+    if isinstance(digits, bool) or not isinstance(digits, Integral) or int(digits) < 1:
+        raise InputError(f"digits must be a positive integer, not {digits!r}")
+    return numerics.evaluate_digits(formula.expr, int(digits), point, formula.status.rounding)
+
+
+def enclose(formula: Formula, bindings: Mapping[str, Any]) -> tuple[float, float]:
+    formula, point = at_point(formula, bindings)
+    return numerics.enclose(formula.expr, point)
+
+
+def at_point(formula: Formula, bindings: Mapping[str, Any]) -> tuple[Formula, Point]:
+    """Split bindings into a substituted formula and a checked point for all of its symbols.
+
+    Plain numbers stay out of the expression, so that its compiled form serves the next point too.
+    """
+    values = read_values(bindings)
+    numbers = {
+        name: value for name, value in values.items() if _is_free_number(formula, name, value)
+    }
+    if others := {name: value for name, value in values.items() if name not in numbers}:
+        formula = bind(formula, others)
+    require_bound(formula, numbers)
+    point = {symbol(name): value for name, value in numbers.items()}
+    if not all(domain_of(name).contains(value) for name, value in numbers.items()):
+        bind(formula, numbers)  # raises, naming the condition
+    for assumption in _unsettled(formula):
+        assumption.check(point)
+    return formula, point
+
+
+def lambdify(
+    formula: Formula, names: Iterable[Any], bindings: Mapping[str, Any]
+) -> Callable[..., Any]:
+    arguments = [canonical_name(name) for entry in names for name in _one_or_many(entry)]
+    for name in arguments:
+        if name in bindings or arguments.count(name) > 1 or name in STABILITIES:
+            raise InputError(f"{name} cannot be an argument: it is repeated, bound or a function")
+    formula = unbind(formula.subs(bindings), arguments)
+    require_bound(formula, arguments)
+    return _ArrayFunction(formula, arguments)
+
+
+class _ArrayFunction:
+    """What ``lambdify`` returns. It pickles as its formula, and is compiled again."""
+
+    def __init__(self, formula: Formula, arguments: Sequence[str]) -> None:
+        self._formula, self._arguments = formula, arguments
+        self.__name__ = "curve"  # which NumPy, pandas and SciPy ask of a function
+        domains = domain_assumptions(arguments, (), sp.S.One, formula.history.origin)
+        checks = [each for each in (*domains, *_unsettled(formula)) if each.names <= set(arguments)]
+        plain = [(each.condition, each.need) for each in checks if each.up_to is None]
+        self._function = numerics.compile_array(formula.expr, tuple(map(symbol, arguments)), plain)
+        self._ranged = [each for each in checks if each.up_to is not None]
+
+    def __call__(self, /, *arrays: Any, **named: Any) -> Any:
+        rest = self._arguments[len(arrays) :]
+        if named and named.keys() != set(rest):
+            raise InputError(f"the function takes the arguments ({', '.join(self._arguments)})")
+        arrays += tuple(named[name] for name in rest if named)
+        result = self._function(*arrays)
+        if self._ranged:
+            self._check_pointwise(arrays)
+        return result
+
+    def _check_pointwise(self, arrays: Sequence[Any]) -> None:
+        """A condition on every bag size has no vectorised form."""
+        import numpy as np
+
+        from symbound.numerics.arrays.blocks import as_printed
+
+        for row in set(np.broadcast(*map(as_printed, arrays), 0)):
+            values = read_values(dict(zip(self._arguments, row, strict=False)))
+            for assumption in self._ranged:
+                assumption.check({symbol(name): value for name, value in values.items()})
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _ArrayFunction, (self._formula, self._arguments)
+
+
+def require_bound(formula: Formula, bound: Iterable[str]) -> None:
+    require_none_missing(sorted(formula.free_names.difference(bound)))
+
+
+def require_none_missing(missing: Sequence[str]) -> None:
+    if missing:
+        raise EvaluationError(f"{not_bound(missing)}, so there is no number yet")
+
+
+def _is_free_number(formula: Formula, name: str, value: Any) -> bool:
+    free = name in formula.free_names and name not in STABILITIES
+    return free and isinstance(value, sp.Rational)
+
+
+def _unsettled(formula: Formula) -> list[Assumption]:
+    """The open assumptions, with those that the domains imply before anything is bound."""
+    if "_unsettled" not in vars(formula):
+        between = domain_assumptions((), formula.names, sp.S.One, formula.history.origin)
+        implicit = [] if formula.history.bindings else between
+        every = (*formula.assumptions, *implicit)
+        vars(formula)["_unsettled"] = [each for each in every if each.state is State.OPEN]
+    return vars(formula)["_unsettled"]
+
+
+def _one_or_many(entry: Any) -> Iterable[Any]:
+    return entry if isinstance(entry, list | tuple) else [entry]

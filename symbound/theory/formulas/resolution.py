@@ -1,0 +1,155 @@
+"""From bindings by name, which may refer to each other, to one simultaneous substitution."""
+
+from collections.abc import Collection, Container, Iterable, Mapping
+from dataclasses import replace
+from itertools import chain, count
+from typing import Any
+
+import sympy as sp
+from sympy.core.function import AppliedUndef
+
+from symbound.errors import InputError, suggestion
+from symbound.expressions import BaggingSum, Rule, names_in, substitute
+from symbound.parsing.reading import canonical_name
+from symbound.symbols import STABILITIES, declaration, domain_of, m, symbol
+from symbound.theory.assumption import EACH_SIZE, Assumption
+
+# In a stability's binding, m is the function's own argument, which no other binding touches.
+_OWN_SIZE = sp.Dummy("n", dummy_index=-1, integer=True, positive=True)
+
+# These are on the scale of the loss or of the predictions, so one may be written in another.
+_ON_ONE_SCALE = {
+    "B": {"M", "W"}, "M": {"B", "W"}, "W": {"M"}, "width": {"W"}, "sigma": {"B"},
+    "rho": {"B", "M", "W"}, "beta": {"B", "M"},
+}  # fmt: skip
+
+
+def by_name(at: Mapping[Any, Any] | None, keywords: Mapping[str, Any]) -> dict[str, Any]:
+    """The bindings of one call, under their canonical names."""
+    if at is not None and not isinstance(at, Mapping):
+        raise InputError(f"bindings go by name, as m=100 or at={{'m': 100}}, but got {at!r}")
+    bindings: dict[str, Any] = {}
+    for key, value in [*(at or {}).items(), *keywords.items()]:
+        name = canonical_name(key)
+        if name in bindings:
+            raise InputError(f"{name} is bound twice")
+        bindings[name] = value
+    return bindings
+
+
+def key_of(name: str) -> Any:
+    """The symbol or function that a name stands for."""
+    return STABILITIES[name] if name in STABILITIES else symbol(name)
+
+
+def term_of(name: str) -> sp.Expr:
+    """A name as it stands in a formula: a stability is taken at m."""
+    return key_of(name)(m) if name in STABILITIES else key_of(name)
+
+
+def fresh_name(stem: str, taken: Container[str]) -> str:
+    """The stem, or if that is taken the stem with a number."""
+    names = chain([stem], (f"{stem}{number}" for number in count(2)))
+    return next(name for name in names if name not in taken)
+
+
+def own_letters(name: str, value: sp.Expr) -> frozenset[str]:
+    """The names in a value that may be the user's own, even if a constant has the same letter."""
+    return names_in(value).difference(_ON_ONE_SCALE.get(name, ()))
+
+
+def reachable(names: Iterable[str], bindings: Mapping[str, sp.Expr]) -> set[str]:
+    """These names, and all that their bindings bring in."""
+    reached, waiting = set(), list(names)
+    while waiting:
+        name = waiting.pop()
+        if name not in reached:
+            reached.add(name)
+            waiting.extend(_mentioned(name, bindings[name]) if name in bindings else ())
+    return reached
+
+
+def require_known(names: Iterable[str], known: Collection[str]) -> None:
+    for name in names:
+        if name not in known:
+            raise InputError(f"there is no {name} here. {suggestion(name, known)}")
+
+
+def integer_names(assumptions: Iterable[Assumption], bindings: Mapping[str, sp.Expr]) -> set[str]:
+    """The names that are integers by declaration, or by the role that they fill."""
+    conditions = [each.condition for each in assumptions if isinstance(each.condition, sp.Contains)]
+    names = {condition.args[0].name for condition in conditions if condition.args[0].is_Symbol}
+    names |= {name for name in bindings if domain_of(name).integer}
+    return reachable(names, {name: value for name, value in bindings.items() if value.is_Symbol})
+
+
+def resolve(bindings: Mapping[str, sp.Expr], integers: Collection[str]) -> dict[Any, Any]:
+    """The substitution, with every reference to another binding followed."""
+    resolved: dict[Any, Any] = {}
+
+    def follow(name: str, path: tuple[str, ...]) -> Any:
+        if name in path:
+            circle = " -> ".join((*path[path.index(name) :], name))
+            raise InputError(f"the bindings are circular: {circle}. Use a new name for a new value")
+        key, value = key_of(name), bindings[name]
+        if key not in resolved:
+            needed = _mentioned(name, value) & bindings.keys()
+            inner = {key_of(other): follow(other, (*path, name)) for other in sorted(needed)}
+            if name in STABILITIES:
+                resolved[key] = Rule(_OWN_SIZE, substitute(value, inner | {m: _OWN_SIZE}))
+            else:
+                resolved[key] = substitute(floored(value) if name in integers else value, inner)
+        return resolved[key]
+
+    for name in bindings:
+        follow(name, ())
+    return resolved
+
+
+def floored(value: sp.Expr) -> sp.Expr:
+    """A formula for an integer parameter. A number or a name must be an integer as it stands."""
+    return value if value.is_number or value.is_Symbol else sp.floor(value)
+
+
+def setting(name: str, value: sp.Expr, integer: bool = False) -> sp.Basic:
+    """A binding as an equation."""
+    return sp.Eq(term_of(name), floored(value) if integer else value, evaluate=False)
+
+
+def domain_assumptions(
+    bound: Iterable[str], names: Collection[str], expr: sp.Expr, origin: str
+) -> list[Assumption]:
+    """What the declared domains ask of the bound names, and of names that limit each other."""
+    conditions = [
+        condition
+        for name in bound
+        if name not in STABILITIES
+        for condition in domain_of(name).conditions(symbol(name))
+    ]
+    for name in sorted(names):
+        declared = declaration(name)
+        if declared and declared.at_most and declared.at_most in names:
+            conditions.append(sp.Le(symbol(name), symbol(declared.at_most), evaluate=False))
+    calls = sorted(expr.atoms(AppliedUndef), key=sp.default_sort_key)
+    signs = [_nonnegative(call, expr) for call in calls if call.name in bound]
+    return [replace(each, origin=origin) for each in (*map(Assumption, conditions), *signs)]
+
+
+def takes_fractional_size(expr: sp.Expr, integers: Iterable[str]) -> bool:
+    """Whether a stability is taken at a size that need not be an integer."""
+    whole = {symbol(name): sp.Dummy(integer=True) for name in integers if name not in STABILITIES}
+    return any(not call.args[0].xreplace(whole).is_integer for call in expr.atoms(AppliedUndef))
+
+
+def _mentioned(name: str, value: sp.Expr) -> frozenset[str]:
+    return names_in(value) - {"m"} if name in STABILITIES else names_in(value)
+
+
+def _nonnegative(call: sp.Expr, expr: sp.Expr) -> Assumption:
+    for total in sp.preorder_traversal(expr):
+        if isinstance(total, BaggingSum) and total.rate.has(call):
+            indices = {each: EACH_SIZE for each in call.free_symbols if each.is_Dummy}
+            if indices:
+                condition = sp.Ge(call.xreplace(indices), 0, evaluate=False)
+                return Assumption(condition, up_to=total.size)
+    return Assumption(sp.Ge(call, 0, evaluate=False))

@@ -1,0 +1,1 @@
+"""Theorems, and the search that chains them into bounds."""

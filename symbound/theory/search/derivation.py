@@ -1,0 +1,231 @@
+"""The bounds that the search found for one algorithm and loss, and the theorems that it refused."""
+
+from collections.abc import Collection, Iterator, Mapping
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+from symbound.errors import AssumptionError, DerivationError, EvaluationError, InputError
+from symbound.theory.bounds import Bound
+from symbound.theory.description import Algorithm, Loss, names_of
+from symbound.theory.formulas.binding import History, bind, share
+from symbound.theory.formulas.formula import At, Formula
+from symbound.theory.formulas.resolution import by_name
+from symbound.theory.prose import listed
+from symbound.theory.search.chaining import Knowledge
+from symbound.theory.search.refusal import applies, refusal
+from symbound.theory.search.theorem import Catalogue, Theorem
+from symbound.theory.tags import Error, Format, Guarantee, Predictor, Refit, Status, Tag
+
+if TYPE_CHECKING:
+    from symbound.theory.source import Source
+
+
+@dataclass(frozen=True)
+class Attempt:
+    """With a ``failure``, ``bound`` is the last that held, and lacks what is ``pending``."""
+
+    bound: Bound
+    pending: Mapping[str, Any] = field(default_factory=dict)
+    lock: Collection[str] = ()
+    failure: AssumptionError | None = None
+
+    def under(self, bindings: Mapping[str, Any]) -> "Attempt":
+        wanted = {**self.pending, **bindings}
+        try:
+            return Attempt(bind(self.bound, wanted, self.lock))
+        except AssumptionError as failure:
+            return Attempt(self.bound, wanted, self.lock, failure)
+
+
+class Reasons(dict[str, str]):
+    """Theorem id, in any letter case, to the premise that is missing or fails."""
+
+    def _spelt(self, id: object) -> str:
+        return next((key for key in self if key.casefold() == str(id).casefold()), str(id))
+
+    def __getitem__(self, id: str) -> str:
+        return super().__getitem__(self._spelt(id))
+
+    def __contains__(self, id: object) -> bool:
+        return super().__contains__(self._spelt(id))
+
+    def get(self, id: str, default: Any = None) -> Any:
+        return super().get(self._spelt(id), default)
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class Derivation:
+    """Iterate for the bounds, index by theorem id for one, and see ``rejected`` for the rest."""
+
+    algorithm: Algorithm
+    loss: Loss
+    loss_was_chosen: bool  # by derive, as the natural one
+    _attempts: tuple[Attempt, ...]
+    _catalogue: Catalogue
+    _usable: tuple[Theorem, ...]
+    _knowledge: Knowledge
+
+    def __post_init__(self) -> None:
+        # When nothing survives, the values are at fault, not one theorem.
+        if not self._bounds and (failure := next((a.failure for a in self._attempts), None)):
+            raise failure
+
+    @cached_property
+    def _bounds(self) -> tuple[Bound, ...]:
+        return tuple(each.bound for each in self._attempts if each.failure is None)
+
+    @cached_property
+    def _failures(self) -> dict[str, str]:
+        """The ids whose usual chain fails, and those that only failing chains go by way of."""
+        used = {theorem.id for bound in self for theorem in bound.theorems}
+        return {
+            id: str(each.failure)
+            for each in self._attempts
+            if each.failure is not None
+            for id in (set(each.bound.via) - used if each.bound.via else each.bound.ids)
+        }
+
+    def __iter__(self) -> Iterator[Bound]:
+        return iter(self._bounds)
+
+    def __len__(self) -> int:
+        return len(self._bounds)
+
+    def __contains__(self, id: object) -> bool:
+        return id in self._catalogue and bool(self._usual(id))
+
+    def __getitem__(self, id: str) -> Bound:
+        """The shortest chain that ends in this theorem and keeps to its source, if there is one."""
+        if not isinstance(id, str):
+            raise InputError(
+                f"bounds are looked up by theorem id, such as 'EEP05:thm9', not {id!r}"
+            )
+        if usual := self._usual(id):
+            return usual[0]
+        theorem = self._catalogue[id]
+        reason = self.rejected.get(theorem.id, "explain() shows where it is used")
+        fails = theorem.bounds_the_gap or not applies(theorem, self._knowledge)
+        if fails and theorem.id in self.rejected:
+            raise DerivationError(f"{theorem.id} does not apply to {self.algorithm}: {reason}")
+        raise DerivationError(f"{theorem.id} is no bound on the gap; {reason}")
+
+    def _usual(self, id: object) -> list[Bound]:
+        # If the usual chain fails an assumption, another must not silently take over its id.
+        theorem = self._catalogue[id].id
+        return [] if theorem in self._failures else self.chains(theorem)
+
+    def chains(self, id: str) -> list[Bound]:
+        """Every chain that ends in this theorem, but for those that another makes redundant."""
+        wanted = self._catalogue[id].id
+        return [bound for bound in self if wanted in bound.ids]
+
+    @cached_property
+    def rejected(self) -> Reasons:
+        """Theorem id to why no bound rests on it: mostly a premise that is missing or fails."""
+        used = {theorem.id for bound in self for theorem in bound.theorems}
+        reasons, usable = Reasons(), set(self._usable)
+        for theorem in self._catalogue:
+            if theorem.id in self._failures:
+                reasons[theorem.id] = self._failures[theorem.id]
+            elif theorem not in usable:
+                reasons[theorem.id] = f"its source, {theorem.source.key}, was not chosen"
+            elif theorem.id not in used:
+                reasons[theorem.id] = refusal(theorem, self._knowledge, self._usable)
+        return reasons
+
+    @property
+    def sources(self) -> tuple["Source", ...]:
+        """The publications that the bounds cite."""
+        cited = {source for bound in self for source in bound.sources}
+        return tuple(dict.fromkeys(t.source for t in self._catalogue if t.source in cited))
+
+    def subs(self, at: At = None, **bindings: Any) -> "Derivation":
+        """Bind names in every bound. One whose assumption fails moves to ``rejected``."""
+        named = by_name(at, bindings)
+        if not self._bounds:  # there is nothing to bind, but a bad name or value is still bad
+            history = History(origin=self.algorithm.name, names=names_of(self.algorithm, self.loss))
+            Formula(0, history=history).subs(named)
+        if not named or not self._bounds:
+            return self
+        shares = share([each.bound for each in self._attempts], named)
+        attempts = tuple(each.under(own) for each, own in zip(self._attempts, shares, strict=True))
+        found = replace(self, _attempts=attempts)
+        now = found._bounds[0].history.expressions
+        return replace(found, algorithm=self.algorithm.under(now), loss=self.loss.under(now))
+
+    def best(
+        self,
+        at: At = None,
+        *,
+        error: str | None = None,
+        refit: str | None = None,
+        guarantee: str = "probability",
+        predictor: str | None = None,
+        **bindings: Any,
+    ) -> Bound:
+        """Of the comparable bounds, the one with the smallest gap at these values.
+
+        The result is not bound to the values, so it can be evaluated anywhere.
+        """
+        in_expectation = Guarantee.read(guarantee, "guarantee") is Guarantee.EXPECTATION
+        bounds = [bound for bound in self if bound.status is Status.UPPER]
+        bounds = _having(bounds, "guarantee", Guarantee, guarantee)
+        bounds = _having(
+            bounds, "predictor", Predictor, predictor or (None if in_expectation else "trained")
+        )
+        bounds = _having(_having(bounds, "error", Error, error), "refit", Refit, refit)
+        if len({bound.error for bound in bounds}) > 1:
+            raise InputError(
+                "bounds against the training error and the leave-one-out error are not comparable. "
+                "Choose error='emp' or error='loo'"
+            )
+        usual = min(
+            (bound.refit for bound in bounds if bound.refit), key=list(Refit).index, default=None
+        )
+        shares = dict(zip(map(id, self), share(self._bounds, by_name(at, bindings)), strict=True))
+        gaps, problems = [], []
+        for bound in (each for each in bounds if each.refit == usual):
+            try:
+                gaps.append((bound.evaluate(shares[id(bound)]), bound))
+            except (AssumptionError, EvaluationError) as problem:
+                problems.append(problem)
+        if not gaps:
+            raise problems[0]
+        return min(gaps, key=lambda pair: pair[0])[1]
+
+    def explain(self, format: str = "text") -> str:
+        """The derivation of every bound."""
+        from symbound.render.explanation import explain_all
+
+        return explain_all(self._bounds, Format.read(format, "format"))
+
+    def bibtex(self) -> str:
+        """BibTeX entries for the sources."""
+        from symbound.theory.source import bibtex
+
+        return bibtex(self.sources)
+
+    def __str__(self) -> str:
+        from symbound.render.explanation import overview
+
+        return overview(self)
+
+    def __repr__(self) -> str:
+        return str(self)
+
+    def _repr_markdown_(self) -> str:
+        from symbound.render.documents.notebook import derivation_display
+
+        return derivation_display(self)
+
+
+def _having(bounds: list[Bound], name: str, kind: type[Tag], value: str | None) -> list[Bound]:
+    wanted = None if value is None else kind.read(value, name)
+    chosen = [bound for bound in bounds if wanted in (None, getattr(bound, name))]
+    if chosen:
+        return chosen
+    others = sorted({f"{name}={getattr(bound, name)!r}" for bound in bounds})
+    if not others:
+        raise DerivationError("no rigorous bound was derived; see rejected for the reasons")
+    raise DerivationError(f"no bound here has {name}={wanted!r}, only {listed(others)}")

@@ -1,0 +1,73 @@
+"""The losses of finite worlds, as functions of a prediction and the number of a point."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+
+from symbound import losses
+from symbound.theory.description import Loss
+from symbound.theory.facts.fact import Fact
+from symbound.theory.facts.properties import Ramp
+from symbound.worlds.finite_laws import ONE, ZERO, Number, exact
+
+_ANY_LOSS = losses.lipschitz()
+
+
+@dataclass(frozen=True, eq=False)
+class Scoring:
+    """A loss. If it has ``kinks``, it is continuous in the prediction and linear between them."""
+
+    name: str
+    value: Callable[[Number, int], Number]
+    kinks: tuple[Number, ...] | None = None
+    description: Loss = _ANY_LOSS
+    facts: tuple[Fact, ...] = ()
+    reaches: Number = 0  # a loss that some predictor has, even if the learner never returns it
+
+    def pieces(self) -> list[tuple[Number, Number]]:
+        """Two predictions on each linear piece. The first and last pieces go on for ever."""
+        kinks = sorted({*(self.kinks or ()), ZERO})
+        return list(pairwise([kinks[0] - 1, *kinks, kinks[-1] + 1]))
+
+    def slope(self, piece: tuple[Number, Number], point: int) -> Number:
+        low, high = piece
+        return (self.value(high, point) - self.value(low, point)) / (high - low)
+
+    def steepest(self, points: int) -> Number:
+        return max(abs(self.slope(piece, z)) for piece in self.pieces() for z in range(points))
+
+
+def listing(numbers: Sequence[Number]) -> str:
+    if len(numbers) > 3 and len(set(numbers)) == 1:
+        return f"all {numbers[0]}"
+    return f"({', '.join(map(str, numbers))})"
+
+
+ITSELF = Scoring("the prediction itself", lambda f, z: f, kinks=())
+
+
+def absolute(labels: Sequence[Number], cap: Number = None) -> Scoring:
+    name = f"the distance to the labels {listing(labels)}"
+    if cap is None:
+        return Scoring(name, lambda f, z: abs(f - labels[z]), tuple(ONE * y for y in labels))
+    kinks = tuple(ONE * y + side * cap for y in labels for side in (-1, 0, 1))
+    return Scoring(f"{name}, capped at {cap}", lambda f, z: min(cap, abs(f - labels[z])), kinks)
+
+
+def ramp(labels: Sequence[int], margin: Number = ONE) -> Scoring:
+    return Scoring(
+        f"the ramp of margin {margin} for the labels {listing(labels)}",
+        lambda f, z: min(ONE, max(ZERO, 1 - labels[z] * f / margin)),
+        (-margin, margin),
+        losses.ramp(exact(margin)),
+        (Ramp(exact(margin)),),
+    )
+
+
+def zero_one(labels: Sequence[int]) -> Scoring:
+    """A prediction of 0 counts as the label +1."""
+    return Scoring(
+        f"the 0-1 loss for the labels {listing(labels)}",
+        lambda f, z: int((f >= 0) != (labels[z] > 0)),
+        description=losses.zero_one(),
+    )

@@ -1,0 +1,185 @@
+"""The facts that a world has, each with its exact constants."""
+
+from collections.abc import Callable, Iterable, Iterator
+from functools import cache
+from itertools import product
+from typing import Any, NamedTuple
+
+import sympy as sp
+from flint import fmpq
+
+from symbound import losses
+from symbound.literature.methods import Family, HoldOut, Mistakes, Private
+from symbound.literature.patterns import uniform_remove
+from symbound.theory.description import Loss
+from symbound.theory.facts.fact import Fact
+from symbound.theory.facts.properties import (
+    BoundedLoss,
+    Classifier,
+    Lipschitz,
+    PredictionRange,
+    SecondRemoval,
+    SeedInfluence,
+    Symmetric,
+    Vote,
+)
+from symbound.theory.facts.stability import Stability
+from symbound.theory.tags import Index, Notion, Of, Perturbation, Refit, Seed
+from symbound.worlds.finite_laws import Law, Number, exact, mean, merged
+from symbound.worlds.gaps import has_a_family, ignores_the_sample
+from symbound.worlds.stabilities import seed_influence, stability, with_an_empty_slot
+from symbound.worlds.world import Unmeasurable, World, hull, remembered
+
+_ZERO_ONE = losses.zero_one()
+
+
+class Observed(NamedTuple):
+    """A quantity that varies with the sample, as a function of that sample's gap."""
+
+    at: Callable[[Number], Number]
+
+
+@remembered
+def facts_of(world: World, kind: type[Fact]) -> list[Any]:
+    """The facts of a class other than Stability. A method's facts hold by its construction."""
+    if kind not in _MEASURES:
+        declared = (*world.learner.facts(world.m), *world.loss.facts)
+        return [fact for fact in declared if type(fact) is kind]
+    try:
+        return list(_MEASURES[kind](world))
+    except Unmeasurable:
+        return []
+
+
+def mistakes(world: World) -> Observed:
+    """The number of mistakes of a fixed classifier on the sample."""
+    ((errs, _),) = world.runs(world.samples[0][0], Of.LOSS, None)
+    risk = mean(zip(errs, world.chances, strict=True))
+    return Observed(lambda gap: world.m * (risk - gap))
+
+
+@cache
+def stability_kinds(deterministic: bool, refits: tuple[Refit, ...], loss: Loss) -> list[Stability]:
+    """Every choice of tags under which such a world has a stability."""
+    seeds = [Seed.DETERMINISTIC] if deterministic else [Seed.MEAN_ABSOLUTE, Seed.MEAN]
+    ways = [(Perturbation.REPLACE, None), *((Perturbation.REMOVE, refit) for refit in refits)]
+    return [
+        Stability(
+            0,
+            notion=notion,
+            of=of,
+            perturbation=how,
+            refit=refit,
+            seed=seed,
+            index=index,
+            loss=loss,
+        )
+        for notion, of, (how, refit), seed, index in product(Notion, Of, ways, seeds, Index)
+    ]
+
+
+def _bounded(world: World) -> Iterator[Fact]:
+    low, high = hull(world.extremes(Of.LOSS))
+    if low >= 0:
+        yield BoundedLoss(exact(max(high, world.loss.reaches)))
+
+
+def _lipschitz(world: World) -> Iterator[Fact]:
+    if world.loss.kinks is not None:
+        yield Lipschitz(exact(world.loss.steepest(len(world.chances))))
+    yield Lipschitz(1, of=Of.PREDICTION)
+
+
+def _symmetric(world: World) -> Iterator[Fact]:
+    def law(sample: Any, refit: Refit | None) -> Law:
+        return merged(world.runs(sample, Of.PREDICTION, refit))
+
+    if world.learner.reads.symmetric or all(
+        law(sample, refit) == law(tuple(sorted(sample, key=str)), refit)
+        for sample, refit in world.situations(world.refits)
+    ):
+        yield Symmetric()
+
+
+def _at_every_size(world: World) -> list[World]:
+    """An ensemble may be undefined on fewer points, but its base learner is not."""
+    return [world] if world.base else [world.resized(size) for size in range(1, world.m + 1)]
+
+
+def _range(world: World) -> Iterator[Fact]:
+    levels = _at_every_size(world)
+    while levels[0].base:
+        levels = [*_at_every_size(levels[0].base), *levels]
+    low, high = hull(ends for level in levels for ends in level.extremes(Of.PREDICTION))
+    yield PredictionRange(exact(high - low))
+
+
+def _classifier(world: World) -> Iterator[Fact]:
+    if world.loss.description == _ZERO_ONE and all(
+        abs(prediction) == 1
+        for level in _at_every_size(world)
+        for sample, refit in level.situations(level.refits)
+        for fit, _ in level.runs(sample, Of.PREDICTION, refit)
+        for prediction in fit
+    ):
+        yield Classifier()
+
+
+def _vote(world: World) -> Iterator[Fact]:
+    base = world.base
+    if base and (facts_of(base, Classifier) or facts_of(base, Vote)):
+        low, high = hull(world.extremes(Of.PREDICTION))
+        if low >= -1 and high <= 1:
+            yield Vote()
+
+
+def _private(world: World) -> Iterator[Fact]:
+    """For a few levels, the least failure probability with which the fit is private."""
+    if world.is_deterministic or world.base:
+        return
+    reads, neighbours = world.learner.reads, []
+    for sample, _ in world.samples:
+        for slot, point in product(reads.slots(sample), range(len(world.chances))):
+            pair = sample, reads.put(sample, slot, point)
+            neighbours.append([dict(merged(world.runs(s, Of.PREDICTION, None))) for s in pair])
+    odds = [p / other[fit] for one, other in neighbours for fit, p in one.items() if fit in other]
+    for factor in sorted({fmpq(21, 20), fmpq(3, 2), max(odds)} - {1}):
+        failure = max(
+            sum(max(p - factor * other.get(fit, 0), 0) for fit, p in one.items())
+            for one, other in neighbours
+        )
+        yield Private(sp.log(exact(factor)), exact(failure))
+
+
+def _second_removal(world: World) -> Iterator[Fact]:
+    least = exact(with_an_empty_slot(world, Perturbation.REPLACE) / 2)
+    yield SecondRemoval(least)
+    # A theorem may want this constant to be no less than that of the first removal.
+    first = stability(world, uniform_remove(0, seed=Seed.MEAN, loss=world.loss.description))
+    if first > least:
+        yield SecondRemoval(first)
+
+
+def _holdout(world: World) -> list[Fact]:
+    return [HoldOut()] if ignores_the_sample(world) else []
+
+
+def _mistakes(world: World) -> list[Fact]:
+    # The count varies with the sample; see ``mistakes``.
+    return [Mistakes(0)] if world.loss.description == _ZERO_ONE and _holdout(world) else []
+
+
+_MEASURES: dict[type[Fact], Callable[[World], Iterable[Fact]]] = {
+    BoundedLoss: _bounded,
+    Lipschitz: _lipschitz,
+    Symmetric: _symmetric,
+    PredictionRange: _range,
+    Classifier: _classifier,
+    Vote: _vote,
+    Private: _private,
+    HoldOut: _holdout,
+    Mistakes: _mistakes,
+    Family: lambda world: [Family(len(world.chances))] if has_a_family(world) else [],
+    SeedInfluence: lambda world: [SeedInfluence(world.seeds.count, exact(seed_influence(world)))],
+    SecondRemoval: _second_removal,
+}

@@ -1,0 +1,75 @@
+import random
+from contextlib import suppress
+
+import pytest
+import sympy as sp
+from hypothesis import given, settings, strategies as st
+
+from symbound.errors import SymboundError
+from symbound.expressions import BaggingSum
+from symbound.parsing.calls import parse_call
+from symbound.parsing.reading import canonical_name, parse, parse_values
+from symbound.printing.latex import to_latex
+from symbound.printing.text import to_text
+from symbound.symbols import B, M, T, beta, delta, gamma, lam, m, p, rho, symbol
+
+NUMBERS = [sp.Rational(x) for x in ("1", "2", "6", "20", "1/3", "0.632", "0.05", "1e6", "2.5e-8")]
+LEAVES = [m, m, m, M, B, T, delta, rho, lam, symbol("p1"), symbol("j"), beta(m), gamma(p), sp.pi]
+EXPONENTS = [2, -1, -2, m, -symbol("a"), *(sp.Rational(n, 4) for n in (-2, 3, 6))]
+INDEX = sp.Dummy("j", integer=True, positive=True)
+
+
+def formula(rng, depth, nodes):
+    """A random formula built by SymPy's own operators, with no help from the parser."""
+    if depth == 0:
+        return rng.choice(LEAVES + NUMBERS)
+    a, b = (formula(rng, rng.randrange(depth // 2, depth), nodes) for _ in range(2))
+    builders = [
+        *[lambda: a + b, lambda: a - b, lambda: a * b, lambda: a / b] * 2,
+        *[lambda: sp.sqrt(a), lambda: a * sp.sqrt(b), lambda: sp.log(a), lambda: sp.exp(-a / m)],
+        *[lambda: a ** rng.choice(EXPONENTS), lambda: beta(a), lambda: sp.ceiling(a / m)],
+    ]
+    if nodes:
+        builders += [
+            lambda: BaggingSum(a * gamma(INDEX), INDEX, m, rng.choice([m, p])),
+            lambda: sp.Piecewise((a, (m <= 2) | ((p > 3) & (m > T))), (b, True)),
+        ]
+    value = rng.choice(builders)()
+    is_real = not value.has(sp.I, sp.zoo, sp.nan) and value.is_extended_real is not False
+    # SymPy has no single form for a product such as sqrt(5)*10**(3/4).
+    roots = [x for x in value.atoms(sp.Pow) if x.base.is_Rational and x.exp.is_Rational]
+    return value if is_real and all(x.exp.q == 2 for x in roots) else a
+
+
+@pytest.mark.parametrize("start", [0, 100])
+def test_text_reads_back_the_same(start):
+    for seed in range(start, start + 100):
+        expr = formula(random.Random(seed), 4, nodes=True)
+        assert to_text(expr).isascii()
+        assert parse(to_text(expr)) == expr, seed
+
+
+def test_latex_reads_back_the_same():
+    for seed in range(150):
+        expr = formula(random.Random(seed), 3, nodes=False)
+        assert parse(f"${to_latex(expr)}$") == expr, seed
+
+
+FRAGMENTS = [
+    *"0129.,eEmδβ_+-*/^%()[]{}|√⌊⌋$<=&'\" ²",
+    *["..", "1e9", "beta", "log", "min(", "exp(", "floor(", "knn(", "True", "or", "Piecewise(("],
+    *["BaggingSum(", r"\frac", r"\sqrt", r"\left", r"\mathrm{", "\\"],
+]
+
+
+@settings(derandomize=True, deadline=None, database=None, max_examples=400)
+@given(st.text(max_size=20) | st.lists(st.sampled_from(FRAGMENTS), max_size=12).map("".join))
+def test_any_text_gives_a_result_or_our_error(text):
+    with suppress(SymboundError):
+        assert isinstance(parse(text), sp.Expr)
+    with suppress(SymboundError):
+        assert isinstance(parse_values(text), sp.Expr | list | tuple)
+    with suppress(SymboundError):
+        assert canonical_name(text).isidentifier()
+    with suppress(SymboundError):
+        assert parse_call(f"knn({text})", ["knn"]).name == "knn"
