@@ -6,7 +6,7 @@ from pathlib import Path
 import symbound as sb
 from docs.reference import python
 from symbound.printing.latex import to_latex
-from symbound.render.explanation import errata_of, guarantee_of
+from symbound.render.explanation import errata_of
 
 NOTICE = "<!-- Written by `make docs` from the code. Edit the code, not this page. -->"
 
@@ -37,9 +37,7 @@ def entry(theorem: sb.Theorem) -> Iterator[str]:
         yield "Given:"
         yield "\n".join(f"- {need}" for need in needs)
     said = (
-        guarantee_of(theorem.formula)
-        if theorem.bounds_the_gap
-        else theorem.typical_conclusion.describe_kind()
+        theorem.describe() if theorem.bounds_the_gap else theorem.typical_conclusion.describe_kind()
     )
     yield f"{said[0].upper()}{said[1:]}:"
     yield f"```math\n{to_latex(theorem.statement)}\n```"

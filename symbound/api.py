@@ -7,14 +7,13 @@ import sympy as sp
 
 from symbound import literature
 from symbound.algorithms.constructors import to_algorithm, to_loss
+from symbound.arguments import several
 from symbound.errors import InputError
 from symbound.expressions import BaggingSum
 from symbound.losses import lipschitz
 from symbound.symbols import gamma as base_stability, m as size, symbol
-from symbound.theory.arguments import several
 from symbound.theory.description import Algorithm, Loss
-from symbound.theory.formulas.binding import History
-from symbound.theory.formulas.formula import At, Formula
+from symbound.theory.formulas.formula import At, Formula, from_origin
 from symbound.theory.search.assembly import assemble
 from symbound.theory.search.derivation import Derivation
 from symbound.theory.search.theorem import Catalogue, Theorem
@@ -64,7 +63,7 @@ def bagging_sum(gamma: Any, m: Any = None, draws: Any = None) -> Formula:
         base_stability(index), index, size, size if draws is None else symbol("draws")
     )
     given = {name: value for name, value in {"m": m, "draws": draws}.items() if value is not None}
-    return Formula(total, history=History(origin="the bagging sum")).subs(given, gamma=gamma)
+    return from_origin(total, "the bagging sum").subs(given, gamma=gamma)
 
 
 def _sum_of_function(gamma: Any, m: Any, draws: Any) -> Formula:

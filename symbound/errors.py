@@ -7,6 +7,11 @@ from difflib import get_close_matches
 class SymboundError(Exception):
     """The base of all of symbound's errors. Its message names the cause."""
 
+    def __init__(self, *args: object, gist: str = "") -> None:
+        super().__init__(*args)
+        # The cause alone, without the theorem that met it or a remedy for Python's users.
+        self.gist = gist or str(self)
+
 
 class InputError(SymboundError, ValueError):
     """An argument is unknown, missing, ambiguous or of the wrong kind."""

@@ -4,7 +4,7 @@ from dataclasses import replace
 from typing import Any
 
 from symbound.symbols import B, M, symbol
-from symbound.theory.arguments import constructor
+from symbound.theory.constructor import constructor
 from symbound.theory.description import Loss, locked, parameters
 from symbound.theory.facts.properties import Absent, BoundedLoss, Lipschitz, Ramp
 from symbound.theory.tags import ANY, Shape
@@ -26,7 +26,7 @@ def zero_one() -> Loss:
     """1 for a wrong label and 0 for a right one. For a vote, the label is the majority's."""
     jumps = Absent(
         Lipschitz(B, of=ANY),
-        "The 0-1 loss jumps where the prediction changes sign, so it is not Lipschitz. "
+        "The 0-1 loss jumps where the prediction changes sign, so it is not Lipschitz",
         "For a vote use the loss ramp(), which is at least the 0-1 loss, "
         "or gibbs(), which is at least half of it",
     )

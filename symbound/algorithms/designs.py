@@ -11,7 +11,7 @@ from symbound.literature.methods import (
     WeightedBlocks,
 )
 from symbound.symbols import is_integer
-from symbound.theory.arguments import constructor
+from symbound.theory.constructor import constructor
 from symbound.theory.description import Algorithm, BagSizes, parameters
 
 _BLOCK = BagSizes(s.p)

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
+from symbound.arguments import read_flag
 from symbound.errors import InputError
 from symbound.literature.eep05 import enough_neighbours
 from symbound.literature.methods import NearestNeighbours, Private
@@ -12,8 +13,8 @@ from symbound.losses import zero_one
 from symbound.parsing.conversion import to_expression
 from symbound.printing.text import to_text
 from symbound.symbols import T, W, beta, k as neighbours, m, rho, symbol
-from symbound.theory.arguments import constructor, read_flag
 from symbound.theory.assumption import attributed, settle, yours
+from symbound.theory.constructor import constructor
 from symbound.theory.description import Algorithm, Loss, locked, parameters
 from symbound.theory.facts.chains import Chain
 from symbound.theory.facts.fact import Fact

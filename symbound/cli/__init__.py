@@ -4,9 +4,8 @@ import gc
 import io
 import os
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
-from inspect import signature
 
 REFUSED, INTERRUPTED, PIPE_CLOSED = 2, 130, 141
 
@@ -37,7 +36,7 @@ def run(arguments: Sequence[str]) -> int:
     (usage_error,) = typer.BadParameter.__bases__
     try:
         try:
-            _dispatch(*prepared(arguments or ["--help"]))
+            _dispatch(prepared(arguments or ["--help"]))
         finally:
             print(end="", flush=True)
     except typer.Exit as stop:
@@ -55,25 +54,14 @@ def run(arguments: Sequence[str]) -> int:
     return 0
 
 
-def _dispatch(name: str, *words: str) -> None:
+def _dispatch(words: list[str]) -> None:
     import typer
 
     from symbound.cli.app import app
 
-    # Typer loads Pydantic to convert options, and that is slow. Without any, skip it.
-    if not any(word.startswith("-") for word in words):
-        for command in app.registered_commands:
-            if command.name == name and command.callback and _needs_only_words(command.callback):
-                command.callback(words=list(words))
-                return
     group = typer.main.get_command(app)
-    with group.make_context("symbound", [name, *words]) as context:
+    with group.make_context("symbound", words) as context:
         group.invoke(context)
-
-
-def _needs_only_words(command: Callable[..., None]) -> bool:
-    parameters = signature(command).parameters
-    return "words" in parameters and all(p.default is not p.empty for p in parameters.values())
 
 
 def _refuse(message: str) -> int:

@@ -11,10 +11,10 @@ from symbound.cli.output import aligned, width, wrapped
 from symbound.printing.abbreviation import abbreviate_all
 from symbound.printing.numbers import format_number
 from symbound.printing.text import to_text
-from symbound.render.explanation import caveats_of, guarantee_of
+from symbound.render.explanation import caveats_of
 from symbound.theory import prose
 from symbound.theory.assumption import State
-from symbound.theory.bounds import Bound, TailBound
+from symbound.theory.bounds import Bound, GapBound
 from symbound.theory.formulas.formula import Formula
 from symbound.theory.prose import plain
 from symbound.theory.search.derivation import Derivation
@@ -38,7 +38,7 @@ class Answer:
 
     @property
     def notes(self) -> str:
-        vacuous = ["vacuous"] if is_vacuous(self.formula) else []
+        vacuous = ["vacuous"] if self.formula.is_vacuous() else []
         notes = [*vacuous, *self.remarks, *map(plain, caveats_of(self.formula))]
         return f"  [{'; '.join(notes)}]" if notes else ""
 
@@ -47,13 +47,13 @@ class Answer:
 
     def record(self) -> dict[str, Any]:
         formula = self.formula
-        about = formula if isinstance(formula, Bound | TailBound) else None
+        about = formula if isinstance(formula, GapBound) else None
         ids = [*(theorem.id for theorem in formula.theorems), *(about.ids if about else ())]
         still_open = [each for each in formula.assumptions if each.state is State.OPEN]
         return self.keys() | {
             "status": formula.status,
             "open": [plain(each.describe()) for each in still_open],
-            "vacuous": is_vacuous(formula),
+            "vacuous": formula.is_vacuous(),
             "label": about and about.label,
             "theorems": list(dict.fromkeys(ids)),
             "error": about and about.error,
@@ -61,18 +61,6 @@ class Answer:
             "predictor": about and about.predictor,
             "guarantee": formula.guarantee if isinstance(formula, Bound) else about and "tail",
         }
-
-
-def label_of(formula: Formula) -> str:
-    return formula.label if isinstance(formula, Bound | TailBound) else ""
-
-
-def is_vacuous(formula: Formula) -> bool | None:
-    """Whether a gap reaches the largest loss, or a probability 1. None while that is unknown."""
-    limit = sp.S.One if isinstance(formula, TailBound) else getattr(formula, "vacuous_from", None)
-    if limit is None or formula.free_names or limit.free_symbols:
-        return None
-    return numerics.decide(sp.Ge(formula.expr, limit, evaluate=False))
 
 
 def decimal(number: sp.Expr, digits: int = DIGITS, rounding: str = "nearest") -> str:
@@ -100,7 +88,7 @@ def value_of(formula: Formula, digits: int = DIGITS) -> Answer:
         return {"value": None if formula.free_names else formula.evaluate(), "expr": to_text(expr)}
 
     remarks = []
-    if status in (Status.UPPER, Status.LOWER) and not isinstance(formula, Bound | TailBound):
+    if status in (Status.UPPER, Status.LOWER) and not isinstance(formula, GapBound):
         remarks.append(f"{status} bound")
     if formula.free_names:
         return Answer(formula, "", keys, remarks=remarks, shown=expr)
@@ -149,16 +137,14 @@ def _abbreviated(answers: Sequence[Answer]) -> tuple[Sequence[Answer], Sequence[
 
 
 def _heading(formula: Formula, claim: str) -> str:
-    if isinstance(formula, Bound):
-        return f"{guarantee_of(formula)}, the gap {claim}:"
-    if isinstance(formula, TailBound):
-        return f"{guarantee_of(formula)}, {to_text(formula.statement.lhs)} {claim}:"
+    if isinstance(formula, GapBound):
+        return f"{formula.describe()}, {formula.bounded} {claim}:"
     step = formula.steps[0] if formula.theorems else None
     return f"{step.heading}: {plain(step.describe())}:" if step else ""
 
 
 def _rows(answers: Sequence[Answer], indent: str) -> Iterator[str]:
-    rows = [(label_of(answer.formula), str(answer)) for answer in answers]
+    rows = [(answer.formula.label, str(answer)) for answer in answers]
     in_columns = list(aligned(rows, indent))
     fits = all(answer.text for answer in answers) and max(map(len, in_columns)) <= width()
     for answer, (label, text), row in zip(answers, rows, in_columns, strict=True):

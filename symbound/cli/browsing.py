@@ -9,7 +9,7 @@ from symbound.api import catalogue
 from symbound.cli.output import aligned, print_lines, wrapped
 from symbound.errors import InputError
 from symbound.printing.latex import to_latex
-from symbound.render.explanation import disclosure, guarantee_of
+from symbound.render.explanation import disclosure
 from symbound.theory.prose import plain
 from symbound.theory.search.theorem import Theorem
 
@@ -58,7 +58,7 @@ def _in_latex(theorem: Theorem) -> Iterator[str]:
     """The statement, with what it rests on in comments."""
     needs = [each.describe() for each in (*theorem.premises, *theorem.conditions)]
     comments = [theorem.citation, theorem.consulted, *(f"Needs: {need}" for need in needs)]
-    comments += [guarantee_of(theorem.formula)] if theorem.bounds_the_gap else []
+    comments += [theorem.describe()] if theorem.bounds_the_gap else []
     comments += [f"Has errata: see symbound show {theorem.id}"] if theorem.errata else []
     comments += disclosure([theorem.id], theorem.errata)
     yield from (f"% {plain(comment)}" for comment in comments)

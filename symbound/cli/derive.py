@@ -1,10 +1,8 @@
 """``derive``: the bounds for an algorithm, and why the other theorems give none."""
 
-import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
-from symbound.api import catalogue
 from symbound.cli.answers import Answer, grouped, header, listing, not_bound, value_of
 from symbound.cli.output import print_json, print_lines, wrapped
 from symbound.cli.subjects import AN_ALGORITHM, Choice
@@ -12,11 +10,10 @@ from symbound.cli.words import Words
 from symbound.errors import DerivationError
 from symbound.render.explanation import account_of, disclosure_of
 from symbound.theory.bounds import Bound
-from symbound.theory.formulas.binding import share
+from symbound.theory.formulas.formula import share
 from symbound.theory.formulas.resolution import by_name
 from symbound.theory.search.derivation import Derivation
-
-_SENTENCE_END = re.compile(r"\. (?=[A-Z])")
+from symbound.theory.search.refusal import Refusal, SourceNotChosen, obstacles_in
 
 
 def derive(words: Words, choice: Choice, explain: bool, rejected: bool, as_json: bool) -> None:
@@ -45,7 +42,7 @@ def derive(words: Words, choice: Choice, explain: bool, rejected: bool, as_json:
 
 def require_bounds(found: Derivation, choice: Choice) -> Derivation:
     if not len(found):
-        advice = "".join(f"{sentence}. " for sentence in _obstacles(_gap_reasons(found)))
+        advice = "".join(f"{sentence}. " for sentence in obstacles_in(_of_bounds(found).values()))
         advice += "Without --sources, more theorems are tried. " * bool(choice.sources)
         raise DerivationError(
             f"no bound applies to {found.algorithm} with the loss {found.loss}. "
@@ -81,40 +78,23 @@ def _with_values(general: Derivation, found: Derivation) -> Iterator[Answer]:
 
 def _why_not(found: Derivation, briefly: bool) -> list[str]:
     """The missing premises, and once each what the algorithm or the loss says of them."""
-    reasons = _gap_reasons(found)
-    needs = {id: _SENTENCE_END.split(reason)[0] for id, reason in reasons.items()}
+    refusals = _of_bounds(found)
     if briefly:
-        needs = {id: _short(need) for id, need in needs.items() if not _is_remote(reasons[id])}
+        needs = {id: why.describe_briefly() for id, why in refusals.items() if not why.is_off_topic}
+    else:
+        needs = {id: why.describe() for id, why in refusals.items()}
     lines = list(grouped(needs))
-    if others := len(reasons) - len(needs):
+    if others := len(refusals) - len(needs):
         lines.append(wrapped(f"{others} that need another algorithm or loss", "  - "))
-    notes = [wrapped(f"{sentence}.") for sentence in _obstacles(reasons)]
+    notes = [wrapped(f"{sentence}.") for sentence in obstacles_in(refusals.values())]
     heading = wrapped("Theorems that do not apply (--rejected says more)")
     return [*[""] * bool(notes), *notes, "", heading, *lines] if lines else []
 
 
-def _short(need: str) -> str:
-    """Without the finer tags, unless they are all that is amiss."""
-    wanted, _, had = need.partition(", but has only ")
-    coarse = wanted.partition(" (")[0]
-    return coarse if had and not coarse.endswith(had.partition(" (")[0]) else wanted
-
-
-def _is_remote(reason: str) -> bool:
-    """Whether the theorem is about something else, and lacks neither a stability nor a value."""
-    lacks_a_premise = reason.startswith(("needs", "the base learner needs"))
-    return lacks_a_premise and "stability" not in reason and not _SENTENCE_END.search(reason)
-
-
-def _gap_reasons(found: Derivation) -> dict[str, str]:
+def _of_bounds(found: Derivation) -> dict[str, Refusal]:
+    """The refusals of the theorems that bound the gap and were tried, by id."""
     return {
-        id: reason
-        for id, reason in found.rejected.items()
-        if catalogue[id].bounds_the_gap and not reason.endswith("was not chosen")
+        theorem.id: why
+        for theorem, why in found.refusals.items()
+        if theorem.bounds_the_gap and not isinstance(why, SourceNotChosen)
     }
-
-
-def _obstacles(reasons: dict[str, str]) -> list[str]:
-    """A reason's later sentences are about the algorithm or the loss, so theorems share them."""
-    later = (_SENTENCE_END.split(reason)[1:] for reason in reasons.values())
-    return list(dict.fromkeys(sentence for sentences in later for sentence in sentences))

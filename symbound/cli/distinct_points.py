@@ -38,7 +38,7 @@ def show_law(words: Words, draws: str | None, ks: str | None, exact: bool, as_js
     except LimitError as error:
         if not (exact and numeric):
             raise
-        raise LimitError(f"{str(error).split('; ')[0]}. Leave out --exact for floats") from None
+        raise LimitError(f"{error.gist}. Leave out --exact for floats") from None
     moments = {
         name: moment(exact=False) if numeric else to_text(moment())
         for name, moment in {"mean": law.mean, "variance": law.var}.items()
@@ -155,8 +155,8 @@ def total(
 
 def _estimated(formula: Formula, approximate: bool, jensen: bool, expansion: int | None) -> Formula:
     # A number for m may already have closed the sum, and would leave nothing to estimate.
-    size = {"m": formula.value_of("m")} if "m" in formula.history.bindings else {}
+    size = {"m": formula.value_of("m")} if "m" in formula.bindings else {}
     general = formula.unbind(*size)
     if approximate:
         return general.approximate().subs(size)
-    return (general.jensen() if jensen else general.expansion(expansion)).subs(size)
+    return (general.expansion(expansion) if expansion else general.jensen()).subs(size)

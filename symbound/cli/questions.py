@@ -1,7 +1,6 @@
 """``eval``, ``rate``, ``solve`` and ``optimize``: one question, put to each formula."""
 
 import math
-import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
@@ -16,7 +15,6 @@ from symbound.cli.answers import (
     decimal,
     grouped,
     header,
-    label_of,
     listing,
     not_bound,
     value_of,
@@ -33,8 +31,7 @@ from symbound.printing.text import to_text
 from symbound.progress import track
 from symbound.symbols import STABILITIES, symbol
 from symbound.theory.assumption import Assumption
-from symbound.theory.formulas.binding import share
-from symbound.theory.formulas.formula import Formula
+from symbound.theory.formulas.formula import Formula, share
 from symbound.theory.formulas.resolution import by_name
 from symbound.theory.search.derivation import Derivation
 
@@ -61,7 +58,7 @@ def rate(words: Words, choice: Choice, as_json: bool) -> None:
             "converges": _truth_or_text(found.converges),
             "conditions": _truth_or_text(found.conditions),
         }
-        return Answer(formula.subs(at), str(found).removesuffix(" (approximate)"), keys.copy)
+        return Answer(formula.subs(at), found.describe(), keys.copy)
 
     _ask(question, "has a bound of", words, choice, as_json)
 
@@ -124,8 +121,7 @@ def optimize(
             "expr": _text_of(found.value),
             "at_boundary": found.at_boundary,
         }
-        text = str(replace(found, conditions=())).removesuffix(" (approximate)")
-        return Answer(_at_optimum(asked, found, added), text, keys.copy, asked=asked)
+        return Answer(_at_optimum(asked, found, added), found.describe(), keys.copy, asked=asked)
 
     claim = f"plus {to_text(added)} has this bound" if added != 0 else "has this bound"
     also = [added, *(ends or ())]
@@ -205,16 +201,17 @@ def _answers(
     question: Question, formulas: Sequence[Formula], shares: Sequence[dict[str, Any]]
 ) -> tuple[list[Answer], dict[str, str]]:
     """One refusal does not hide the other answers. If there are none, it is an error."""
-    answers, refused = [], {}
+    answers, errors = [], {}
     for formula, at in track(list(zip(formulas, shares, strict=True)), "bounds"):
         try:
             answers.append(question(formula, at))
         except SymboundError as error:
-            refused[label_of(formula)] = str(error)
+            errors[formula.label] = error
+    refused = {label: str(error) for label, error in errors.items()}
     if answers:
         return answers, refused
     # A value outside its domain fails every bound alike, though each names its own theorem.
-    if len({re.sub(r"^\S+ needs ", "", reason) for reason in refused.values()}) == 1:
+    if len({error.gist for error in errors.values()}) == 1:
         raise SymboundError(next(iter(refused.values())))
     raise SymboundError("\n".join(["no bound gives an answer:", *grouped(refused)]))
 

@@ -11,6 +11,7 @@ from sklearn.neighbors import KNeighborsClassifier
 from sklearn.svm import LinearSVC
 
 from symbound import algorithms, symbols as s
+from symbound.arguments import read_integer
 from symbound.errors import InputError
 from symbound.estimators.coverage import (
     BAGGING,
@@ -19,7 +20,7 @@ from symbound.estimators.coverage import (
     require_covered,
     setting,
 )
-from symbound.estimators.inputs import read_count, read_positive
+from symbound.estimators.inputs import read_positive
 from symbound.expressions import substitute
 from symbound.literature.methods import NearestNeighbours
 from symbound.losses import ramp
@@ -61,8 +62,8 @@ def from_sklearn(
     ]:
         if value is not None and not applies:
             raise InputError(f"{keyword} has no meaning for {type(base).__name__}. Leave it out")
-    classes = None if n_classes is None else read_count(n_classes, "n_classes", least=2)
-    size = None if m is None else read_count(m, "m")
+    classes = None if n_classes is None else read_integer(n_classes, "n_classes", least=2)
+    size = None if m is None else read_integer(m, "m")
     if needs_two_classes(estimator) and classes not in (None, 2):
         raise InputError(
             f"the theorems cover {type(estimator).__name__} for two classes only. Merge the "

@@ -11,6 +11,7 @@ import numpy as np
 import sympy as sp
 from sklearn.neighbors import KNeighborsClassifier
 
+from symbound.arguments import read_integer
 from symbound.errors import DerivationError, InputError
 from symbound.estimators.adapters import base_of, from_sklearn
 from symbound.estimators.coverage import require_covered
@@ -19,7 +20,6 @@ from symbound.estimators.independence import refuse_centred, refuse_overlap, rep
 from symbound.estimators.inputs import (
     Array,
     read_chance,
-    read_count,
     read_features,
     read_labels,
     read_numbers,
@@ -135,7 +135,7 @@ def certify(
     declared = Ranges.of(estimator, kappa, label_bound, n_classes)
     declared.check(rows, labels)
     refuse_centred(rows)
-    chance, count = read_chance(delta, "delta"), read_count(candidates, "candidates")
+    chance, count = read_chance(delta, "delta"), read_integer(candidates, "candidates")
 
     # The theorem is chosen before any error is seen, so the choice costs no union bound.
     usual = "loo" if isinstance(base_of(estimator), KNeighborsClassifier) else "emp"
@@ -146,7 +146,7 @@ def certify(
     bound = _best(algorithm, _loss(algorithm, margin), kind, len(labels), chance, count, chosen)
     scorer = Scorer.of(bound)
 
-    model = Model(estimator, rows, labels, column_names(X), kappa, read_count(seed, "seed", 0))
+    model = Model(estimator, rows, labels, column_names(X), kappa, read_integer(seed, "seed", 0))
     held = (None, None)
     if holdout is not None:
         held = _on_holdout(model, holdout, labels, declared, scorer, chance / count)

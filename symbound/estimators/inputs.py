@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Mapping, Set
 from contextlib import contextmanager
 from itertools import pairwise
-from numbers import Integral, Real
+from numbers import Real
 from typing import Any
 
 import numpy as np
@@ -16,12 +16,6 @@ from symbound.parsing.conversion import to_expression
 
 Array = NDArray[Any]
 Rows = Any  # an array, or a csr_array with sorted indices and no stored zeros
-
-
-def read_count(value: Any, keyword: str, least: int = 1) -> int:
-    if isinstance(value, bool) or not isinstance(value, Integral) or int(value) < least:
-        raise InputError(f"{keyword} must be an integer of at least {least}, not {value!r}")
-    return int(value)
 
 
 def read_positive(value: Any, keyword: str) -> sp.Expr:

@@ -12,13 +12,13 @@ from scipy.sparse import issparse
 from sklearn.base import BaseEstimator, is_classifier, is_regressor
 from sklearn.utils.parallel import Parallel, delayed
 
+from symbound.arguments import read_integer
 from symbound.errors import InputError
 from symbound.estimators.confidence_interval import mean_interval
 from symbound.estimators.coverage import BAGGING
 from symbound.estimators.inputs import (
     Array,
     read_chance,
-    read_count,
     read_labels,
     read_numbers,
     read_positive,
@@ -129,9 +129,9 @@ def measure_stability(
     if width is None:
         width = (2 if subject is Of.PREDICTION else 1) if is_classifier(estimator) else None
     largest = float(np.ptp(labels) or 1 if width is None else read_positive(width, "width"))
-    trial = Trial(estimator, kind, subject, change, read_count(points, "points"), largest)
-    sizes, count = _read_sizes(m, len(labels)), read_count(replicates, "replicates", least=2)
-    level, entropy = float(read_chance(confidence, "confidence")), read_count(seed, "seed", 0)
+    trial = Trial(estimator, kind, subject, change, read_integer(points, "points"), largest)
+    sizes, count = _read_sizes(m, len(labels)), read_integer(replicates, "replicates", least=2)
+    level, entropy = float(read_chance(confidence, "confidence")), read_integer(seed, "seed", 0)
     if not isinstance(n_jobs, Integral | None) or n_jobs == 0:
         raise InputError(f"n_jobs must be a number of workers, or -1 for all cores, not {n_jobs!r}")
 
@@ -183,7 +183,7 @@ def _read_data(estimator: Any, X: Any, y: Any) -> tuple[Any, Array]:
 def _read_sizes(m: Any, rows: int) -> list[int]:
     several = np.iterable(m) and not isinstance(m, str)
     sizes = [
-        read_count(size, "m", 2) for size in (m if several else [rows // 2 if m is None else m])
+        read_integer(size, "m", 2) for size in (m if several else [rows // 2 if m is None else m])
     ]
     if not sizes:
         raise InputError("m must hold at least one size")

@@ -13,6 +13,7 @@ import sympy as sp
 from flint import arb
 from mpmath import libmp
 
+from symbound.arguments import read_integer
 from symbound.errors import EvaluationError, InputError, LimitError
 from symbound.numerics import ties
 from symbound.numerics.arithmetic.balls import float_above, float_below, precision, rational
@@ -207,9 +208,7 @@ def round_decimal(
 def _check(rounding: str, digits: int = 1) -> None:
     if rounding not in _DECIMAL_ROUNDING:
         raise InputError(f'rounding is "nearest", "up" or "down", not {rounding!r}')
-    if not isinstance(digits, int) or isinstance(digits, bool) or digits < 1:
-        raise InputError(f"digits must be a positive integer, not {digits!r}")
-    if digits > MAX_DIGITS:
+    if read_integer(digits, "digits") > MAX_DIGITS:
         raise LimitError(f"digits must be at most {MAX_DIGITS}")
 
 

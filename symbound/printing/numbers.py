@@ -3,11 +3,12 @@
 import math
 from decimal import MAX_EMAX, Decimal
 from fractions import Fraction
-from numbers import Integral, Rational
+from numbers import Rational
 from typing import Any
 
 from mpmath import libmp
 
+from symbound.arguments import read_integer
 from symbound.errors import InputError, LimitError, suggestion
 from symbound.parsing.limits import MAX_EXACT_BITS
 
@@ -22,9 +23,7 @@ def round_significant(value: Any, digits: int = 3, rounding: str = "nearest") ->
     """
     if rounding not in _ROUNDINGS:
         raise InputError(f"unknown rounding {rounding!r}. {suggestion(str(rounding), _ROUNDINGS)}")
-    if isinstance(digits, bool) or not isinstance(digits, Integral) or digits < 1:
-        raise InputError(f"digits must be a positive integer, not {digits!r}")
-    if (digits := int(digits)) > _MAX_SIGNIFICANT_DIGITS:
+    if (digits := read_integer(digits, "digits")) > _MAX_SIGNIFICANT_DIGITS:
         raise LimitError(f"digits must be at most {_MAX_SIGNIFICANT_DIGITS}")
     if value in (math.inf, -math.inf):
         return Decimal(float(value))

@@ -14,15 +14,18 @@ from symbound.printing.text import to_text
 from symbound.render.markup import Label, label_of, label_text
 from symbound.symbols import delta, domain_of, m, symbol
 from symbound.theory.assumption import State
-from symbound.theory.bounds import Bound, TailBound
-from symbound.theory.formulas.binding import expressions_of, share
+from symbound.theory.bounds import Bound, GapBound
 from symbound.theory.formulas.evaluation import require_none_missing
-from symbound.theory.formulas.formula import Formula, as_formula
-from symbound.theory.formulas.resolution import integer_names, reachable, resolve, setting
+from symbound.theory.formulas.formula import Formula, as_formula, share
+from symbound.theory.formulas.resolution import (
+    expressions_of,
+    reachable,
+    resolve,
+)
 from symbound.theory.prose import inline
 from symbound.theory.search.derivation import Derivation
 from symbound.theory.search.theorem import Theorem
-from symbound.theory.tags import Error, Guarantee, Predictor
+from symbound.theory.tags import Error, Guarantee
 
 
 @dataclass(frozen=True)
@@ -46,7 +49,7 @@ class Entry:
     @property
     def general(self) -> sp.Expr:
         """The formula before any binding."""
-        return (self.formula.history.general or self.formula).expr
+        return self.formula.general.expr
 
 
 def entries_of(subject: Any, choose: Callable[[Derivation], Iterable[Bound]] = list) -> list[Entry]:
@@ -57,7 +60,9 @@ def entries_of(subject: Any, choose: Callable[[Derivation], Iterable[Bound]] = l
         raise InputError("the subject contains itself, or is nested too deeply") from None
     if not entries:
         raise InputError("there is no formula to show")
-    several_losses = len({getattr(each.formula, "loss", None) for each in entries} - {None}) > 1
+    several_losses = (
+        len({x.formula.loss for x in entries if isinstance(x.formula, GapBound)} - {None}) > 1
+    )
     return [
         replace(each, label=label, against=_against(each.formula, several_losses))
         for each, label in zip(entries, _distinct_labels(entries), strict=True)
@@ -68,7 +73,8 @@ def kept_to(error: Error | None, entries: list[Entry]) -> list[Entry]:
     """The entries, but for the bounds against another error."""
     if error is None:
         return entries
-    if kept := [each for each in entries if getattr(each.formula, "error", error) == error]:
+    kept = [x for x in entries if not isinstance(x.formula, GapBound) or x.formula.error is error]
+    if kept:
         return kept
     raise DerivationError(f"no bound here is against the {error.meaning}")
 
@@ -96,7 +102,7 @@ def _gathered(subject: Any, choose: Callable[[Derivation], Iterable[Bound]]) -> 
             ]
         return [entry for member in members for entry in _gathered(member, choose)]
     formula = as_formula(subject)
-    label = subject.id if isinstance(subject, Theorem) else getattr(formula, "label", "")
+    label = subject.id if isinstance(subject, Theorem) else formula.label
     return [Entry(label_of(label), formula)]
 
 
@@ -127,15 +133,9 @@ def _distinct_labels(entries: Sequence[Entry]) -> list[Label]:
 
 
 def _against(formula: Formula, with_loss: bool) -> str:
-    if not isinstance(formula, Bound | TailBound):
+    if not isinstance(formula, GapBound):
         return ""
-    words = str(formula.kind) if isinstance(formula, Bound) else formula.error.meaning
-    if isinstance(formula, TailBound):
-        words += ", seed mean" * (formula.predictor is Predictor.SEED_MEAN) + ", tail probability"
-    elif formula.guarantee is Guarantee.EXPECTATION:
-        words += ", seed mean" * (
-            formula.predictor is Predictor.SEED_MEAN and "seed m" not in words
-        )
+    words = formula.against
     return f"{words}, loss {formula.loss}" if with_loss and formula.loss else words
 
 
@@ -149,11 +149,6 @@ def contest_of(formula: Formula, point: Mapping[sp.Symbol, sp.Expr] = {}) -> Has
     return formula.kind, *(substitute(formula.value_of(each), point) for each in shared)
 
 
-def vacuous_from(formula: Formula) -> sp.Expr | None:
-    """The value from which a formula says nothing."""
-    return sp.S.One if isinstance(formula, TailBound) else getattr(formula, "vacuous_from", None)
-
-
 def bound_entries(
     entries: Sequence[Entry], fixed: Mapping[str, Any], points: Sequence[Mapping[str, Any]]
 ) -> list[list[tuple[Entry, dict[str, Any]]]]:
@@ -162,16 +157,14 @@ def bound_entries(
     columns: list[list[tuple[Entry, dict[str, Any]]]] = []
     names = frozenset().union(*(entry.formula.names for entry in entries))
     # A list of formulas may bring in a name at some of its points only.
-    known = [reachable(names, expressions_of({**fixed, **point})) for point in points]
+    known = [reachable(names, {**fixed, **point}) for point in points]
     elsewhere = set().union(*known)
     for point, here in zip(points, known, strict=True):
         columns.append([])
         given = {n: x for n, x in {**fixed, **point}.items() if n in here or n not in elsewhere}
         shares = share([entry.formula for entry in entries], given)
         for index, (entry, own) in enumerate(zip(entries, shares, strict=True)):
-            offered = {name: value for name, value in own.items() if name in fixed}
-            reached = reachable(entry.formula.names, expressions_of(offered))
-            now = {name: value for name, value in offered.items() if name in reached}
+            now = entry.formula.relevant({name: x for name, x in own.items() if name in fixed})
             later = {name: value for name, value in own.items() if name not in now}
             if (key := (index, *now)) not in done:
                 done[key] = _bound(entry, now, later.keys())
@@ -185,7 +178,7 @@ def bound_entries(
 def _bound(entry: Entry, now: Mapping[str, Any], later: Iterable[str]) -> Entry:
     formula = entry.formula
     try:
-        if rebound := formula.history.bindings.keys() & later:
+        if rebound := formula.bindings.keys() & later:
             formula = formula.unbind(*rebound)
         return replace(entry, formula=formula.subs(now))
     except AssumptionError as failure:
@@ -194,12 +187,8 @@ def _bound(entry: Entry, now: Mapping[str, Any], later: Iterable[str]) -> Entry:
 
 def unbound_names(column: Iterable[tuple[Entry, Mapping[str, Any]]]) -> list[str]:
     """The names that still need values at one point."""
-    missing: set[str] = set()
-    for entry, later in column:
-        if not entry.failure:
-            given = entry.formula.history.expressions | expressions_of(later)
-            missing |= reachable(entry.formula.free_names, given) - given.keys()
-    return sorted(missing)
+    usable = (entry.formula.missing(later) for entry, later in column if not entry.failure)
+    return sorted(set().union(*usable))
 
 
 def require_numbers(column: Iterable[tuple[Entry, Mapping[str, Any]]]) -> None:
@@ -211,10 +200,7 @@ def integers_among(
 ) -> set[str]:
     """The names that are integers, by declaration or by the role that they fill."""
     whole = {name for name in names if domain_of(name).integer}
-    for entry in entries:
-        given = entry.formula.history.expressions | expressions_of(fixed)
-        whole |= integer_names(entry.formula.assumptions, given)
-    return whole
+    return whole.union(*(entry.formula.integers(fixed) for entry in entries))
 
 
 def numbers_along(
@@ -225,8 +211,7 @@ def numbers_along(
     numbers = []
     for value in axis:
         givens = (
-            expressions_of({**fixed, **entry.formula.history.bindings, name: value})
-            for entry in entries
+            expressions_of({**fixed, **entry.formula.bindings, name: value}) for entry in entries
         )
         found = {value} if value.is_number else {resolve(x, whole)[symbol(name)] for x in givens}
         known = [each for each in found if each.is_number]
@@ -244,10 +229,9 @@ def apart_from(
     fixed: Mapping[str, Any],
 ) -> dict[str, Any]:  # fmt: skip
     """The fixed bindings, but for those that only the values along this axis refer to."""
-    given = expressions_of(fixed)
     mentioned = {key: set().union(*map(names_in, axis)) for key, axis in axes.items()}
-    spent = reachable(mentioned.pop(name, ()), given)
-    spent -= reachable(set().union(*mentioned.values(), *(x.formula.names for x in entries)), given)
+    spent = reachable(mentioned.pop(name, ()), fixed)
+    spent -= reachable(set().union(*mentioned.values(), *(x.formula.names for x in entries)), fixed)
     return {key: value for key, value in fixed.items() if key not in spent}
 
 
@@ -263,7 +247,7 @@ def common_settings(
     """The bindings that some formula uses, and that none lacks or contradicts, as equations."""
     seen: dict[str, set[sp.Basic | None]] = {}
     for formula in formulas:
-        own = _settings(formula, unused_too=True)
+        own = formula.settings(also=formula.bindings)
         for name in own.keys() | formula.free_names:
             seen.setdefault(name, set()).add(own.get(name))
     return {
@@ -282,7 +266,7 @@ def exceptions(entry: Entry, common: Collection[str], given: Collection[str]) ->
     formula = entry.formula
     expected = set(given)
     if isinstance(formula, Bound):
-        expected |= {"m", "delta", "M"} - formula.history.locked
+        expected |= {"m", "delta", "M"} - formula.locked
     return [
         inline(each)
         for name, each in _settings(formula).items()
@@ -295,15 +279,7 @@ def _names(entry: Entry, setting: sp.Basic) -> bool:
     return bool(re.search(rf"\b{re.escape(to_text(setting))}($|[,):])", entry.name))
 
 
-def _settings(formula: Formula, unused_too: bool = False) -> dict[str, sp.Basic]:
-    history = formula.history
-    general = history.general or formula
-    given = history.expressions
+def _settings(formula: Formula) -> dict[str, sp.Basic]:
+    """A level of confidence is worth stating even where the expression does not depend on it."""
     is_mean = isinstance(formula, Bound) and formula.guarantee is Guarantee.EXPECTATION
-    used = reachable(general.free_names | (set() if is_mean else {"delta"}), given)
-    integers = integer_names(general.assumptions, given)
-    return {
-        name: setting(name, value, name in integers)
-        for name, value in given.items()
-        if unused_too or name in used
-    }
+    return formula.settings(also=() if is_mean else ["delta"])

@@ -12,14 +12,14 @@ from symbound.expressions import BaggingSum
 from symbound.printing.abbreviation import Definitions, abbreviate, abbreviate_all
 from symbound.printing.letters import one_page
 from symbound.printing.text import to_text
-from symbound.symbols import declaration, delta
+from symbound.symbols import declaration
 from symbound.theory.assumption import Assumption, State
-from symbound.theory.bounds import Bound, TailBound
+from symbound.theory.bounds import GapBound
 from symbound.theory.formulas.formula import Formula
-from symbound.theory.prose import inline, listed, plain
+from symbound.theory.prose import listed, plain
 from symbound.theory.search.theorem import Theorem
 from symbound.theory.source import Erratum
-from symbound.theory.tags import Format, Guarantee, Status
+from symbound.theory.tags import Format, Status
 
 if TYPE_CHECKING:
     from symbound.theory.search.derivation import Derivation
@@ -46,17 +46,6 @@ def caveats_of(formula: Formula) -> list[str]:
     caveats = ["approximate"] if formula.status is Status.APPROXIMATE else []
     still_open = [each.describe() for each in formula.assumptions if each.state is State.OPEN]
     return caveats + ([f"if {listed(still_open)}"] if still_open else [])
-
-
-def guarantee_of(bound: Bound | TailBound) -> str:
-    """A sentence that says what the bound's statement means."""
-    if isinstance(bound, Bound) and bound.guarantee is Guarantee.PROBABILITY:
-        start = f"With probability at least {inline(1 - bound.value_of(delta))}, against"
-    else:
-        start = "In expectation, against" if isinstance(bound, Bound) else "Against"
-    mean = ", for the loss averaged over the seed" if bound.predictor == "seed_mean" else ""
-    caveat = " (approximate, so not a guarantee)" if bound.status is Status.APPROXIMATE else ""
-    return f"{start} the {bound.claim.against}{mean}{caveat}"
 
 
 def errata_of(theorems: Iterable[Theorem]) -> dict[Erratum, list[str]]:
@@ -125,7 +114,7 @@ def overview(found: "Derivation") -> str:
     short, definitions = abbreviate_all((bound.expr for bound in found), avoid=names)
     for kind in dict.fromkeys(bound.kind for bound in found):
         alike = [pair for pair in zip(found, short, strict=True) if pair[0].kind == kind]
-        lines += ["", _wrapped(guarantee_of(alike[0][0]) + ", the gap is at most:")]
+        lines += ["", _wrapped(alike[0][0].describe() + ", the gap is at most:")]
         for bound, shown in alike:
             lines += [f"  {bound.label}", f"    {_with_caveats(bound, shown)}"]
     if definitions:
@@ -139,11 +128,8 @@ def _theorem(theorem: Theorem) -> Iterator[str]:
     yield _wrapped(f"{theorem.citation}: {theorem.title}" if theorem.title else theorem.citation)
     yield from _section("Premises", (premise.describe() for premise in theorem.premises))
     yield from _section("Conditions", (each.describe() for each in theorem.conditions))
-    formula = theorem.formula
     said = (
-        guarantee_of(formula)
-        if theorem.bounds_the_gap
-        else theorem.typical_conclusion.describe_kind()
+        theorem.describe() if theorem.bounds_the_gap else theorem.typical_conclusion.describe_kind()
     )
     yield from ("", _wrapped(f"{said[0].upper()}{said[1:]}:"))
     yield from _displayed(theorem.statement, theorem, 4)
@@ -154,10 +140,10 @@ def _theorem(theorem: Theorem) -> Iterator[str]:
 
 
 def _derived(formula: Formula) -> Iterator[str]:
-    if isinstance(formula, Bound | TailBound):
+    if isinstance(formula, GapBound):
         about = f" for {formula.algorithm}, loss {formula.loss}" if formula.algorithm else ""
         yield _wrapped(formula.label + about)
-        yield _wrapped(guarantee_of(formula) + ":")
+        yield _wrapped(formula.describe() + ":")
         yield from _displayed(formula.statement, formula, 4)
     else:
         yield f"{to_text(formula.expr)}  [{formula.status}]"

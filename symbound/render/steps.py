@@ -6,10 +6,10 @@ import sympy as sp
 
 from symbound.printing.abbreviation import needed
 from symbound.render.displays import display, letter_note, shortened, sum_note, where
-from symbound.render.explanation import STATE_HEADINGS, errata_of, guarantee_of
+from symbound.render.explanation import STATE_HEADINGS, errata_of
 from symbound.render.markup import Latex, capitalised
 from symbound.theory.assumption import Assumption
-from symbound.theory.bounds import Bound, TailBound
+from symbound.theory.bounds import GapBound
 from symbound.theory.facts.chains import Step
 from symbound.theory.formulas.formula import Formula
 from symbound.theory.search.theorem import Theorem
@@ -67,7 +67,7 @@ def full_stop(sentence: str) -> str:
 
 
 def statement_of(formula: Formula) -> sp.Basic:
-    return formula.statement if isinstance(formula, Bound | TailBound | Theorem) else formula.expr
+    return formula.statement if isinstance(formula, GapBound | Theorem) else formula.expr
 
 
 def itemized(items: Iterable[str], environment: str = "itemize") -> str:
@@ -82,7 +82,7 @@ def derivation_latex(formula: Formula) -> str:
     writer = Writer([formula], _WIDTH)
     markup = writer.markup
     opening = f"{markup.sentence(_opening(formula))}\n{writer.statement(statement_of(formula))}"
-    if label := formula.citation if isinstance(formula, Theorem) else getattr(formula, "label", ""):
+    if label := formula.citation if isinstance(formula, Theorem) else formula.label:
         opening = rf"\textbf{{{markup.text(label)}.}} {opening}"
     steps = [] if isinstance(formula, Theorem) else formula.steps
     sections = {"Steps": itemized(map(writer.step, steps), "enumerate")}
@@ -107,9 +107,9 @@ def derivation_latex(formula: Formula) -> str:
 
 def _opening(formula: Formula) -> str:
     inner = formula.formula
-    if isinstance(inner, Bound | TailBound):
+    if isinstance(inner, GapBound):
         about = f"For {inner.algorithm} and the loss {inner.loss}. " if inner.algorithm else ""
-        return f"{about.replace('`', '')}{guarantee_of(inner)},"
+        return f"{about.replace('`', '')}{inner.describe()},"
     if isinstance(formula, Theorem):
         return capitalised(f"{inner.steps[0].describe()}:")
     return {"exact": "The formula", "approximate": "An approximation"}.get(

@@ -7,12 +7,12 @@ from typing import Any, Self
 import sympy as sp
 
 from symbound import numerics
-from symbound.errors import AssumptionError, UndecidedError
+from symbound.arguments import several
+from symbound.errors import AssumptionError, SymboundError, UndecidedError
 from symbound.expressions import Rule, names_in, substitute
 from symbound.parsing.conversion import to_condition
 from symbound.printing.text import to_text
 from symbound.symbols import m
-from symbound.theory.arguments import several
 from symbound.theory.prose import inline, plain
 from symbound.theory.tags import Tag
 
@@ -96,20 +96,23 @@ class Assumption:
     @property
     def need(self) -> str:
         """The start of the message for a failure."""
-        needed = plain(self.describe()).replace(" is an integer", " to be an integer")
-        return f"{self.origin or 'the formula'} needs {needed}"
+        return f"{self.origin or 'the formula'} needs {self._needed}"
 
-    def _failure(self, values: Mapping[Any, Any]) -> AssumptionError:
+    @property
+    def _needed(self) -> str:
+        return plain(self.describe()).replace(" is an integer", " to be an integer")
+
+    def unmet(self, outcome: str, kind: type[SymboundError] = AssumptionError) -> SymboundError:
+        """The error that says what is needed, and then ``outcome``."""
+        return kind(f"{self.need}, {outcome}", gist=f"{self._needed}, {outcome}")
+
+    def _failure(self, values: Mapping[Any, Any]) -> SymboundError:
         culprits = sorted(
             f"{key.name} = {to_text(value)}"
             for key, value in values.items()
             if key.name in self.names and not isinstance(value, Rule)
         )
-        return AssumptionError(
-            f"{self.need}, but {' and '.join(culprits)}"
-            if culprits
-            else f"{self.need}, which fails"
-        )
+        return self.unmet(f"but {' and '.join(culprits)}" if culprits else "which fails")
 
 
 def yours(text: str, origin: str = "") -> Assumption:

@@ -1,15 +1,16 @@
 """Formulas that bound the gap between the risk and an observed error, at a level or as a tail."""
 
+from abc import ABC, abstractmethod
 from collections.abc import Iterable
 from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
-from itertools import chain, count
-from typing import Any, NamedTuple, Self
+from typing import Any, NamedTuple, Self, TypeVar
 
 import sympy as sp
 
 from symbound.errors import InputError, UndecidedError
 from symbound.expressions import substitute
+from symbound.printing.text import to_text
 from symbound.symbols import delta, domain_of, epsilon, symbol
 from symbound.theory.assumption import Assumption, State, attributed, settle, yours
 from symbound.theory.description import Algorithm, Loss
@@ -17,10 +18,11 @@ from symbound.theory.facts.chains import Step
 from symbound.theory.facts.claims import Claim, Gap, Tail
 from symbound.theory.facts.fact import Fact
 from symbound.theory.formulas.binding import bind
-from symbound.theory.formulas.formula import At, Formula
+from symbound.theory.formulas.formula import At, Formula, read_values
 from symbound.theory.formulas.inversion import Solution, isolate
-from symbound.theory.formulas.resolution import reachable
-from symbound.theory.tags import Error, Guarantee, Predictor, Refit
+from symbound.theory.formulas.resolution import fresh_name, reachable
+from symbound.theory.prose import inline
+from symbound.theory.tags import Error, Guarantee, Predictor, Refit, Status
 
 
 class Kind(NamedTuple):
@@ -44,7 +46,9 @@ class Kind(NamedTuple):
 
 
 @dataclass(frozen=True, repr=False, kw_only=True)
-class _AboutTheGap(Formula):
+class GapBound(Formula, ABC):
+    """What a bound at one level of confidence and a tail bound have in common."""
+
     claim: Claim  # for its tags; ``expr`` is its value under the bindings
     ids: tuple[str, ...] = ()  # the last theorem of the chain, then corollaries that say the same
     via: tuple[str, ...] = ()  # what sets this chain apart from the usual one for that theorem
@@ -86,6 +90,26 @@ class _AboutTheGap(Formula):
         """Whether it is for the "trained" model, or for the "seed_mean" of the loss."""
         return self.claim.tags["predictor"]
 
+    @property
+    @abstractmethod
+    def against(self) -> str:
+        """What it is a bound against, in a few words for a table or a legend."""
+
+    @property
+    @abstractmethod
+    def bounded(self) -> str:
+        """The quantity that it bounds, as the subject of a sentence."""
+
+    @property
+    @abstractmethod
+    def _how_sure(self) -> str: ...
+
+    def describe(self) -> str:
+        """The start of a sentence that says what the statement means."""
+        mean = ", for the loss averaged over the seed" * (self.predictor is Predictor.SEED_MEAN)
+        caveat = " (approximate, so not a guarantee)" * (self.status is Status.APPROXIMATE)
+        return f"{self._how_sure} the {self.claim.against}{mean}{caveat}"
+
     def concluding(self, fact: Fact) -> Self:
         tags = {name: fact.tags[name] for name in ("refit", "predictor")}
         bound = super().concluding(fact)
@@ -99,7 +123,7 @@ class _AboutTheGap(Formula):
 
 
 @dataclass(frozen=True, repr=False, kw_only=True)
-class Bound(_AboutTheGap):
+class Bound(GapBound):
     """A formula for the most by which the risk exceeds an observed error."""
 
     claim: Gap
@@ -119,17 +143,37 @@ class Bound(_AboutTheGap):
         """The largest value of the loss, under the bindings. A gap as large says nothing."""
         return None if self.largest_loss is None else self.value_of(self.largest_loss)
 
+    @property
+    def against(self) -> str:
+        in_expectation = self.guarantee is Guarantee.EXPECTATION
+        is_mean = self.predictor is Predictor.SEED_MEAN  # which a kind in expectation leaves out
+        return str(self.kind) + ", seed mean" * (in_expectation and is_mean)
+
+    @property
+    def bounded(self) -> str:
+        return "the gap"
+
+    @property
+    def _how_sure(self) -> str:
+        if self.guarantee is Guarantee.EXPECTATION:
+            return "In expectation, against"
+        return f"With probability at least {inline(1 - self.value_of(delta))}, against"
+
     def tail(self, at: At = None, **bindings: Any) -> "TailBound":
         """The same result as a bound on P[gap > epsilon]."""
-        return to_tail(self).subs(at, **bindings)
+        return _to_tail(self).subs(at, **bindings)
 
     def union_bound(self, count: Any = "Q") -> "Bound":
         """The bound that holds at once for ``count`` algorithms, chosen before seeing the data."""
-        return over_family(self, count)
+        _require_probability(self)
+        general, members = _general(self, "delta"), _unused(self, "Q", "Q")
+        shared_out = {delta: delta / members}
+        needs = [each.substituted(shared_out) for each in general.assumptions]
+        return _over_family(self, substitute(general.expr, shared_out), needs, members, count)
 
 
 @dataclass(frozen=True, repr=False, kw_only=True)
-class TailBound(_AboutTheGap):
+class TailBound(GapBound):
     """A formula for the probability that the gap exceeds ``threshold``."""
 
     claim: Tail
@@ -139,21 +183,40 @@ class TailBound(_AboutTheGap):
         """The size of gap whose probability is bounded."""
         return self.value_of(self.claim.threshold)
 
+    @property
+    def vacuous_from(self) -> sp.Expr:
+        return sp.S.One
+
+    @property
+    def against(self) -> str:
+        mean = ", seed mean" * (self.predictor is Predictor.SEED_MEAN)
+        return f"{self.error.meaning}{mean}, tail probability"
+
+    @property
+    def bounded(self) -> str:
+        return to_text(self.statement.lhs)
+
+    @property
+    def _how_sure(self) -> str:
+        return "Against"
+
     def confidence(self, at: At = None, **bindings: Any) -> Bound:
         """The same result as a bound that holds with probability at least 1 - delta."""
-        return to_confidence(self).subs(at, **bindings)
+        return _to_confidence(self).subs(at, **bindings)
 
     def union_bound(self, count: Any = "Q") -> "TailBound":
         """The probability that any of ``count`` algorithms exceeds the threshold."""
-        return over_family(self, count)
+        general, members = self.general, _unused(self, "Q", "Q")
+        return _over_family(self, members * general.expr, [*general.assumptions], members, count)
 
 
+G = TypeVar("G", bound=GapBound)
 _CHOSEN_BLIND = yours(
     "the algorithms are chosen without seeing the data, and each meets the premises"
 )
 
 
-def to_confidence(tail: TailBound) -> Bound:
+def _to_confidence(tail: TailBound) -> Bound:
     deviation = _deviation(tail.claim)
     if "delta" in tail.names:
         raise InputError("delta already names another quantity here; give that a new name")
@@ -162,10 +225,12 @@ def to_confidence(tail: TailBound) -> Bound:
     needs = [each.substituted({deviation: solution.value}) for each in general.assumptions]
     needs += map(Assumption, solution.conditions())
     remark = f"set the probability equal to `delta`, and solve for `{deviation.name}`"
-    return _restated(tail, _gap_at(tail.claim, solution.value), needs, remark, deviation.name)
+    return _restated(
+        Bound, tail, _gap_at(tail.claim, solution.value), needs, remark, deviation.name
+    )
 
 
-def to_tail(bound: Bound) -> TailBound:
+def _to_tail(bound: Bound) -> TailBound:
     _require_probability(bound)
     general, deviation = _general(bound, "delta"), _unused(bound, "epsilon", "t")
     chance = _solved(general.expr, delta, deviation)
@@ -178,25 +243,21 @@ def to_tail(bound: Bound) -> TailBound:
         "predictor": bound.predictor,
     }
     remark = f"set the gap equal to `{deviation.name}`, and solve for `delta`"
-    return _restated(bound, Tail(chance.value, threshold=deviation, **tags), needs, remark, "delta")
+    tail = Tail(chance.value, threshold=deviation, **tags)
+    return _restated(TailBound, bound, tail, needs, remark, "delta")
 
 
-def over_family(bound: Any, size: Any) -> Any:
-    members = _unused(bound, "Q", "Q")
-    if isinstance(bound, TailBound):
-        general = bound.history.general or bound
-        value, needs = members * general.expr, list(general.assumptions)
-    else:
-        _require_probability(bound)
-        general = _general(bound, "delta")
-        value = substitute(general.expr, {delta: delta / members})
-        needs = [each.substituted({delta: delta / members}) for each in general.assumptions]
+def _over_family(
+    bound: G, value: sp.Expr, needs: list[Assumption], members: sp.Symbol, size: Any
+) -> G:
+    """The union bound, given its general form in the symbol ``members``."""
     if members.name != "Q":  # only Q itself is declared to be a count
         needs += map(Assumption, domain_of("Q").conditions(members))
     remark = f"take a union bound over `{members.name}` algorithms"
-    united = _restated(bound, replace(bound.claim, value=value), [*needs, _CHOSEN_BLIND], remark)
+    claim = replace(bound.claim, value=value)
+    united = _restated(type(bound), bound, claim, [*needs, _CHOSEN_BLIND], remark)
     keeps_default = isinstance(size, str) and size == "Q"
-    return united if keeps_default else united.subs({members.name: size})
+    return united if keeps_default else bind(united, read_values({members.name: size}))
 
 
 def _deviation(tail: Tail) -> sp.Symbol:
@@ -210,8 +271,7 @@ def _gap_at(tail: Tail, deviation: sp.Expr) -> Gap:
 
 def _unused(formula: Formula, usual: str, stem: str) -> sp.Symbol:
     """The usual symbol, or another if that is taken, as epsilon is by differential privacy."""
-    names = chain([usual, stem], (f"{stem}{number}" for number in count(2)))
-    return symbol(next(name for name in names if name not in formula.names))
+    return symbol(fresh_name(stem, formula.names) if usual in formula.names else usual)
 
 
 def _require_probability(bound: Bound) -> None:
@@ -221,20 +281,20 @@ def _require_probability(bound: Bound) -> None:
 
 def _general(formula: Formula, level: str) -> Formula:
     """The formula before its bindings, which must leave the role of ``level`` alone."""
-    history = formula.history
-    if level in history.locked:
+    if level in formula.locked:
         formula.unbind(level)  # raises, saying why
-    others = {name: value for name, value in history.expressions.items() if name != level}
+    others = {name: value for name, value in formula.bindings.items() if name != level}
     if level in reachable(others, others):
         raise InputError(f"another parameter is bound to a formula in {level}; bind it afterwards")
-    return history.general or formula
+    return formula.general
 
 
 def _restated(
-    old: Any, claim: Gap | Tail, needs: Iterable[Assumption], remark: str, dropped: str = ""
-) -> Any:
+    kind: type[G], old: GapBound, claim: Claim, needs: Iterable[Assumption], remark: str,
+    dropped: str = "",
+) -> G:  # fmt: skip
     """A new general form, under the old bindings."""
-    general = old.history.general or old
+    general = old.general
     needs = (each for each in needs if each.state is not State.HOLDS or dropped not in each.names)
     history = replace(
         general.history,
@@ -249,10 +309,10 @@ def _restated(
         "assumptions": settle(attributed(needs, history.origin), {}),
         "history": history,
     }
-    restated = (Bound if isinstance(claim, Gap) else TailBound)(**parts)
-    reached = reachable(restated.names, old.history.expressions) - {dropped, *history.locked}
-    kept = {name: value for name, value in old.history.bindings.items() if name in reached}
-    return bind(restated, kept, lock=old.history.locked)
+    restated = kind(**parts)
+    gone = {dropped, *history.locked}
+    kept = {name: x for name, x in restated.relevant(old.bindings).items() if name not in gone}
+    return bind(restated, kept, lock=old.locked)
 
 
 def _solved(expr: sp.Expr, unknown: sp.Symbol, target: sp.Symbol) -> Solution:

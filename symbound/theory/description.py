@@ -7,16 +7,16 @@ from typing import Any, NamedTuple, Self
 
 import sympy as sp
 
+from symbound.arguments import require, several
 from symbound.errors import InputError
 from symbound.expressions import names_in, substitute
 from symbound.printing.text import to_text
 from symbound.symbols import delta, domain_of, symbol
-from symbound.theory.arguments import require, several
 from symbound.theory.assumption import Assumption, attributed, settle, to_assumptions
 from symbound.theory.facts.fact import Fact
 from symbound.theory.facts.properties import Absent, BoundedLoss, Lipschitz, Ramp
 from symbound.theory.facts.stability import Stability
-from symbound.theory.formulas.binding import read_values
+from symbound.theory.formulas.formula import read_values
 from symbound.theory.formulas.resolution import floored, fresh_name, resolve
 from symbound.theory.tags import Shape
 

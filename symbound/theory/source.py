@@ -7,9 +7,9 @@ from numbers import Real
 
 import sympy as sp
 
+from symbound.arguments import require, several
 from symbound.errors import InputError
 from symbound.printing.escaping import escape_latex
-from symbound.theory.arguments import require, several
 from symbound.theory.prose import listed, plain
 
 

@@ -2,17 +2,16 @@
 
 from collections.abc import Iterable, Iterator
 from itertools import chain, product
-from numbers import Integral
 from random import Random
 from typing import Any
 
 import sympy as sp
 
+from symbound.arguments import read_flag, read_integer, several
 from symbound.errors import InputError
 from symbound.literature import THEOREMS
 from symbound.parsing.conversion import to_expression
 from symbound.progress import track
-from symbound.theory.arguments import read_flag, several
 from symbound.theory.search.theorem import Catalogue, Theorem
 from symbound.worlds.comparisons import Comparison, cases, in_words
 from symbound.worlds.errata import check_errata
@@ -44,8 +43,7 @@ def check(
     ``thorough`` makes it longer. ``shrink`` multiplies each bound, to show what would be caught.
     Finding no counterexample is evidence, not proof.
     """
-    if isinstance(seed, bool) or not isinstance(seed, Integral):
-        raise InputError(f"seed must be an integer, not {seed!r}")
+    seed = read_integer(seed, "seed", least=None)
     factor, thorough = to_expression(shrink), read_flag(thorough, "thorough")
     if not (factor.is_Rational and 0 < factor <= 1):
         raise InputError(f"shrink must be a fraction above 0 and at most 1, not {shrink}")
@@ -55,9 +53,9 @@ def check(
         chosen = [each for each in catalogue if each.premises or each in extra]
     else:
         chosen = [theorem if isinstance(theorem, Theorem) else catalogue[theorem]]
-    results = [_result(each, int(seed), thorough, factor) for each in track(chosen, "Checking")]
+    results = [_result(each, seed, thorough, factor) for each in track(chosen, "Checking")]
     errata = check_errata(None if theorem is None else chosen)
-    return CheckReport(tuple(results), tuple(errata), int(seed), thorough, str(factor))
+    return CheckReport(tuple(results), tuple(errata), seed, thorough, str(factor))
 
 
 def _result(theorem: Theorem, seed: int, thorough: bool, shrink: sp.Expr) -> CheckResult:

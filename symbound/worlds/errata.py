@@ -7,6 +7,7 @@ from typing import Any
 
 import sympy as sp
 
+from symbound.bootstrap.sums.approximations import ROUGH_SHARE
 from symbound.literature import THEOREMS
 from symbound.literature.methods import Regularised, WeightedBlocks
 from symbound.literature.patterns import hypothesis, pointwise, uniform_remove, uniform_replace
@@ -215,7 +216,7 @@ def _tempting_formulas() -> Iterator[Counterexample]:
     ]:
         yield _example("root-of-rho", id, world, under_the_root)
 
-    key, share = "estimate-as-bound", sp.Rational(632, 1000)
+    key, share = "estimate-as-bound", ROUGH_SHARE
     roughly = partial(concluding, value=B * share * gamma(share * m))
     for id in ("EEP05:prop4.1", "EEP05:prop4.3"):
         yield _example(key, id, witnesses.bagged_size, roughly)

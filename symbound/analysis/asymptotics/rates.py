@@ -43,14 +43,19 @@ class Rate:
     variable: sp.Symbol
     status: Status = Status.EXACT
 
-    def __str__(self) -> str:
+    def describe(self) -> str:
+        """The answer in words, without its status."""
         return "".join(words + ("" if x is None else to_text(x)) for words, x in self._phrases())
 
+    def __str__(self) -> str:
+        return self.describe() + " (approximate)" * (self.status == Status.APPROXIMATE)
+
     def _repr_latex_(self) -> str:
-        parts = (
+        parts = [
             rf"\text{{{words}}}" + ("" if x is None else to_latex(x))
             for words, x in self._phrases()
-        )
+        ]
+        parts += [r"\text{ (approximate)}"] * (self.status == Status.APPROXIMATE)
         return f"$\\displaystyle {''.join(parts)}$"
 
     def _phrases(self) -> Iterable[tuple[str, sp.Basic | None]]:
@@ -61,8 +66,6 @@ class Rate:
             yield "; tends to 0 exactly when ", self.converges
         if self.conditions != sp.true:
             yield "; assuming ", self.conditions
-        if self.status == Status.APPROXIMATE:
-            yield " (approximate)", None
 
 
 def rate(
@@ -74,7 +77,7 @@ def rate(
     """The order of ``formula`` as ``variable`` grows, after the bindings are made."""
     bound = as_formula(formula).subs(at, **bindings)
     growing = _growing_symbol(canonical_name(variable), bound.names)
-    if growing.name in bound.history.bindings:
+    if growing.name in bound.bindings:
         raise InputError(f"{growing} is what grows, so it cannot be given a value")
     return rate_of(bound.expr, growing, bound.open_conditions, bound.status)
 

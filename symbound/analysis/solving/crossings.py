@@ -16,9 +16,8 @@ from symbound.expressions import BaggingSum
 from symbound.expressions.sizes import can_factor
 from symbound.theory.assumption import open_conditions
 from symbound.theory.bounds import Bound
-from symbound.theory.formulas.binding import expressions_of, read_values, share
 from symbound.theory.formulas.evaluation import require_bound
-from symbound.theory.formulas.formula import At, Formula, as_formula
+from symbound.theory.formulas.formula import At, Formula, as_formula, read_values, share
 from symbound.theory.formulas.resolution import by_name, reachable, require_known
 
 REACH = 10**18
@@ -71,7 +70,7 @@ def crossovers(
 
 
 def _pose(formulas: list[Formula], name: str, within: Any, bindings: dict[str, Any]) -> Problem:
-    mentioned = expressions_of(read_values(bindings))
+    mentioned = read_values(bindings)
     require_known([name], reachable(formulas[0].names | formulas[1].names, mentioned))
     formulas = [each.unbind(name) if name in each.names else each for each in formulas]
     shares = share(formulas, bindings)
@@ -158,7 +157,7 @@ def _stretches(signs: Iterable[Run], axis: NumberLine) -> list[Run]:
 
 def _lines(problem: Problem, stretches: list[Run]) -> Iterator[str]:
     one, other = problem.formulas
-    labels = [getattr(each, "label", "") for each in problem.formulas]
+    labels = [each.label for each in problem.formulas]
     if not all(labels) or labels[0] == labels[1]:
         labels = ["the first", "the second"]
     verdicts = {-1: f"{labels[0]} is smaller", 1: f"{labels[1]} is smaller", 0: "they are equal"}

@@ -15,6 +15,7 @@ from symbound.parsing.conversion import to_expression
 from symbound.printing.numbers import format_number
 from symbound.printing.text import to_text
 from symbound.symbols import STABILITIES, domain_of
+from symbound.theory.formulas.resolution import expressions_of
 from symbound.theory.prose import listed
 
 _DIGITS = 4
@@ -68,9 +69,10 @@ def _is_never_below(problem: Problem, level: sp.Expr) -> bool:
 
 
 def _advice(problem: Problem, gap: sp.Expr, best: sp.Expr, is_limit: bool) -> str:
-    history, target = problem.formulas[0].history, problem.formulas[1]
-    fixed = history.locked | STABILITIES.keys() | target.names
-    names = [n for n, value in history.expressions.items() if value.is_number and n not in fixed]
+    formula, target = problem.formulas[:2]
+    fixed = formula.locked | STABILITIES.keys() | target.names
+    given = expressions_of(formula.bindings)
+    names = [n for n, value in given.items() if value.is_number and n not in fixed]
     mends: list[str] = []
     for name in sorted(names, key=lambda name: not domain_of(name).integer) * gap.is_number:
         with suppress(SymboundError):

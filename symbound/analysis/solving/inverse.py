@@ -17,8 +17,6 @@ from symbound.analysis.solving.enclosures import Enclosures, condition_judge
 from symbound.analysis.solving.problems import Problem, reopen, unknown_name
 from symbound.errors import InfeasibleError, UndecidedError
 from symbound.theory.assumption import State
-from symbound.theory.facts.chains import Step
-from symbound.theory.formulas.binding import History
 from symbound.theory.formulas.formula import Formula
 from symbound.theory.prose import inline, listed
 from symbound.theory.tags import Status
@@ -63,7 +61,7 @@ class _Target(Problem):
         tail: Run | None = self.whole
         for assumption, holds in self.needs:
             if not (tail := tail and self.axis.run_from_end(holds, tail, top=True)):
-                raise InfeasibleError(f"{assumption.need}, which fails for all large {self.name}")
+                raise assumption.unmet(f"which fails for all large {self.name}", InfeasibleError)
         if not (tail := tail and self._top_run(tail)):
             raise infeasibility.in_the_end(self, self.gap)
         return tail.first
@@ -95,13 +93,9 @@ class _Target(Problem):
         status = Status.EXACT if self.axis.integer else safe
         vouched = [each for each in self.formula.assumptions if each.state is State.YOURS]
         remark = f"set the formula equal to {inline(self.gap)}, and solve for `{self.name}`"
-        return Formula(
-            answer.value,
-            Status.APPROXIMATE if self.is_approximate else status,
-            (*vouched, *answer.assumptions),
-            history=History(
-                (*self.formula.steps, Step(remark=remark)), self.formula.history.origin
-            ),
+        status = Status.APPROXIMATE if self.is_approximate else status
+        return self.formula.consequence(
+            answer.value, status, (*vouched, *answer.assumptions), remark
         )
 
     def _met_from_end(self, allowed: list[Run], top: bool) -> Run | None:

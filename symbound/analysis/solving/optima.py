@@ -21,8 +21,8 @@ from symbound.numerics.arithmetic.intervals import INFINITY
 from symbound.printing.numbers import format_number
 from symbound.printing.text import to_text
 from symbound.theory.assumption import open_conditions
-from symbound.theory.formulas.binding import read_values, require_no_capture
-from symbound.theory.formulas.formula import Formula, as_formula
+from symbound.theory.formulas.binding import require_no_capture
+from symbound.theory.formulas.formula import Formula, as_formula, read_values
 from symbound.theory.prose import listed
 from symbound.theory.tags import Status
 
@@ -50,14 +50,17 @@ class Optimum:
     conditions: tuple[sp.Basic, ...] = ()
     attained: bool = True
 
-    def __str__(self) -> str:
+    def describe(self) -> str:
+        """The answer in words, without its status and conditions."""
         argument, value = _text(self.argument), _text(self.value, self.status.rounding)
         if self.attained:
             words = f"least value {value}, at {self.name} = {argument}"
         else:
             words = f"tends to {value} as {self.name} -> {argument}"
-        words += ", on the boundary" * self.at_boundary
-        words += " (approximate)" * (self.status is Status.APPROXIMATE)
+        return words + ", on the boundary" * self.at_boundary
+
+    def __str__(self) -> str:
+        words = self.describe() + " (approximate)" * (self.status is Status.APPROXIMATE)
         return words + (
             f"  [if {listed(map(to_text, self.conditions))}]" if self.conditions else ""
         )

@@ -20,12 +20,9 @@ from symbound.numerics.proofs.prover import Prover, facts_in
 from symbound.parsing.conversion import to_expression
 from symbound.parsing.reading import Span, canonical_name, parse_values, refuse_suffixes
 from symbound.symbols import STABILITIES, domain_of, is_integer, symbol
-from symbound.theory.assumption import EACH_SIZE, Assumption, State, open_conditions, settle
-from symbound.theory.formulas.binding import expressions_of, read_values
-from symbound.theory.formulas.formula import Formula, as_formula
+from symbound.theory.assumption import EACH_SIZE, Assumption, open_conditions, settle
+from symbound.theory.formulas.formula import Formula, as_formula, read_values
 from symbound.theory.formulas.resolution import (
-    domain_assumptions,
-    integer_names,
     reachable,
     require_known,
 )
@@ -48,16 +45,13 @@ def reopen(
     """The formula and its companions (a target, a range), bound alike but for the unknown."""
     given = read_values(bindings)
     formulas = [formula, *map(as_formula, companions)]
-    mentioned = expressions_of({**formula.history.bindings, **given})
-    known = reachable(frozenset().union(*(each.names for each in formulas)), mentioned)
-    require_known([name, *given], known)
+    names = frozenset().union(*(each.names for each in formulas))
+    require_known([name, *given], reachable(names, {**formula.bindings, **given}))
     bound = []
     for each in formulas:
         each = each.unbind(name) if name in each.names else each
-        values = expressions_of(given)
-        reached = reachable(each.names, {**each.history.expressions, **values})
-        bound.append(each.subs({key: value for key, value in given.items() if key in reached}))
-        given = {**bound[0].history.bindings, **given}
+        bound.append(each.subs(each.relevant(given)))
+        given = {**bound[0].bindings, **given}
     return bound
 
 
@@ -91,17 +85,23 @@ class Problem:
     ) -> None:
         self.formulas, self.name, self.variable = tuple(formulas), name, symbol(name)
         self.domain = domain_of(name)
-        integer = self.domain.integer or any(name in _integers(each) for each in self.formulas)
-        limits = [
+        integer = self.domain.integer or any(name in each.integers() for each in self.formulas)
+        self._range = [
             Assumption(relation(self.variable, end, evaluate=False), "the range")
             for relation, end in zip((sp.Ge, sp.Le), ends, strict=True)
             if end is not None
         ]
-        every = (*(a for each in self.formulas for a in _open_assumptions(each)), *limits)
+        every = (
+            *(_at_worst_size(a) for each in self.formulas for a in each.unsettled),
+            *self._range,
+        )
         self.assumptions = [a for a in every if a.condition != is_integer(self.variable)]
         self.assumptions += self._needs_for_a_value()
         self.axis = self._integer_axis() if integer else NumberLine(self.variable, integer=False)
-        names = [*(each.free_names for each in self.formulas), *(each.names for each in limits)]
+        names = [
+            *(each.free_names for each in self.formulas),
+            *(each.names for each in self._range),
+        ]
         self.unbound = sorted(frozenset().union(*names) - {name})
 
     def _needs_for_a_value(self) -> list[Assumption]:
@@ -164,13 +164,13 @@ class Problem:
         """Where every assumption holds."""
         runs = [over or self.whole]
         # The range goes first, as the others need only be settled inside it.
-        for assumption, judge in sorted(self.needs, key=lambda need: need[0].origin != "the range"):
+        for assumption, judge in sorted(self.needs, key=lambda need: need[0] not in self._range):
             try:
                 runs = [part for run in runs for part in self.axis.runs(judge, run) if part.verdict]
             except UndecidedError as error:
-                raise UndecidedError(f"{assumption.need}, and {error}") from None
+                raise assumption.unmet(f"and {error}", UndecidedError) from None
             if not runs:
-                raise AssumptionError(f"{assumption.need}, which leaves no value for {self.name}")
+                raise assumption.unmet(f"which leaves no value for {self.name}")
         return runs
 
     def left_open(self, place: Place) -> tuple[sp.Basic, ...]:
@@ -180,7 +180,8 @@ class Problem:
             return open_conditions(settle(shared, {self.variable: self.axis.exact(place)}))
         except AssumptionError as error:
             others = sorted({name for each in shared for name in each.names} - {self.name})
-            raise UndecidedError(f"{error} in the answer found; bind {listed(others)}") from None
+            rest = f" in the answer found; bind {listed(others)}"
+            raise UndecidedError(f"{error}{rest}", gist=error.gist + rest) from None
 
     def approached(self, place: Place) -> sp.Expr | None:
         """The end of the domain that this place stands for, if no value attains that end."""
@@ -210,17 +211,6 @@ class Problem:
         if self.approached(run.first) is not None:
             return f"{self.name} <= {last}"
         return f"{first} <= {self.name} <= {last}"
-
-
-def _integers(formula: Formula) -> set[str]:
-    general = formula.history.general or formula
-    return integer_names((*general.assumptions, *formula.assumptions), formula.history.expressions)
-
-
-def _open_assumptions(formula: Formula) -> list[Assumption]:
-    implied = domain_assumptions((), formula.names, sp.S.One, formula.history.origin)
-    every = (*formula.assumptions, *([] if formula.history.bindings else implied))
-    return [_at_worst_size(each) for each in every if each.state is State.OPEN]
 
 
 def _at_worst_size(assumption: Assumption) -> Assumption:

@@ -26,10 +26,8 @@ def counts(m: int, n: int) -> list[int]:
     top = min(m, n)
     work = _work(m, n, top)
     if work > MAX_ROW_WORK or m > MAX_ROW_LENGTH:
-        raise LimitError(
-            "the exact row is too large (the limit is about m = draws = 10,000); "
-            "use the floating-point probabilities() or log_probabilities()"
-        )
+        remedy = "use the floating-point probabilities() or log_probabilities()"
+        raise _too_large("row", 10_000, remedy)
     with working("Counting the exact law", slow=work > _SLOW_ROW_WORK):
         # Inclusion and exclusion, for draws from `top` points, is one Taylor shift:
         # sum of count(k) * z**(top - k) = sum of C(top, j) * j**n * (z - 1)**(top - j).
@@ -78,10 +76,13 @@ def stirling(n: int, k: int) -> int:
 
 def _check_entry(m: int, n: int, k: int) -> None:
     if _work(m, n, k) > MAX_ENTRY_WORK:
-        raise LimitError(
-            "the exact value is too large (the limit is about m = draws = 30,000); "
-            "for floating point, pass exact=False or use probabilities()"
-        )
+        remedy = "for floating point, pass exact=False or use probabilities()"
+        raise _too_large("value", 30_000, remedy)
+
+
+def _too_large(what: str, most: int, remedy: str) -> LimitError:
+    gist = f"the exact {what} is too large (the limit is about m = draws = {most:,})"
+    return LimitError(f"{gist}; {remedy}", gist=gist)
 
 
 def _work(m: int, n: int, terms: int) -> float:

@@ -10,13 +10,14 @@ import sympy as sp
 from sympy.core.function import AppliedUndef
 
 from symbound import numerics
+from symbound.arguments import read_integer
 from symbound.bootstrap.sums.closed_forms import MAX_DEGREE, replace_sums
-from symbound.errors import InputError, LimitError, UndecidedError
+from symbound.errors import LimitError, UndecidedError
 from symbound.expressions import BaggingSum, HeldPower, power, substitute
 from symbound.expressions.nodes import PowerSum
 
 MAX_TERMS = 8
-_SHARE = sp.Rational(632, 1000)
+ROUGH_SHARE = sp.Rational(632, 1000)  # of the points in a bag: 1 - 1/e, as the papers round it
 
 Side = Literal["upper", "lower", "exact"]
 
@@ -32,7 +33,7 @@ def rule_of_thumb(expr: sp.Expr) -> sp.Expr:
 
 
 def _share(ratio: sp.Expr) -> sp.Expr:
-    return _SHARE if ratio == 1 else 1 - sp.exp(-ratio)
+    return ROUGH_SHARE if ratio == 1 else 1 - sp.exp(-ratio)
 
 
 def _at_typical_share(node: BaggingSum) -> sp.Expr:
@@ -54,7 +55,7 @@ def _limit_of(part: sp.Expr) -> sp.Expr | None:
         # These make the rule exact for 1/(j + 1) and for 1/j**2.
         size, exponent = part.args
         if exponent == size:
-            return (size + 1) / (_SHARE * size + 1)
+            return (size + 1) / (ROUGH_SHARE * size + 1)
         return 1 / _share((exponent + 1) / size)
     base, draws = part.args
     if not (base.is_Add or isinstance(part, HeldPower)) or not draws.is_integer:
@@ -64,7 +65,7 @@ def _limit_of(part: sp.Expr) -> sp.Expr | None:
         return None
     ratio = missed * draws / size
     if ratio.is_Integer and 0 < ratio <= MAX_DEGREE + 1:
-        return (1 - _SHARE) ** ratio
+        return (1 - ROUGH_SHARE) ** ratio
     return None if draws.is_number or size.is_number else sp.exp(-ratio)
 
 
@@ -130,9 +131,7 @@ def expansion(node: BaggingSum, order: int) -> sp.Expr:
     They come from Taylor's series of ``j*rate(j)`` about ``(1 - exp(-draws/size))*size``. An
     undefined rate is taken to have derivatives that fall as a power's do.
     """
-    if not isinstance(order, int) or isinstance(order, bool) or order < 1:
-        raise InputError(f"the order of an expansion is a positive integer, not {order!r}")
-    if order > MAX_TERMS:
+    if (order := read_integer(order, "order")) > MAX_TERMS:
         raise LimitError(f"an expansion has at most {MAX_TERMS} terms")
     j, q = sp.Dummy("j", positive=True), sp.Dummy("q", positive=True)
     rate, size = substitute(node.rate, {node.index: j}), node.size

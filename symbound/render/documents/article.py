@@ -1,13 +1,12 @@
 """The text of a report: a LaTeX article that says once whatever its derivations share."""
 
-import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import groupby
 
 from symbound.literature.sources import OCR_ONLY, PRINT_NOT_SEEN
 from symbound.render.entries import by_kind, still_open
-from symbound.render.explanation import disclosure, disclosure_of, guarantee_of
+from symbound.render.explanation import disclosure, disclosure_of
 from symbound.render.markup import Latex, capitalised
 from symbound.render.steps import Writer, full_stop, itemized
 from symbound.render.tables.booktabs import latex
@@ -19,6 +18,7 @@ from symbound.theory.bounds import Bound
 from symbound.theory.facts.chains import Step
 from symbound.theory.prose import listed
 from symbound.theory.search.derivation import Derivation
+from symbound.theory.search.refusal import obstacles_in
 from symbound.theory.source import citation_key, references
 
 _LINE_POINTS = 455
@@ -112,7 +112,7 @@ def _derivations(bounds: Sequence[Bound], writer: Writer) -> Iterator[str]:
     if checked := _assumed(bounds, State.HOLDS):
         yield "These side conditions were checked, and hold."
         yield itemized(map(_said, checked))
-    for (against, guarantee), alike in groupby(bounds, lambda x: (x.kind, guarantee_of(x))):
+    for (against, guarantee), alike in groupby(bounds, lambda x: (x.kind, x.describe())):
         yield rf"\subsection{{Against the {_MARKUP.text(str(against))}}}"
         yield _MARKUP.sentence(
             f"Taken one at a time, these hold {guarantee[0].lower()}{guarantee[1:]}."
@@ -168,12 +168,9 @@ def _ranges(numbers: Iterable[int]) -> str:
 def _refusals(found: Derivation) -> Iterator[str]:
     """First what the algorithm or the loss itself says, and then what each theorem lacks."""
     by_need: dict[str, list[str]] = {}
-    obstacles: dict[str, None] = {}
-    for id, reason in found.rejected.items():
-        need, *others = re.split(r"\. (?=[A-Z])", reason)
-        by_need.setdefault(need, []).append(id)
-        obstacles |= dict.fromkeys(others)
-    yield " ".join(map(_said, obstacles))
+    for theorem, why in found.refusals.items():
+        by_need.setdefault(why.describe(), []).append(theorem.id)
+    yield " ".join(map(_said, obstacles_in(found.refusals.values())))
     yield "Each theorem lacks a premise, or one of its conditions fails."
     yield itemized(
         rf"\emph{{{_MARKUP.text(', '.join(ids))}}}: {full_stop(_MARKUP.sentence(need))}"

@@ -35,9 +35,8 @@ from symbound.render.plots.plot import draw_entries, usual_bounds
 from symbound.render.tables.table import Table, formula_sheet, table
 from symbound.symbols import STABILITIES
 from symbound.theory.bounds import Bound
-from symbound.theory.formulas.binding import expressions_of
 from symbound.theory.formulas.formula import At
-from symbound.theory.formulas.resolution import by_name, reachable
+from symbound.theory.formulas.resolution import by_name, expressions_of, reachable, relevant
 from symbound.theory.prose import inline, listed
 from symbound.theory.search.derivation import Derivation
 from symbound.theory.source import bibtex
@@ -111,17 +110,13 @@ def _split(
     found: Derivation, bindings: Mapping[str, Any]
 ) -> tuple[dict[str, Any], dict[str, grids.Axis]]:
     fixed, axes = grids.split(bindings, pairs_are_ranges=True)
-    if (
-        "m" not in bindings
-        and _knows_m(found, fixed)
-        and not any("m" in x.history.bindings for x in found)
-    ):
+    if "m" not in bindings and _knows_m(found, fixed) and not any("m" in x.bindings for x in found):
         axes = {**axes, "m": _SIZES}
     return fixed, axes
 
 
 def _knows_m(found: Iterable[Bound], fixed: Mapping[str, Any]) -> bool:
-    return any("m" in reachable(bound.names, expressions_of(fixed)) for bound in found)
+    return any("m" in reachable(bound.names, fixed) for bound in found)
 
 
 def _sorted_out(
@@ -148,11 +143,8 @@ def _known_to(
     """The bindings, but for those of names that only the other bounds have."""
     names = {name for bound in bounds for name in bound.names}
     names.update(*(names_in(value) for axis in axes.values() for value in axis))
-    known = reachable(names, expressions_of(fixed))
-    return (
-        {name: value for name, value in fixed.items() if name in known},
-        {name: axis for name, axis in axes.items() if name in known},
-    )
+    known = reachable(names, fixed)
+    return relevant(names, fixed), {name: axis for name, axis in axes.items() if name in known}
 
 
 def _contents(
@@ -194,8 +186,7 @@ def _contents(
 
 def _under(found: Derivation, fixed: Mapping[str, Any]) -> Derivation:
     """The derivation under those of the bindings that do not wait for a list's values."""
-    reached = reachable({name for bound in found for name in bound.names}, expressions_of(fixed))
-    return found.subs({name: value for name, value in fixed.items() if name in reached})
+    return found.subs(relevant({name for bound in found for name in bound.names}, fixed))
 
 
 def _figure(

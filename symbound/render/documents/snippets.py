@@ -5,11 +5,11 @@ from typing import Any
 
 import sympy as sp
 
+from symbound.arguments import read_switch
 from symbound.printing.latex import to_latex
 from symbound.printing.letters import one_page
 from symbound.render.explanation import disclosure
 from symbound.render.markup import Latex, read_math, without_floats
-from symbound.render.options import flag
 from symbound.theory.formulas.formula import as_formula
 from symbound.theory.source import Erratum
 
@@ -20,7 +20,7 @@ def latex(value: Any, *, inline: bool = False) -> str:
     ``inline`` sets fractions with slashes. A formula's status and assumptions are not in the
     result. An erratum gives a paragraph of prose, whose formulas have their dollars.
     """
-    inline = flag(inline, "inline")
+    inline = read_switch(inline, "inline")
     if isinstance(value, Erratum):
         return _paragraph(value)
     if isinstance(value, str):

@@ -25,7 +25,6 @@ from symbound.render.entries import (
     numbers_along,
     require_numbers,
     still_open,
-    vacuous_from,
 )
 from symbound.render.markup import Label
 from symbound.symbols import STABILITIES
@@ -48,7 +47,7 @@ class Sweep:
 
     def sample(self, formula: Formula) -> Floats:
         """The formula's values, with NaN wherever an assumption fails."""
-        if self.name not in formula.names or self.name in formula.history.bindings:
+        if self.name not in formula.names or self.name in formula.bindings:
             return np.full(len(self.values), formula.evaluate())
         return _where_defined(formula.lambdify(self.name), self.values)
 
@@ -133,9 +132,9 @@ def _curve(entry: Entry, bindings: Mapping[str, Any], sweep: Sweep) -> Curve:
     values = sweep.sample(formula)
     if np.isnan(values).all():
         formula.lambdify(sweep.name)(sweep.values)
-    level = vacuous_from(formula)
+    level = formula.vacuous_from
     is_known = level is not None and Formula(level).free_names <= {sweep.name}
-    kept = formula.history.bindings.keys() - {sweep.name}  # of which a plot says nothing
+    kept = formula.bindings.keys() - {sweep.name}  # of which a plot says nothing
     return Curve(
         entry.title,
         formula,

@@ -13,7 +13,7 @@ from symbound.render.markup import Label, capitalised, label_text
 from symbound.render.plots.curves import Curve, Floats, Sweep, contests, crossings_of, envelope_of
 from symbound.render.plots.figures import Item, labelled
 from symbound.symbols import symbol
-from symbound.theory.bounds import Bound, TailBound
+from symbound.theory.bounds import Bound, GapBound, TailBound
 from symbound.theory.prose import listed, plain
 
 # Okabe and Ito's colours, which colour-blind readers can tell apart, without the yellow.
@@ -96,7 +96,7 @@ def _line(ax: Axes, curve: Curve, sweep: Sweep, style: dict[str, Any], phase: fl
         linewidth=1.1, markersize=4.5, markeredgewidth=0.8, label=item.label,
         markevery=_marked(sweep.values, curve.values, phase), **style,
     )  # fmt: skip
-    return item._replace(handle=line, id=curve.formula.history.origin)
+    return item._replace(handle=line, id=curve.formula.origin)
 
 
 def _marked(xs: Floats, ys: Floats, phase: float) -> list[int]:
@@ -145,7 +145,7 @@ def _quantity(curves: Sequence[Curve]) -> str:
 def shade_vacuous(ax: Axes, curves: Sequence[Curve], sweep: Sweep) -> None:
     """Shade where every bound is vacuous, and spend little of the axis on that."""
     levels = [curve.vacuous_from for curve in curves if curve.vacuous_from is not None]
-    bounds = [curve for curve in curves if isinstance(curve.formula, Bound | TailBound)]
+    bounds = [curve for curve in curves if isinstance(curve.formula, GapBound)]
     if not levels or len(levels) < len(bounds):  # for some loss, the largest value is not known
         return
     level = np.fmax.reduce(levels)

@@ -1,16 +1,15 @@
 """Plots of formulas against one parameter, and of the occupancy law."""
 
 from collections.abc import Mapping
-from numbers import Integral
 from typing import TYPE_CHECKING, Any
 
+from symbound.arguments import read_integer, read_switch
 from symbound.bootstrap.law.distribution import Occupancy
 from symbound.errors import InputError
 from symbound.printing.letters import one_page
 from symbound.render import files, grids
 from symbound.render.entries import Entry, entries_of, kept_to
 from symbound.render.markup import label_of
-from symbound.render.options import flag
 from symbound.render.plots import rc_params
 from symbound.theory.bounds import Bound
 from symbound.theory.formulas.formula import At, Formula
@@ -48,10 +47,9 @@ def plot(
     if path is not None:
         suffix = files.suffix_of(path, SUFFIXES)
         files.check_writable(path)
-    if isinstance(points, bool) or not isinstance(points, Integral) or points < 2:
-        raise InputError(f"points must be a whole number, at least 2, not {points!r}")
+    points = read_integer(points, "points", least=2)
     grids.check_size(points)
-    envelope, crossings = flag(envelope, "envelope"), flag(crossings, "crossings")
+    envelope, crossings = read_switch(envelope, "envelope"), read_switch(crossings, "crossings")
     against = None if error is None else Error.read(error, "error")
     fixed, axes = grids.split(
         by_name(at, bindings), pairs_are_ranges=True, checked=not isinstance(subject, Occupancy)

@@ -9,9 +9,8 @@ import sympy as sp
 
 from symbound import numerics
 from symbound.errors import AssumptionError, EvaluationError, UndecidedError
-from symbound.render.entries import Entry, contest_of, still_open, vacuous_from
+from symbound.render.entries import Entry, contest_of, still_open
 from symbound.render.markup import Content
-from symbound.symbols import symbol
 from symbound.theory.formulas.evaluation import at_point
 from symbound.theory.formulas.formula import Formula
 from symbound.theory.tags import Status
@@ -58,11 +57,7 @@ class Value:
         return numerics.round_decimal(self.formula.expr, digits + _SPARE_DIGITS, self.point, "up")
 
     def is_vacuous(self) -> bool:
-        level = vacuous_from(self.formula)
-        if level is None or self.rounded is None:
-            return False
-        formula = self.formula
-        return bool(numerics.decide(sp.Ge(formula.expr, level, evaluate=False), self.point))
+        return self.rounded is not None and bool(self.formula.is_vacuous(self.point))
 
 
 def value_at(entry: Entry, bindings: Mapping[str, Any], digits: int) -> Value:
@@ -82,7 +77,7 @@ def whole_number(formula: Formula, point: Mapping[sp.Symbol, sp.Expr] = {}) -> D
 
     A count is exact, so it has no side to which it could safely be rounded.
     """
-    general = (formula.history.general or formula).expr
+    general = formula.general.expr
     is_count = formula.status is Status.EXACT and general.has(sp.floor, sp.ceiling)
     rough = numerics.round_decimal(formula.expr, _SPARE_DIGITS, point, "up")
     length = rough.adjusted() + 1
@@ -125,10 +120,10 @@ def _smallest(rivals: list[Value], digits: int) -> list[Value]:
 def rate_of(entry: Entry) -> tuple[Content, list[sp.Basic]]:
     """The order in m, and any condition on the constants that it needs."""
     formula = entry.formula
-    if entry.failure or "m" in formula.history.locked:
+    if entry.failure or "m" in formula.locked:
         return NOT_APPLICABLE, []
     try:
-        rate = (formula.unbind("m") if symbol("m") in formula.history.values else formula).rate()
+        rate = (formula.unbind("m") if "m" in formula.bindings else formula).rate()
     except UndecidedError:
         return "undecided", []
     except (AssumptionError, EvaluationError):

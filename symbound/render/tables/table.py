@@ -8,6 +8,7 @@ from typing import Any
 import sympy as sp
 
 from symbound import numerics
+from symbound.arguments import read_number, read_switch
 from symbound.bootstrap.law.distribution import Occupancy
 from symbound.errors import InputError
 from symbound.printing.letters import one_page
@@ -26,14 +27,12 @@ from symbound.render.entries import (
     still_open,
 )
 from symbound.render.grids import Point
-from symbound.render.options import flag, number
 from symbound.render.tables import booktabs, plain_formats
 from symbound.render.tables.cells import NOT_APPLICABLE, Cell, Row, marked, rate_of, value_at
 from symbound.render.tables.sheet import Sheet
 from symbound.theory.bounds import Bound
-from symbound.theory.formulas.binding import expressions_of
 from symbound.theory.formulas.formula import At
-from symbound.theory.formulas.resolution import by_name, setting
+from symbound.theory.formulas.resolution import by_name, expressions_of, setting
 from symbound.theory.prose import inline, listed
 from symbound.theory.search.derivation import Derivation
 from symbound.theory.tags import Error, Guarantee, Status
@@ -54,7 +53,7 @@ class Table:
     def latex(self, *, width: float = 345) -> str:
         """For booktabs, amsmath and amssymb, in lines of ``width`` points; a float if captioned."""
         with one_page(self._sheet.names):
-            return booktabs.latex(self._sheet, number(width, "width", "points", 200, 2000))
+            return booktabs.latex(self._sheet, read_number(width, "width", "points", 200, 2000))
 
     def markdown(self) -> str:
         with one_page(self._sheet.names):
@@ -66,7 +65,7 @@ class Table:
 
     def text(self, *, width: int = 100) -> str:
         """Aligned plain text. Columns that do not fit in ``width`` characters continue below."""
-        return plain_formats.text(self._sheet, int(number(width, "width", "characters", 1)))
+        return plain_formats.text(self._sheet, int(read_number(width, "width", "characters", 1)))
 
     def save(self, path: files.PathLike) -> Path:
         """Write a .tex, .md, .csv or .txt file."""
@@ -101,7 +100,7 @@ def table(
     shows formulas, or one value each if every name is bound. ``error`` keeps to "emp" or "loo".
     """
     round_significant(1, digits)  # refuses bad digits before any work
-    rates = flag(rates, "rates")
+    rates = read_switch(rates, "rates")
     fixed, axes = grids.split(by_name(at, bindings), checked=not isinstance(subject, Occupancy))
     if isinstance(subject, Occupancy):
         from symbound.render.tables.occupancy import law_sheet
@@ -149,12 +148,12 @@ def _sheet(
     settings |= {
         name: setting(name, value)
         for name, value in expressions_of(fixed).items()
-        if name in waited and not any(name in x.history.bindings for x in usable)
+        if name in waited and not any(name in x.bindings for x in usable)
     }
     if settings:
         notes.append(f"Here {listed(map(inline, settings.values()))}.")
     for index, entry in enumerate(entries):
-        rows[index] = replace(rows[index], id=entry.formula.history.origin)
+        rows[index] = replace(rows[index], id=entry.formula.origin)
         if not entry.failure and (own := exceptions(entry, settings, {*fixed, *points[0]})):
             rows[index] = replace(rows[index], assumes=(*own, *rows[index].assumes))
     names = frozenset().union(*(entry.formula.names for entry in entries))
@@ -173,8 +172,8 @@ def _said_of_all(
 ) -> dict[str, sp.Basic]:
     usable = [entry.formula for entry in entries if not entry.failure]
     # A row that the bindings rule out never took them, but has its own for the other names.
-    failed = [entry.formula.history.expressions for entry in entries if entry.failure]
-    held = {name: value for x in usable for name, value in x.history.expressions.items()}
+    failed = [expressions_of(entry.formula.bindings) for entry in entries if entry.failure]
+    held = {name: value for x in usable for name, value in expressions_of(x.bindings).items()}
     clashes = {
         name
         for own in failed

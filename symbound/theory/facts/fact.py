@@ -36,6 +36,7 @@ class Fact:
     provided: Any = field(default=(), kw_only=True, compare=False, repr=False)
 
     wording: ClassVar[str]
+    finer_tags: ClassVar[frozenset[str]] = frozenset()  # those that its words put in brackets
     bounded: ClassVar[Phrase | None] = None  # what the fact's ``value`` is an upper bound on
 
     def __post_init__(self) -> None:
@@ -95,6 +96,10 @@ class Fact:
     def describe_kind(self) -> str:
         """The description, without a value that ``statement`` shows better."""
         return self.describe()
+
+    def describe_briefly(self) -> str:
+        """The kind, without its ``finer_tags``."""
+        return self.describe_kind()
 
     def describe(self) -> str:
         """The fact as a clause."""

@@ -136,3 +136,4 @@ class Absent:
 
     fact: Fact
     reason: str
+    remedy: str = ""

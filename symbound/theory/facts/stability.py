@@ -46,6 +46,8 @@ class Stability(Fact):
     refit: Any = tag(Refit, None)
     failure: sp.Expr = field(default=sp.S.Zero, kw_only=True)
 
+    finer_tags = frozenset({"seed", "index", "refit", "failure"})
+
     def __post_init__(self) -> None:
         super().__post_init__()
         if self.of is Of.PREDICTION:
@@ -77,16 +79,22 @@ class Stability(Fact):
         return {**self.tags, "predictor": predictor}
 
     def describe(self) -> str:
-        return self._described(f" {inline(self.value)}")
+        return self._headline(f" {inline(self.value)}") + self._details()
 
     def describe_kind(self) -> str:
-        return self._described("")
+        return self._headline("") + self._details()
 
-    def _described(self, value: str) -> str:
+    def describe_briefly(self) -> str:
+        return self._headline("")
+
+    def _headline(self, value: str) -> str:
         kind = [_words(self.notion), _words(self.perturbation, "{}-one"), "stability"]
         subject = _words(self.of, " of the {}")
         if self.of is Of.LOSS and getattr(self.loss, "name", None) == "zero_one":
             subject = " of the 0-1 loss"
+        return f"{' '.join(filter(None, kind))}{value}{subject}"
+
+    def _details(self) -> str:
         details = [_SEED_WORDS[self.seed]] if self.seed in _SEED_WORDS else []
         if self.index is Index.MEAN:
             details.append("on average over the points")
@@ -95,8 +103,7 @@ class Stability(Fact):
         if self.failure != 0:
             details.append(f"except with probability {inline(self.failure)}")
         aside = f" ({'; '.join(details)})" if details else ""
-        rest = ", otherwise of the same kind" * self._inherits
-        return f"{' '.join(filter(None, kind))}{value}{subject}{aside}{rest}"
+        return aside + ", otherwise of the same kind" * self._inherits
 
     @property
     def _inherits(self) -> bool:

@@ -1,6 +1,8 @@
 """Binding a formula's names: assumptions are decided again, and the status is carried through."""
 
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from __future__ import annotations
+
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from itertools import starmap
 from typing import TYPE_CHECKING, Any, TypeVar
@@ -12,17 +14,15 @@ from symbound import numerics
 from symbound.bootstrap.sums.closed_forms import close_sums
 from symbound.errors import AssumptionError, EvaluationError, InputError, SymboundError
 from symbound.expressions import BaggingSum, names_in, substitute
-from symbound.parsing.conversion import to_expression
-from symbound.parsing.reading import refuse_suffixes
 from symbound.printing.text import to_text
 from symbound.symbols import STABILITIES, B, M, declaration, m, symbol
 from symbound.theory.assumption import Assumption, State, open_conditions, settle
 from symbound.theory.facts.chains import Step
 from symbound.theory.formulas.carried_size import FULL_SIZE, at_any_size, require_any_size
 from symbound.theory.formulas.carrying import admitted
-from symbound.theory.formulas.formula import Formula
 from symbound.theory.formulas.resolution import (
     domain_assumptions,
+    expressions_of,
     fresh_name,
     integer_names,
     key_of,
@@ -30,12 +30,10 @@ from symbound.theory.formulas.resolution import (
     reachable,
     require_known,
     resolve,
-    setting,
     takes_fractional_size,
     term_of,
 )
 from symbound.theory.formulas.simplification import tidy
-from symbound.theory.prose import inline, listed
 from symbound.theory.tags import Status
 
 if TYPE_CHECKING:
@@ -50,14 +48,14 @@ class History:
     steps: tuple[Step, ...] = ()
     origin: str = ""  # whom to name when a value is outside its domain
     names: frozenset[str] = frozenset()
-    general: "Formula | None" = None
+    general: Formula | None = None
     bindings: Mapping[str, Any] = field(default_factory=dict)  # expressions or formulas, as given
     values: Mapping[Any, Any] = field(default_factory=dict)  # the substitution that they resolve to
     locked: frozenset[str] = frozenset()  # bindings that cannot be changed, such as M = 1 for 0-1
     constants: frozenset[str] = frozenset()  # those of them that the user never wrote
     tidy: bool = False  # whether to simplify again after each substitution
-    entry: "Theorem | None" = None  # the theorem that this is the formula of, used alone
-    carried: dict[str, "Formula"] = field(default_factory=dict)  # formulas bound to names
+    entry: Theorem | None = None  # the theorem that this is the formula of, used alone
+    carried: dict[str, Formula] = field(default_factory=dict)  # formulas bound to names
 
     @property
     def expressions(self) -> dict[str, sp.Expr]:
@@ -68,47 +66,28 @@ class History:
         """The facts of an algorithm and a loss, from which a derived bound starts."""
         return [step for step in self.steps if step.fact and not step.theorem]
 
-    def all_steps(self) -> tuple[Step, ...]:
-        """The steps, and last the bindings that reach the expression."""
-        if self.general is None:
-            return self.steps
-        given = self.expressions
-        integers = integer_names(self.general.assumptions, given)
-        used = reachable(self.general.free_names, given)
-        settings = [
-            inline(setting(name, value, name in integers))
-            for name, value in given.items()
-            if name in used
-        ]
-        return (*self.steps, Step(remark=f"set {listed(settings)}")) if settings else self.steps
-
-    def sealed(self, names: frozenset[str], remark: str) -> "History":
+    def sealed(self, steps: tuple[Step, ...], names: frozenset[str]) -> History:
         """The history of a rewritten formula, which is its own general form."""
-        steps = (*self.all_steps(), *([Step(remark=remark)] if remark else []))
         locked = frozenset(self.bindings)
         return replace(
             self, steps=steps, names=names, general=None, bindings=self.expressions, locked=locked
         )
 
 
-def expressions_of(bindings: Mapping[str, Any]) -> dict[str, sp.Expr]:
-    return {
-        name: value if isinstance(value, sp.Basic) else value.expr
-        for name, value in bindings.items()
-    }
-
-
-F = TypeVar("F", bound=Formula)
+F = TypeVar("F", bound="Formula")
 
 
 def bind(formula: F, bindings: Mapping[str, Any], lock: Collection[str] = ()) -> F:
-    """The formula under its earlier bindings and these. Names in ``lock`` can never change."""
-    given = read_values(bindings)
-    require_known(given, reachable(formula.names, expressions_of(given)))
+    """The formula under its earlier bindings and these, which ``read_values`` has read.
+
+    The names in ``lock`` can never change again.
+    """
+    given = dict(bindings)
+    require_known(given, reachable(formula.names, given))
     history = formula.history
     require_no_capture(formula, given)
     _require_other_letters(formula, given)
-    sealed, repeated = (history.general or formula).history.locked, {}
+    sealed, repeated = formula.general.history.locked, {}
     for name in history.locked & given.keys():
         current = history.values[key_of(name)]
         is_alias = name not in sealed and isinstance(current, sp.Symbol) and current != m
@@ -137,49 +116,15 @@ def unbind(formula: F, names: Collection[str]) -> F:
 def rebased(formula: Formula, general: F) -> F:
     """Another general form, under the bindings that this formula has."""
     general = replace(general, history=replace(general.history, tidy=formula.history.tidy))
-    return _apply(general, dict(formula.history.bindings), formula.history.locked)
-
-
-def share(formulas: Sequence[Formula], bindings: Mapping[str, Any]) -> list[dict[str, Any]]:
-    """Each member's share of a collection's bindings.
-
-    A name that some member has left unbound goes to those members only, so that curves which
-    differ in a parameter keep their own values of it.
-    """
-    given = read_values(bindings)
-    known = [reachable(formula.names, expressions_of(given)) for formula in formulas]
-    require_known(given, set().union(*known))
-    unbound = [
-        names - formula.history.bindings.keys()
-        for names, formula in zip(known, formulas, strict=True)
-    ]
-    wanted = set().union(*unbound)
-    shares = []
-    for formula, still_unbound in zip(formulas, unbound, strict=True):
-        offered = {n: v for n, v in given.items() if n in still_unbound or n not in wanted}
-        reached = reachable(formula.names, expressions_of(offered))
-        shares.append({name: value for name, value in offered.items() if name in reached})
-    return shares
-
-
-def read_values(bindings: Mapping[str, Any]) -> dict[str, Any]:
-    """Each value as an expression, unless it is a formula with a status of its own."""
-    values = {}
-    for name, value in bindings.items():
-        try:
-            refuse_suffixes(name, value)
-            values[name] = value.formula if isinstance(value, Formula) else to_expression(value)
-        except SymboundError as error:
-            raise type(error)(f"{name}: {error}") from None
-    return values
+    return _apply(general, dict(formula.bindings), formula.locked)
 
 
 def _apply(formula: F, bindings: dict[str, Any], locked: frozenset[str]) -> F:
-    general = formula.history.general or formula
+    general = formula.general
     bindings = {name: value for name, value in bindings.items() if value != term_of(name)}
     given = expressions_of(bindings)
     names = frozenset(reachable(general.names, given))
-    formulas = {name: value for name, value in bindings.items() if isinstance(value, Formula)}
+    formulas = {name: value for name, value in bindings.items() if not isinstance(value, sp.Basic)}
     integers = integer_names(general.assumptions, given)
     carried, full = dict(formulas), fresh_name(FULL_SIZE, names)
     for name in formulas.keys() & STABILITIES.keys():
@@ -312,7 +257,7 @@ def require_no_capture(formula: Formula, given: Mapping[str, Any]) -> None:
 
 def _require_other_letters(formula: Formula, given: Mapping[str, Any]) -> None:
     """Many papers call the number of bags B, but ``T="B"`` would make it the loss's constant."""
-    general = formula.history.general or formula
+    general = formula.general
     for name, value in expressions_of(given).items():
         is_taken = value in (B, M) and value.name in general.free_names and general.theorems
         if is_taken and declaration(name) and name not in STABILITIES and own_letters(name, value):
@@ -321,11 +266,11 @@ def _require_other_letters(formula: Formula, given: Mapping[str, Any]) -> None:
 
 
 def _letters(name: str, value: Any) -> frozenset[str]:
-    if not isinstance(value, Formula):
+    if isinstance(value, sp.Basic):
         return own_letters(name, value)
     if not value.theorems:
         return own_letters(name, value.expr)
-    bindings = value.history.bindings  # a theorem's own names are not the user's
+    bindings = value.bindings  # a theorem's own names are not the user's
     return value.free_names & frozenset().union(*starmap(_letters, bindings.items()))
 
 

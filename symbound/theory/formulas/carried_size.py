@@ -1,18 +1,25 @@
 """In a carried stability m is its own argument, but in a parameter it is the full size."""
 
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
 import sympy as sp
 
 from symbound.errors import InputError
 from symbound.expressions import names_in
 from symbound.symbols import STABILITIES, m
-from symbound.theory.formulas.formula import Formula
 from symbound.theory.formulas.resolution import reachable
+
+if TYPE_CHECKING:
+    from symbound.theory.formulas.formula import Formula
+
 
 FULL_SIZE = "m_full"
 
 
 def require_any_size(stability: Formula) -> None:
-    if "m" in stability.history.bindings:
+    if "m" in stability.bindings:
         raise InputError("a stability must hold at every size, but this formula's m is bound")
 
 
@@ -26,7 +33,7 @@ def at_any_size(stability: Formula, full: sp.Symbol) -> Formula:
     plain, parameters = _plain_bindings(stability), _parameters(stability)
     before, moved = {**history.bindings, **history.carried}, {}
     for name, value in before.items():
-        if isinstance(value, Formula) and name not in parameters:
+        if not isinstance(value, sp.Basic) and name not in parameters:
             moved[name] = at_any_size(value, full)
         elif name in plain and plain[name].has(m) and name in parameters:
             moved[name] = value.subs({m: full})
@@ -46,9 +53,9 @@ def _parameters(stability: Formula) -> set[str]:
     """The names that stand for a theorem's parameters, here or in a formula that this carries."""
     history = stability.history
     # lam is a parameter in any formula.
-    own = {*(history.general or stability).names} if history.entry else {"lam"}
+    own = {*stability.general.names} if history.entry else {"lam"}
     for inner in history.carried.values():
-        own |= _parameters(inner) - inner.history.bindings.keys()
+        own |= _parameters(inner) - inner.bindings.keys()
     return reachable(own - STABILITIES.keys(), _plain_bindings(stability))
 
 
@@ -57,7 +64,7 @@ def _stands_beside_m(name: str, stability: Formula) -> bool:
     history = stability.history
     given = history.expressions
     holders = [value for each, value in given.items() if each in STABILITIES]
-    holders += [] if history.entry else [(history.general or stability).expr]
+    holders += [] if history.entry else [stability.general.expr]
     return any("m" in names and name in reachable(names, given) for names in map(names_in, holders))
 
 

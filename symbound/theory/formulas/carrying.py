@@ -4,6 +4,8 @@ An entry such as Proposition 4.4 of EEP05 concludes whichever kind of stability 
 carried entry has several *readings*, and a substitution stands if one of them fits.
 """
 
+from __future__ import annotations
+
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import cache
@@ -28,14 +30,14 @@ from symbound.theory.formulas.citations import (
     cited_in,
     value_in,
 )
-from symbound.theory.formulas.formula import Formula
 from symbound.theory.prose import listed, plain
 from symbound.theory.tags import ANY, SAME, Of
 
 if TYPE_CHECKING:
+    from symbound.theory.formulas.formula import Formula
     from symbound.theory.search.theorem import Theorem
 
-F = TypeVar("F", bound=Formula)
+F = TypeVar("F", bound="Formula")
 Readings = dict[Any, list[Chain]]  # by the loss under study; SAME is any loss
 
 _OF_THE_LOSS = (BoundedLoss, Lipschitz, Ramp)
@@ -59,7 +61,8 @@ def admitted(formula: F) -> F:
 
 def readings_like(wanted: Stability, formula: Formula, taker: str) -> list[Chain]:
     """The ways in which a formula is a stability like ``wanted``. A mismatch raises."""
-    return _meeting(wanted, taker, cited_by(formula, "beta", (Formula(0),), direct=True), 0)
+    taken_by = replace(formula, history=type(formula.history)())  # which binds nothing
+    return _meeting(wanted, taker, cited_by(formula, "beta", (taken_by,), direct=True), 0)
 
 
 def loss_needs(chain: Chain) -> Iterator[Fact]:
@@ -114,7 +117,7 @@ def _is_about_the_loss(fact: Fact) -> bool:
     return isinstance(fact, _OF_THE_LOSS) and fact.tags.get("of") is not Of.PREDICTION
 
 
-def _losses(theorems: Iterable["Theorem"]) -> list[Any]:
+def _losses(theorems: Iterable[Theorem]) -> list[Any]:
     """Any loss at all, then each that is named."""
     facts = [pattern_of(each) for one in theorems for each in (one.conclusion, *one.premises)]
     named = (fact.tags.get("loss") for fact in facts)
@@ -177,7 +180,7 @@ def _on_trust(pattern: Fact, scope: Scope, loss: Any, depth: int) -> Iterator[Ch
 
 
 def _concluded(
-    entry: "Theorem", scope: Scope, met: tuple[Chain, ...], loss: Any, depth: int
+    entry: Theorem, scope: Scope, met: tuple[Chain, ...], loss: Any, depth: int
 ) -> Chain:
     needs = [each for chain in met for each in chain.assumptions]
     failures = {}
@@ -308,7 +311,7 @@ def _converted(chains: Sequence[Chain], at_no_cost: bool) -> list[Chain]:
 
 
 @cache
-def _conversions() -> list["Theorem"]:
+def _conversions() -> list[Theorem]:
     """Those that turn one stability into another, and ask for nothing else."""
     from symbound.literature.conversions import THEOREMS
 

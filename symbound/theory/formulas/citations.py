@@ -1,9 +1,11 @@
 """The theorems that a formula holds in place of its names, and what they must agree on."""
 
+from __future__ import annotations
+
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from itertools import combinations
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import sympy as sp
 
@@ -12,11 +14,14 @@ from symbound.symbols import m, symbol
 from symbound.theory.assumption import Assumption
 from symbound.theory.facts.fact import Base, Fact, is_placeholder, pattern_of
 from symbound.theory.facts.properties import Lipschitz
-from symbound.theory.formulas.formula import Formula
 from symbound.theory.formulas.resolution import term_of
 from symbound.theory.tags import Of
 
-Scope = tuple[Formula, ...]  # a formula, then the one that it is carried into, and so on
+if TYPE_CHECKING:
+    from symbound.theory.formulas.formula import Formula
+
+
+Scope = tuple["Formula", ...]  # a formula, then the one that it is carried into, and so on
 
 
 class Citation(NamedTuple):
@@ -32,7 +37,7 @@ def cited_in(expr: sp.Expr, scope: Scope, direct: bool = True) -> Iterator[Citat
     direct = direct and is_placeholder(expr) and expr.args in ((), (m,))
     for name in sorted(names_in(expr) - {"m"}):
         where = scope
-        while where and name not in where[0].history.bindings:
+        while where and name not in where[0].bindings:
             where = where[1:] if name in where[0].free_names else ()
         if not where:
             continue
@@ -49,7 +54,7 @@ def cited_by(formula: Formula, name: str, outside: Scope, direct: bool) -> Itera
     if history.entry or history.given:
         yield Citation(scope, name, direct)
         return
-    found = [*cited_in((history.general or formula).expr, scope, direct)]
+    found = [*cited_in(formula.general.expr, scope, direct)]
     for rewritten in history.locked:  # these names have left the expression
         found += cited_in(term_of(rewritten), scope, direct=False)
     for each in found:
@@ -86,7 +91,7 @@ def agreement(formula: Formula) -> Iterator[Assumption]:
                 relation = sp.Le if encloses and name in _UPPER_BOUNDS else sp.Eq
                 condition = relation(outside, inside, evaluate=False)
                 text = "" if names_in(condition) else f"one value of `{name}` throughout"
-                yield Assumption(condition, inner[0].history.origin, text)
+                yield Assumption(condition, inner[0].origin, text)
 
 
 def bound_within(formula: Formula) -> dict[str, sp.Expr]:
@@ -97,7 +102,7 @@ def bound_within(formula: Formula) -> dict[str, sp.Expr]:
         name: value_in(symbol(name), scope)
         for (depth, name), scopes in _binders(uses).items()
         for scope in scopes
-        if not depth and name in scope[0].history.bindings
+        if not depth and name in scope[0].bindings
     }
 
 
@@ -105,7 +110,7 @@ def _binders(uses: Iterable[tuple[Quantity, Scope]]) -> dict[Quantity, list[Scop
     """For each quantity, the formulas that bind it; and the outermost, if it is left to that."""
     found: dict[Quantity, dict[int, Scope]] = defaultdict(dict)
     for (depth, name), scope in uses:
-        while scope[1:] and name not in scope[0].history.bindings:
+        while scope[1:] and name not in scope[0].bindings:
             scope = scope[1:]
         # An average has the range of its members.
         found[0 if name == "W" else depth, name][id(scope[0])] = scope
@@ -126,7 +131,7 @@ def _uses(scope: Scope, depth: int, of: Any) -> Iterator[tuple[Quantity, Scope]]
                 yield (depth + level, quantity.name), scope
     # In the user's text, such as rho="B*W/T" or sigma="B", these keep their usual meanings.
     usual = _UPPER_BOUNDS if depth else _UPPER_BOUNDS | _OF_AN_ENSEMBLE
-    for value in scope[0].history.bindings.values():
+    for value in scope[0].bindings.values():
         if isinstance(value, sp.Basic):
             yield from (((0, name), scope) for name in sorted(names_in(value) & usual))
 

@@ -1,39 +1,46 @@
 """A formula with its bagging sums replaced by something shorter."""
 
+from __future__ import annotations
+
 from collections.abc import Callable
 from contextlib import suppress
-from numbers import Integral
+from typing import TYPE_CHECKING, TypeVar
 
 import sympy as sp
 from sympy.core.function import AppliedUndef
 
+from symbound.arguments import read_integer
 from symbound.bootstrap.sums import approximations
 from symbound.bootstrap.sums.closed_forms import outermost_sums
-from symbound.errors import AssumptionError, InputError, UndecidedError
+from symbound.errors import AssumptionError, UndecidedError
 from symbound.expressions import substitute
-from symbound.theory.formulas.binding import rebased, replaced_status
-from symbound.theory.formulas.formula import Formula
+from symbound.theory.formulas.binding import bind, rebased, replaced_status, unbind
 from symbound.theory.tags import Status
 
-Rewriting = Callable[[sp.Expr, Formula], tuple[sp.Expr, Status]]
+if TYPE_CHECKING:
+    from symbound.theory.formulas.formula import Formula
 
 
-def by_rule_of_thumb(formula: Formula) -> Formula:
+F = TypeVar("F", bound="Formula")
+Rewriting = Callable[[sp.Expr, "Formula"], tuple[sp.Expr, Status]]
+
+
+def by_rule_of_thumb(formula: F) -> F:
     def rule(expr: sp.Expr, _: Formula) -> tuple[sp.Expr, Status]:
         return approximations.rule_of_thumb(expr), Status.APPROXIMATE
 
     return _rewrite(formula, rule, "replace the bagging sum by the 0.632 rule, which is no bound")
 
 
-def by_jensen(formula: Formula) -> Formula:
+def by_jensen(formula: F) -> F:
     return _rewrite(formula, _jensen, "replace the bagging sum by Jensen's bound")
 
 
-def by_expansion(formula: Formula, order: int) -> Formula:
-    if isinstance(order, bool) or not isinstance(order, Integral) or order < 1:
-        raise InputError(f"order must be a positive integer, not {order!r}")
-    if "m" in formula.history.bindings.keys() - formula.history.locked:
-        return by_expansion(formula.unbind("m"), order).subs(m=formula.history.bindings["m"])
+def by_expansion(formula: F, order: int) -> F:
+    order = read_integer(order, "order")
+    if "m" in formula.bindings.keys() - formula.locked:
+        expanded = by_expansion(unbind(formula, ["m"]), order)
+        return bind(expanded, {"m": formula.bindings["m"]})
 
     def expand(expr: sp.Expr, source: Formula) -> tuple[sp.Expr, Status]:
         if source is not formula and expr.atoms(AppliedUndef):
@@ -44,10 +51,10 @@ def by_expansion(formula: Formula, order: int) -> Formula:
     return _rewrite(formula, expand, f"expand the bagging sum for large `m`, to order {order}")
 
 
-def _rewrite(formula: Formula, rewriting: Rewriting, remark: str) -> Formula:
+def _rewrite(formula: F, rewriting: Rewriting, remark: str) -> F:
     """Rewrite the general form if that can be done, so that the bindings can still change."""
-    general, expr = formula.history.general, formula.expr
-    if general is not None:
+    general, expr = formula.general, formula.expr
+    if general is not formula:
         with suppress(UndecidedError, AssumptionError):
             new, status = rewriting(general.expr, general)
             if new != general.expr:

@@ -1,20 +1,25 @@
 """From a formula to numbers, once its domains and open assumptions are checked."""
 
+from __future__ import annotations
+
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from numbers import Integral
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import sympy as sp
 
 from symbound import numerics
+from symbound.arguments import read_integer
 from symbound.errors import EvaluationError, InputError
+from symbound.parsing.conversion import to_expression
 from symbound.parsing.reading import canonical_name
 from symbound.symbols import STABILITIES, domain_of, symbol
-from symbound.theory.assumption import Assumption, State
-from symbound.theory.formulas.binding import bind, read_values, unbind
-from symbound.theory.formulas.formula import Formula
+from symbound.theory.formulas.binding import bind, unbind
 from symbound.theory.formulas.resolution import domain_assumptions
 from symbound.theory.prose import not_bound
+
+if TYPE_CHECKING:
+    from symbound.theory.formulas.formula import Formula
+
 
 Point = dict[sp.Symbol, sp.Expr]
 
@@ -23,9 +28,8 @@ def evaluate(formula: Formula, bindings: Mapping[str, Any], digits: int | None) 
     formula, point = at_point(formula, bindings)
     if digits is None:
         return numerics.evaluate(formula.expr, point, formula.status.rounding)
-    if isinstance(digits, bool) or not isinstance(digits, Integral) or int(digits) < 1:
-        raise InputError(f"digits must be a positive integer, not {digits!r}")
-    return numerics.evaluate_digits(formula.expr, int(digits), point, formula.status.rounding)
+    digits = read_integer(digits, "digits")
+    return numerics.evaluate_digits(formula.expr, digits, point, formula.status.rounding)
 
 
 def enclose(formula: Formula, bindings: Mapping[str, Any]) -> tuple[float, float]:
@@ -33,12 +37,11 @@ def enclose(formula: Formula, bindings: Mapping[str, Any]) -> tuple[float, float
     return numerics.enclose(formula.expr, point)
 
 
-def at_point(formula: Formula, bindings: Mapping[str, Any]) -> tuple[Formula, Point]:
+def at_point(formula: Formula, values: Mapping[str, Any]) -> tuple[Formula, Point]:
     """Split bindings into a substituted formula and a checked point for all of its symbols.
 
     Plain numbers stay out of the expression, so that its compiled form serves the next point too.
     """
-    values = read_values(bindings)
     numbers = {
         name: value for name, value in values.items() if _is_free_number(formula, name, value)
     }
@@ -48,7 +51,7 @@ def at_point(formula: Formula, bindings: Mapping[str, Any]) -> tuple[Formula, Po
     point = {symbol(name): value for name, value in numbers.items()}
     if not all(domain_of(name).contains(value) for name, value in numbers.items()):
         bind(formula, numbers)  # raises, naming the condition
-    for assumption in _unsettled(formula):
+    for assumption in formula.unsettled:
         assumption.check(point)
     return formula, point
 
@@ -71,8 +74,8 @@ class _ArrayFunction:
     def __init__(self, formula: Formula, arguments: Sequence[str]) -> None:
         self._formula, self._arguments = formula, arguments
         self.__name__ = "curve"  # which NumPy, pandas and SciPy ask of a function
-        domains = domain_assumptions(arguments, (), sp.S.One, formula.history.origin)
-        checks = [each for each in (*domains, *_unsettled(formula)) if each.names <= set(arguments)]
+        domains = domain_assumptions(arguments, (), sp.S.One, formula.origin)
+        checks = [each for each in (*domains, *formula.unsettled) if each.names <= set(arguments)]
         plain = [(each.condition, each.need) for each in checks if each.up_to is None]
         self._function = numerics.compile_array(formula.expr, tuple(map(symbol, arguments)), plain)
         self._ranged = [each for each in checks if each.up_to is not None]
@@ -94,9 +97,10 @@ class _ArrayFunction:
         from symbound.numerics.arrays.blocks import as_printed
 
         for row in set(np.broadcast(*map(as_printed, arrays), 0)):
-            values = read_values(dict(zip(self._arguments, row, strict=False)))
+            pairs = zip(self._arguments, row, strict=False)
+            point = {symbol(name): to_expression(value) for name, value in pairs}
             for assumption in self._ranged:
-                assumption.check({symbol(name): value for name, value in values.items()})
+                assumption.check(point)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return _ArrayFunction, (self._formula, self._arguments)
@@ -114,16 +118,6 @@ def require_none_missing(missing: Sequence[str]) -> None:
 def _is_free_number(formula: Formula, name: str, value: Any) -> bool:
     free = name in formula.free_names and name not in STABILITIES
     return free and isinstance(value, sp.Rational)
-
-
-def _unsettled(formula: Formula) -> list[Assumption]:
-    """The open assumptions, with those that the domains imply before anything is bound."""
-    if "_unsettled" not in vars(formula):
-        between = domain_assumptions((), formula.names, sp.S.One, formula.history.origin)
-        implicit = [] if formula.history.bindings else between
-        every = (*formula.assumptions, *implicit)
-        vars(formula)["_unsettled"] = [each for each in every if each.state is State.OPEN]
-    return vars(formula)["_unsettled"]
 
 
 def _one_or_many(entry: Any) -> Iterable[Any]:

@@ -1,34 +1,61 @@
-"""A formula: a SymPy expression with its assumptions, its status and the steps that gave it."""
+"""A formula: a SymPy expression with its assumptions, its status and the steps that gave it.
+
+The rest of the package reads and changes a formula's bindings through this module alone.
+"""
 
 import pickle
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING, Any, Protocol, Self, TypeVar, cast, overload
 
 import sympy as sp
 
-from symbound.errors import InputError
+from symbound import numerics
+from symbound.errors import InputError, SymboundError
 from symbound.expressions import names_in, substitute
 from symbound.parsing.conversion import to_expression
-from symbound.parsing.reading import canonical_name
+from symbound.parsing.reading import canonical_name, refuse_suffixes
 from symbound.printing.latex import to_latex
 from symbound.printing.letters import one_page
-from symbound.theory.assumption import Assumption, open_conditions, to_assumptions
+from symbound.theory.assumption import Assumption, State, open_conditions, to_assumptions
 from symbound.theory.facts.chains import Step
 from symbound.theory.facts.fact import Fact
+from symbound.theory.formulas import binding, estimates, evaluation
 from symbound.theory.formulas.binding import History
-from symbound.theory.formulas.resolution import by_name
+from symbound.theory.formulas.resolution import (
+    by_name,
+    domain_assumptions,
+    expressions_of,
+    integer_names,
+    reachable,
+    relevant,
+    require_known,
+    setting,
+)
+from symbound.theory.formulas.simplification import tidy
+from symbound.theory.prose import inline, listed
+from symbound.theory.source import Source, bibtex
 from symbound.theory.tags import Format, Status
 
 if TYPE_CHECKING:
+    from mpmath import mpf
+
     from symbound.analysis.asymptotics.rates import Rate
     from symbound.analysis.solving.optima import Optimum
     from symbound.theory.search.theorem import Theorem
-    from symbound.theory.source import Source
 
 At = Mapping[Any, Any] | None
-_EXPRESSIONS = {"expr", "assumptions"}
+F = TypeVar("F", bound="Formula")
+F_co = TypeVar("F_co", bound="Formula", covariant=True)
+_EXPRESSIONS = {"expr", "assumptions", "unsettled"}
+
+
+class _Gives(Protocol[F_co]):
+    """For type checkers: a bound's ``subs`` gives a bound, but a theorem's gives no theorem."""
+
+    @property
+    def formula(self) -> F_co: ...
 
 
 @dataclass(frozen=True, repr=False)
@@ -50,7 +77,7 @@ class Formula:
         object.__setattr__(self, "assumptions", to_assumptions(self.assumptions))
 
     @property
-    def formula(self) -> Any:
+    def formula(self) -> Self:
         """What substitution and analysis work on. For a theorem, that is its bounding term."""
         return self
 
@@ -69,10 +96,17 @@ class Formula:
         """The SymPy conditions that are still undecided."""
         return open_conditions(self.assumptions)
 
+    @cached_property
+    def unsettled(self) -> tuple[Assumption, ...]:
+        """The open assumptions, with those that the domains imply before anything is bound."""
+        implied = () if self.bindings else domain_assumptions((), self.names, sp.S.One, self.origin)
+        return tuple(each for each in (*self.assumptions, *implied) if each.state is State.OPEN)
+
     @property
     def steps(self) -> tuple[Step, ...]:
-        """The lines of the derivation."""
-        return self.history.all_steps()
+        """The lines of the derivation, and last the bindings that reach the expression."""
+        made = [] if self.history.general is None else list(map(inline, self.settings().values()))
+        return (*self.history.steps, *([Step(remark=f"set {listed(made)}")] if made else []))
 
     @property
     def theorems(self) -> tuple["Theorem", ...]:
@@ -81,58 +115,118 @@ class Formula:
         return tuple(used.values())
 
     @property
-    def sources(self) -> tuple["Source", ...]:
+    def sources(self) -> tuple[Source, ...]:
         """The publications of those theorems."""
         return tuple(dict.fromkeys(theorem.source for theorem in self.theorems))
 
-    def subs(self, at: At = None, **bindings: Any) -> Any:
-        """Bind names to numbers, text, expressions or other formulas, and re-decide assumptions."""
-        from symbound.theory.formulas.binding import bind
+    @property
+    def origin(self) -> str:
+        """The theorem that gave it, if any."""
+        return self.history.origin
 
-        named = by_name(at, bindings)
-        return bind(self.formula, named) if named else self.formula
+    @property
+    def label(self) -> str:
+        """Its name in a table. Only a bound has one."""
+        return ""
 
-    def unbind(self, *names: Any) -> Any:
-        """The formula with these names symbolic again."""
-        from symbound.theory.formulas.binding import unbind
+    @property
+    def vacuous_from(self) -> sp.Expr | None:
+        """The value from which it says nothing. Only a bound has one."""
+        return None
 
-        return unbind(self.formula, {canonical_name(name) for name in names})
+    def is_vacuous(self, point: Mapping[sp.Symbol, sp.Expr] = {}) -> bool | None:
+        """Whether it reaches ``vacuous_from`` at the point. None while that is unknown."""
+        level = self.vacuous_from
+        if level is None or (self.free_names | names_in(level)) - {x.name for x in point}:
+            return None
+        return numerics.decide(sp.Ge(self.expr, level, evaluate=False), point)
+
+    # --- Bindings ---
+
+    @property
+    def general(self) -> Self:
+        """The formula before its bindings. ``subs`` applies them all to this, afresh."""
+        return cast(Self, self.history.general or self)
+
+    @property
+    def bindings(self) -> Mapping[str, Any]:
+        """Each bound name's expression or formula, as it was given."""
+        return self.history.bindings
+
+    @property
+    def locked(self) -> frozenset[str]:
+        """The bound names that cannot change, such as M for the 0-1 loss."""
+        return self.history.locked
+
+    def relevant(self, bindings: Mapping[str, Any]) -> dict[str, Any]:
+        """Those of these bindings that reach the formula, directly or through each other."""
+        return relevant(self.names, bindings)
+
+    def missing(self, bindings: Mapping[str, Any]) -> set[str]:
+        """The names that would still need values after these bindings."""
+        given = {**self.bindings, **bindings}
+        return reachable(self.free_names, given) - given.keys()
+
+    def integers(self, bindings: Mapping[str, Any] = {}) -> set[str]:
+        """The names that must be integers after these bindings, as n must after ``p="n"``."""
+        given = expressions_of({**self.bindings, **bindings})
+        return integer_names((*self.general.assumptions, *self.assumptions), given)
+
+    def settings(self, also: Iterable[str] = ()) -> dict[str, sp.Basic]:
+        """As equations, the bindings that reach the expression or the names in ``also``."""
+        given = expressions_of(self.bindings)
+        whole = integer_names(self.general.assumptions, given)
+        used = relevant(self.general.free_names.union(also), given)
+        return {name: setting(name, value, name in whole) for name, value in used.items()}
 
     def value_of(self, expr: Any) -> sp.Expr:
         """Another expression, under this formula's bindings."""
         return substitute(to_expression(expr), self.history.values)
 
-    def simplify(self) -> Any:
+    def subs(self: _Gives[F], at: At = None, **bindings: Any) -> F:
+        """Bind names to numbers, text, expressions or other formulas, and re-decide assumptions."""
+        named = read_values(by_name(at, bindings))
+        return binding.bind(self.formula, named) if named else self.formula
+
+    def unbind(self: _Gives[F], *names: Any) -> F:
+        """The formula with these names symbolic again."""
+        return binding.unbind(self.formula, {canonical_name(name) for name in names})
+
+    # --- Rewriting ---
+
+    def simplify(self: _Gives[F]) -> F:
         """The same formula, tidied term by term."""
-        from symbound.theory.formulas.simplification import tidy
+        formula = self.formula
+        return replace(
+            formula, expr=tidy(formula.expr), history=replace(formula.history, tidy=True)
+        )
 
-        return replace(self.formula, expr=tidy(self.expr), history=replace(self.history, tidy=True))
-
-    def approximate(self) -> Any:
+    def approximate(self: _Gives[F]) -> F:
         """The 0.632 rule in place of each bagging sum. It can lie below the sum."""
-        from symbound.theory.formulas.estimates import by_rule_of_thumb
+        return estimates.by_rule_of_thumb(self.formula)
 
-        return by_rule_of_thumb(self.formula)
-
-    def jensen(self) -> Any:
+    def jensen(self: _Gives[F]) -> F:
         """Jensen's bound in place of each bagging sum, where its curvature is proved."""
-        from symbound.theory.formulas.estimates import by_jensen
+        return estimates.by_jensen(self.formula)
 
-        return by_jensen(self.formula)
-
-    def expansion(self, order: int = 1) -> Any:
+    def expansion(self: _Gives[F], order: int = 1) -> F:
         """The first ``order`` terms in 1/m of each bagging sum, as an approximation."""
-        from symbound.theory.formulas.estimates import by_expansion
-
-        return by_expansion(self.formula, order)
+        return estimates.by_expansion(self.formula, order)
 
     def rewritten(self, expr: sp.Expr, status: Status, remark: str = "") -> Self:
         """A formula that follows from this one. The bindings made so far can no longer change."""
         if expr == self.expr and status == self.status:
             return self
-        return replace(
-            self, expr=expr, status=status, history=self.history.sealed(self.names, remark)
-        )
+        steps = (*self.steps, *([Step(remark=remark)] if remark else []))
+        history = self.history.sealed(steps, self.names)
+        return replace(self, expr=expr, status=status, history=history)
+
+    def consequence(
+        self, expr: sp.Expr, status: Status, assumptions: tuple[Assumption, ...], remark: str
+    ) -> "Formula":
+        """A formula for another quantity, such as a sample size, that takes one more step."""
+        history = History((*self.steps, Step(remark=remark)), self.origin)
+        return Formula(expr, status, assumptions, history=history)
 
     def concluding(self, fact: Fact) -> Self:
         """An entry's formula, with the tags that its conclusion has under the bindings."""
@@ -142,23 +236,27 @@ class Formula:
         steps = (replace(first, fact=fact), *rest)
         return replace(self, history=replace(self.history, steps=steps))
 
-    def evaluate(self, at: At = None, *, digits: int | None = None, **bindings: Any) -> Any:
-        """A float, rounded up for an upper bound and down for a lower; with digits, an mpf."""
-        from symbound.theory.formulas.evaluation import evaluate
+    # --- Numbers ---
 
-        return evaluate(self.formula, by_name(at, bindings), digits)
+    @overload
+    def evaluate(self, at: At = None, *, digits: None = None, **bindings: Any) -> float: ...
+    @overload
+    def evaluate(self, at: At = None, *, digits: int, **bindings: Any) -> "mpf": ...
+    def evaluate(
+        self, at: At = None, *, digits: int | None = None, **bindings: Any
+    ) -> "float | mpf":
+        """A float, rounded up for an upper bound and down for a lower; with digits, an mpf."""
+        return evaluation.evaluate(self.formula, read_values(by_name(at, bindings)), digits)
 
     def enclose(self, at: At = None, **bindings: Any) -> tuple[float, float]:
         """Two floats between which the value of the expression provably lies."""
-        from symbound.theory.formulas.evaluation import enclose
-
-        return enclose(self.formula, by_name(at, bindings))
+        return evaluation.enclose(self.formula, read_values(by_name(at, bindings)))
 
     def lambdify(self, *names: Any, at: At = None, **bindings: Any) -> Callable[..., Any]:
         """A NumPy function of these names that broadcasts and checks its domain."""
-        from symbound.theory.formulas.evaluation import lambdify
+        return evaluation.lambdify(self.formula, names, by_name(at, bindings))
 
-        return lambdify(self.formula, names, by_name(at, bindings))
+    # --- Questions and output, which higher layers answer ---
 
     def rate(self, variable: Any = "m", at: At = None, **bindings: Any) -> "Rate":
         """The order of the formula as the variable grows, and when it tends to zero."""
@@ -166,13 +264,15 @@ class Formula:
 
         return rate(self.formula, variable, at, **bindings)
 
-    def sample_size(self, gap: Any, at: At = None, **bindings: Any) -> Any:
+    def sample_size(self, gap: Any, at: At = None, **bindings: Any) -> "int | Formula":
         """The least m from which the formula stays at or below ``gap``."""
         from symbound.analysis.solving.inverse import sample_size
 
         return sample_size(self.formula, gap, by_name(at, bindings))
 
-    def solve_for(self, name: Any, gap: Any, at: At = None, **bindings: Any) -> Any:
+    def solve_for(
+        self, name: Any, gap: Any, at: At = None, **bindings: Any
+    ) -> "int | float | Formula":
         """The value of one parameter at which the formula meets ``gap``, on the safe side."""
         from symbound.analysis.solving.inverse import solve_for
 
@@ -199,8 +299,6 @@ class Formula:
 
     def bibtex(self) -> str:
         """BibTeX entries for the sources."""
-        from symbound.theory.source import bibtex
-
         return bibtex(self.sources)
 
     def __str__(self) -> str:
@@ -238,3 +336,37 @@ def as_formula(value: Any) -> Formula:
     ):
         raise InputError(f"one formula is needed here, not a {type(value).__name__}")
     return Formula(value)
+
+
+def from_origin(expr: sp.Expr, origin: str, names: frozenset[str] = frozenset()) -> Formula:
+    """A formula that also takes these names, and whose errors name ``origin``."""
+    return Formula(expr, history=History(origin=origin, names=names))
+
+
+def read_values(bindings: Mapping[str, Any]) -> dict[str, Any]:
+    """Each value as an expression, unless it is a formula with a status of its own."""
+    values = {}
+    for name, value in bindings.items():
+        try:
+            refuse_suffixes(name, value)
+            values[name] = value.formula if isinstance(value, Formula) else to_expression(value)
+        except SymboundError as error:
+            raise type(error)(f"{name}: {error}") from None
+    return values
+
+
+def share(formulas: Sequence[Formula], bindings: Mapping[str, Any]) -> list[dict[str, Any]]:
+    """Deal out one set of bindings among several formulas.
+
+    A name that some formula has left unbound goes to those formulas only, so that curves which
+    differ in a parameter keep their own values of it.
+    """
+    given = read_values(bindings)
+    known = [reachable(formula.names, given) for formula in formulas]
+    require_known(given, set().union(*known))
+    unbound = [names - each.bindings.keys() for names, each in zip(known, formulas, strict=True)]
+    wanted = set().union(*unbound)
+    return [
+        formula.relevant({n: x for n, x in given.items() if n in its_own or n not in wanted})
+        for formula, its_own in zip(formulas, unbound, strict=True)
+    ]

@@ -58,15 +58,30 @@ def own_letters(name: str, value: sp.Expr) -> frozenset[str]:
     return names_in(value).difference(_ON_ONE_SCALE.get(name, ()))
 
 
-def reachable(names: Iterable[str], bindings: Mapping[str, sp.Expr]) -> set[str]:
+def expressions_of(bindings: Mapping[str, Any]) -> dict[str, sp.Expr]:
+    """The bindings, with its bare expression in place of each formula."""
+    return {
+        name: value if isinstance(value, sp.Basic) else value.expr
+        for name, value in bindings.items()
+    }
+
+
+def reachable(names: Iterable[str], bindings: Mapping[str, Any]) -> set[str]:
     """These names, and all that their bindings bring in."""
-    reached, waiting = set(), list(names)
+    given, waiting = expressions_of(bindings), list(names)
+    reached = set()
     while waiting:
         name = waiting.pop()
         if name not in reached:
             reached.add(name)
-            waiting.extend(_mentioned(name, bindings[name]) if name in bindings else ())
+            waiting.extend(_mentioned(name, given[name]) if name in given else ())
     return reached
+
+
+def relevant(names: Iterable[str], bindings: Mapping[str, Any]) -> dict[str, Any]:
+    """The bindings of these names, and of the names that those bindings bring in."""
+    reached = reachable(names, bindings)
+    return {name: value for name, value in bindings.items() if name in reached}
 
 
 def require_known(names: Iterable[str], known: Collection[str]) -> None:

@@ -11,7 +11,7 @@ import sympy as sp
 from sympy.core.function import AppliedUndef
 
 from symbound.bootstrap.sums.closed_forms import close_sums
-from symbound.errors import DerivationError, SymboundError
+from symbound.errors import DerivationError, LimitError, SymboundError
 from symbound.expressions import Rule
 from symbound.expressions.building import sqrt
 from symbound.symbols import delta, m
@@ -27,7 +27,9 @@ from symbound.theory.search.theorem import Theorem
 # What an ensemble needs of its base learner is the stability of the predictions themselves.
 _PREDICTION = Loss("prediction", [Lipschitz(1, of="prediction")], vouched=())
 MAX_RIVALS = 16
-_CROWDED = f"the search keeps {MAX_RIVALS} refinements of one kind, and others came first"
+_CROWDED = LimitError(
+    f"the search keeps {MAX_RIVALS} refinements of one kind, and others came first"
+)
 
 
 class Knowledge:
@@ -44,8 +46,10 @@ class Knowledge:
             own = base.loss or (_PREDICTION if loss.misfit(base.about_the_loss) else loss)
             self.base = Knowledge(base, own, theorems, depth + 1)
         self.applied: set[str] = set()
-        self.failures: dict[str, str] = {}
-        self.dead_ends: dict[str, str] = {}  # why a step from a theorem's conclusion failed
+        self.failures: dict[str, SymboundError] = {}
+        self.dead_ends: dict[
+            str, SymboundError
+        ] = {}  # why a step from a theorem's conclusion failed
         self._chains: dict[type, list[Chain]] = defaultdict(list)
         self._rivals: dict[tuple[Any, ...], list[Chain]] = defaultdict(list)
         self._displaced: set[Chain] = set()
@@ -186,9 +190,9 @@ class Knowledge:
             own = [condition.substituted(values) for condition in conditions]
             assumptions = settle((*earlier, *own), {})
         except SymboundError as failure:
-            self.failures.setdefault(theorem.id, str(failure))
+            self.failures.setdefault(theorem.id, failure)
             for used, _ in (use for premise in premises for use in premise.uses):
-                self.dead_ends.setdefault(used.id, str(failure))
+                self.dead_ends.setdefault(used.id, failure)
             return None
         fact = conclusion.substituted(values, inherited(premises, self.loss)).mapped(close_sums)
         return Chain(fact, self.depth, assumptions, theorem, premises)
@@ -254,7 +258,7 @@ def _as_applied(theorem: Theorem) -> tuple[Fact, Sequence[Assumption]]:
     tail = theorem.conclusion
     if not isinstance(tail, Tail):
         return tail, theorem.conditions
-    bound = theorem.formula.confidence()
+    bound = theorem.confidence()
     gap = Gap(bound.expr, error=tail.error, refit=tail.refit, predictor=tail.predictor)
     return gap, [each for each in bound.assumptions if each.condition is not None]
 

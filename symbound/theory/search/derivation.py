@@ -3,22 +3,20 @@
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from symbound.errors import AssumptionError, DerivationError, EvaluationError, InputError
 from symbound.theory.bounds import Bound
 from symbound.theory.description import Algorithm, Loss, names_of
-from symbound.theory.formulas.binding import History, bind, share
-from symbound.theory.formulas.formula import At, Formula
-from symbound.theory.formulas.resolution import by_name
+from symbound.theory.formulas.binding import bind
+from symbound.theory.formulas.formula import At, from_origin, share
+from symbound.theory.formulas.resolution import by_name, expressions_of
 from symbound.theory.prose import listed
 from symbound.theory.search.chaining import Knowledge
-from symbound.theory.search.refusal import applies, refusal
+from symbound.theory.search.refusal import FailedStep, Refusal, SourceNotChosen, applies, refusal
 from symbound.theory.search.theorem import Catalogue, Theorem
+from symbound.theory.source import Source, bibtex
 from symbound.theory.tags import Error, Format, Guarantee, Predictor, Refit, Status, Tag
-
-if TYPE_CHECKING:
-    from symbound.theory.source import Source
 
 
 @dataclass(frozen=True)
@@ -76,11 +74,11 @@ class Derivation:
         return tuple(each.bound for each in self._attempts if each.failure is None)
 
     @cached_property
-    def _failures(self) -> dict[str, str]:
+    def _failures(self) -> dict[str, AssumptionError]:
         """The ids whose usual chain fails, and those that only failing chains go by way of."""
         used = {theorem.id for bound in self for theorem in bound.theorems}
         return {
-            id: str(each.failure)
+            id: each.failure
             for each in self._attempts
             if each.failure is not None
             for id in (set(each.bound.via) - used if each.bound.via else each.bound.ids)
@@ -123,19 +121,25 @@ class Derivation:
     @cached_property
     def rejected(self) -> Reasons:
         """Theorem id to why no bound rests on it: mostly a premise that is missing or fails."""
+        return Reasons({theorem.id: str(why) for theorem, why in self.refusals.items()})
+
+    @cached_property
+    def refusals(self) -> dict[Theorem, Refusal]:
+        """The records that ``rejected`` puts in words."""
         used = {theorem.id for bound in self for theorem in bound.theorems}
-        reasons, usable = Reasons(), set(self._usable)
+        refusals: dict[Theorem, Refusal] = {}
+        usable = set(self._usable)
         for theorem in self._catalogue:
             if theorem.id in self._failures:
-                reasons[theorem.id] = self._failures[theorem.id]
+                refusals[theorem] = FailedStep(self._failures[theorem.id])
             elif theorem not in usable:
-                reasons[theorem.id] = f"its source, {theorem.source.key}, was not chosen"
+                refusals[theorem] = SourceNotChosen(theorem.source)
             elif theorem.id not in used:
-                reasons[theorem.id] = refusal(theorem, self._knowledge, self._usable)
-        return reasons
+                refusals[theorem] = refusal(theorem, self._knowledge, self._usable)
+        return refusals
 
     @property
-    def sources(self) -> tuple["Source", ...]:
+    def sources(self) -> tuple[Source, ...]:
         """The publications that the bounds cite."""
         cited = {source for bound in self for source in bound.sources}
         return tuple(dict.fromkeys(t.source for t in self._catalogue if t.source in cited))
@@ -144,14 +148,13 @@ class Derivation:
         """Bind names in every bound. One whose assumption fails moves to ``rejected``."""
         named = by_name(at, bindings)
         if not self._bounds:  # there is nothing to bind, but a bad name or value is still bad
-            history = History(origin=self.algorithm.name, names=names_of(self.algorithm, self.loss))
-            Formula(0, history=history).subs(named)
+            from_origin(0, self.algorithm.name, names_of(self.algorithm, self.loss)).subs(named)
         if not named or not self._bounds:
             return self
         shares = share([each.bound for each in self._attempts], named)
         attempts = tuple(each.under(own) for each, own in zip(self._attempts, shares, strict=True))
         found = replace(self, _attempts=attempts)
-        now = found._bounds[0].history.expressions
+        now = expressions_of(found._bounds[0].bindings)
         return replace(found, algorithm=self.algorithm.under(now), loss=self.loss.under(now))
 
     def best(
@@ -202,8 +205,6 @@ class Derivation:
 
     def bibtex(self) -> str:
         """BibTeX entries for the sources."""
-        from symbound.theory.source import bibtex
-
         return bibtex(self.sources)
 
     def __str__(self) -> str:

@@ -1,79 +1,165 @@
-"""Why a theorem does not apply: the premise that is missing, and what stands in its way."""
+"""Why no bound rests on a theorem. The search makes records, and each is put in words last."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import replace
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 
+from symbound.errors import SymboundError
 from symbound.theory.facts.chains import Chain, inherited
 from symbound.theory.facts.claims import Inequality, SecondMoment
 from symbound.theory.facts.fact import Base, Fact, Premise, pattern_of
+from symbound.theory.facts.properties import SecondRemoval
+from symbound.theory.facts.stability import Stability
 from symbound.theory.prose import plain
 from symbound.theory.search.chaining import Knowledge, stated_as_a_bound
 from symbound.theory.search.theorem import Theorem
+from symbound.theory.source import Source
 from symbound.theory.tags import SAME
+
+
+class Refusal(ABC):
+    """Why no bound rests on one theorem."""
+
+    # Sentences about the algorithm or the loss that stand in its way. Many theorems share them.
+    obstacles: tuple[str, ...] = ()
+
+    @abstractmethod
+    def describe(self) -> str:
+        """What the theorem itself lacks."""
+
+    def describe_briefly(self) -> str:
+        return self.describe()
+
+    @property
+    def is_off_topic(self) -> bool:
+        """Whether the theorem is simply about another algorithm or loss."""
+        return False
+
+    def __str__(self) -> str:
+        return ". ".join([self.describe(), *self.obstacles])
+
+
+@dataclass(frozen=True)
+class MissingPremise(Refusal):
+    """The first premise that no fact meets; the ``nearest`` fact differs in ``mismatches``."""
+
+    premise: Premise
+    nearest: Fact | None
+    mismatches: frozenset[str]
+    obstacles: tuple[str, ...]
+
+    def describe(self) -> str:
+        instead = f", but has only {self.nearest.describe_kind()}" if self.nearest else ""
+        return self._needs(pattern_of(self.premise).describe_kind() + instead)
+
+    def describe_briefly(self) -> str:
+        wanted = pattern_of(self.premise)
+        is_far = not self.mismatches <= wanted.finer_tags
+        return self._needs(wanted.describe_briefly() if is_far else wanted.describe_kind())
+
+    def _needs(self, what: str) -> str:
+        return plain(f"{'the base learner ' * isinstance(self.premise, Base)}needs {what}")
+
+    @property
+    def is_off_topic(self) -> bool:
+        is_stability = isinstance(pattern_of(self.premise), Stability | SecondRemoval)
+        return not (is_stability or self.obstacles)
+
+
+@dataclass(frozen=True)
+class FailedStep(Refusal):
+    """Its premises are met, but a condition of its own fails, or one further along its chain."""
+
+    error: SymboundError
+
+    def describe(self) -> str:
+        return str(self.error)
+
+
+@dataclass(frozen=True)
+class DeadEnd(Refusal):
+    """It applies, but the theorem that takes its conclusion fails."""
+
+    error: SymboundError
+
+    def describe(self) -> str:
+        return f"its premises hold, but at the next step {self.error}"
+
+
+@dataclass(frozen=True)
+class Unneeded(Refusal):
+    """It applies, or is a definition. ``restated_by`` is the bound that follows from it, if any."""
+
+    theorem: Theorem
+    restated_by: Theorem | None = None
+
+    def describe(self) -> str:
+        if not self.theorem.premises:
+            return "it has no premises, so it is taken for a definition"
+        if self.restated_by:
+            return f"its premises hold, but {self.restated_by.id} states the bound that follows"
+        if isinstance(self.theorem.conclusion, Inequality):
+            return "its premises hold, but it is no bound on the gap"
+        return "its premises hold, but no bound on the gap needs it"
+
+
+@dataclass(frozen=True)
+class SourceNotChosen(Refusal):
+    source: Source
+
+    def describe(self) -> str:
+        return f"its source, {self.source.key}, was not chosen"
+
+
+def obstacles_in(refusals: Iterable[Refusal]) -> list[str]:
+    """Each obstacle once."""
+    return list(dict.fromkeys(each for refusal in refusals for each in refusal.obstacles))
 
 
 def applies(theorem: Theorem, knowledge: Knowledge) -> bool:
     """Whether its premises are met, for the algorithm or for a base learner."""
-    return _lack(theorem, knowledge) is None
+    return _lack(theorem, knowledge, ()) is None
 
 
-def _lack(theorem: Theorem, knowledge: Knowledge) -> str | tuple[Premise, dict[str, Any]] | None:
+def refusal(theorem: Theorem, knowledge: Knowledge, theorems: Sequence[Theorem]) -> Refusal:
+    """Why no bound rests on this theorem, which the search was free to use."""
+    if not theorem.premises:
+        return Unneeded(theorem)
+    if lack := _lack(theorem, knowledge, theorems):
+        return lack
+    for level in knowledge.levels():
+        if theorem.id in level.dead_ends:
+            return DeadEnd(level.dead_ends[theorem.id])
+    is_moment = isinstance(theorem.conclusion, SecondMoment)
+    return Unneeded(theorem, stated_as_a_bound(theorem, theorems) if is_moment else None)
+
+
+def _lack(theorem: Theorem, knowledge: Knowledge, theorems: Sequence[Theorem]) -> Refusal | None:
     """How its step failed, or else the first premise that is not met."""
     if any(theorem.id in level.applied for level in knowledge.levels()):
         return None
     for level in knowledge.levels():
         if theorem.id in level.failures:
-            return level.failures[theorem.id]
-    return _first_missing(theorem, knowledge)
-
-
-def refusal(theorem: Theorem, knowledge: Knowledge, theorems: Sequence[Theorem]) -> str:
-    """Why no bound rests on this theorem."""
-    if not theorem.premises:
-        return "it has no premises, so it is taken for a definition"
-    if (lack := _lack(theorem, knowledge)) is None:
-        for level in knowledge.levels():
-            if theorem.id in level.dead_ends:
-                return f"its premises hold, but at the next step {level.dead_ends[theorem.id]}"
-        return _unneeded(theorem, theorems)
-    if isinstance(lack, str):
-        return lack
-    premise, tags = lack
-    needs = "the base learner needs" if isinstance(premise, Base) else "needs"
-    sentences = [f"{needs} {pattern_of(premise).describe_kind()}"]
-    if nearest := _nearest(premise, knowledge, tags):
-        sentences[0] += f", but has only {nearest.fact.describe_kind()}"
-    sentences += list(dict.fromkeys(_obstacles(premise, knowledge, theorems, reach=2)))
-    return plain(". ".join(sentences))
-
-
-def _unneeded(theorem: Theorem, theorems: Sequence[Theorem]) -> str:
-    if isinstance(theorem.conclusion, SecondMoment) and (
-        bound := stated_as_a_bound(theorem, theorems)
-    ):
-        return f"its premises hold, but {bound.id} states the bound that follows"
-    if isinstance(theorem.conclusion, Inequality):
-        return "its premises hold, but it is no bound on the gap"
-    return "its premises hold, but no bound on the gap needs it"
-
-
-def _first_missing(theorem: Theorem, knowledge: Knowledge) -> tuple[Premise, dict[str, Any]] | None:
+            return FailedStep(level.failures[theorem.id])
     met: tuple[Chain, ...] = ()
     for count, premise in enumerate(theorem.premises, start=1):
-        further = next(knowledge.matches(theorem.premises[:count]), None)
-        if further is None:
-            return premise, inherited(met, knowledge.loss)
+        if (further := next(knowledge.matches(theorem.premises[:count]), None)) is None:
+            return _missing(premise, inherited(met, knowledge.loss), knowledge, theorems)
         met = further
     return None
 
 
-def _nearest(premise: Premise, knowledge: Knowledge, tags: Mapping[str, Any]) -> Chain | None:
-    pattern = pattern_of(premise)
-    candidates = knowledge.candidates(premise)
-    return min(
-        candidates, key=lambda chain: len(pattern.mismatches(chain.fact, tags)), default=None
-    )
+def _missing(
+    premise: Premise, tags: Mapping[str, Any], knowledge: Knowledge, theorems: Sequence[Theorem]
+) -> MissingPremise:
+    differences = partial(pattern_of(premise).mismatches, inherited=tags)
+    known = (chain.fact for chain in knowledge.candidates(premise))
+    nearest = min(known, key=lambda fact: len(differences(fact)), default=None)
+    obstacles = dict.fromkeys(map(plain, _obstacles(premise, knowledge, theorems, reach=2)))
+    mismatches = frozenset(differences(nearest) if nearest else ())
+    return MissingPremise(premise, nearest, mismatches, tuple(obstacles))
 
 
 def _obstacles(
@@ -85,15 +171,15 @@ def _obstacles(
         return
     wanted = pattern_of(premise)
     declared = (*level.algorithm.absent, *(level.loss.absent if level.depth == 0 else ()))
-    reasons = [absent.reason for absent in declared if _rules_out(absent.fact, wanted)]
-    yield from reasons
-    if reasons or reach == 0:
+    ruled_out = [absent for absent in declared if _rules_out(absent.fact, wanted)]
+    yield from (text for absent in ruled_out for text in (absent.reason, absent.remedy) if text)
+    if ruled_out or reach == 0:
         return
     for theorem in theorems:
         if theorem.corollary_of is None and _could_be(theorem.conclusion, wanted):
             unmet = [p for p in theorem.premises if next(level.matches([p]), None) is None]
             if theorem.id in level.failures:
-                yield level.failures[theorem.id]
+                yield str(level.failures[theorem.id])
             elif len(unmet) == 1:
                 yield from _obstacles(
                     _as_needed_for(unmet[0], theorem, wanted), level, theorems, reach - 1

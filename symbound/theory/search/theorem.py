@@ -1,20 +1,19 @@
 """A theorem is data: premises, conditions, a conclusion and a source. A catalogue holds many."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import FrozenInstanceError
 from functools import cached_property
-from operator import attrgetter
-from typing import Any
+from typing import Any, Generic, TypeVar, cast
 
 import sympy as sp
 
+from symbound.arguments import require, several
 from symbound.errors import InputError, suggestion
 from symbound.expressions import names_in
 from symbound.symbols import STABILITIES, m
-from symbound.theory.arguments import require, several
 from symbound.theory.assumption import Assumption, attributed, to_assumptions, yours
-from symbound.theory.bounds import Bound, TailBound
+from symbound.theory.bounds import Bound, GapBound, Kind, TailBound
 from symbound.theory.facts.chains import Step, inherited, matches, vouched
 from symbound.theory.facts.claims import Claim, Gap, Tail
 from symbound.theory.facts.fact import Base, Fact, Premise, pattern_of
@@ -23,9 +22,25 @@ from symbound.theory.facts.stability import Stability
 from symbound.theory.formulas.binding import History
 from symbound.theory.formulas.formula import Formula
 from symbound.theory.source import Erratum, Source
-from symbound.theory.tags import ANY, SAME, Seed, Status
+from symbound.theory.tags import ANY, SAME, Error, Guarantee, Predictor, Refit, Seed, Status
 
 IID = yours("the data are drawn i.i.d.")
+
+
+V = TypeVar("V")
+
+
+class _OfItsFormula(Generic[V]):
+    """A member that a theorem has if its formula has it, as a bound on the gap has ``error``."""
+
+    def __set_name__(self, owner: type, name: str) -> None:
+        self._name = name
+
+    def __get__(self, theorem: "Theorem", owner: type) -> V:
+        if theorem is not None and not hasattr(theorem.formula, self._name):
+            stated = theorem.typical_conclusion.describe_kind()
+            raise AttributeError(f"{theorem.id} has no {self._name!r}: it states {stated}")
+        return cast(V, self if theorem is None else getattr(theorem.formula, self._name))
 
 
 class Theorem(Formula):
@@ -173,7 +188,7 @@ class Theorem(Formula):
         return self.conclusion.substituted({}, tags)
 
     @cached_property
-    def formula(self) -> Any:
+    def formula(self) -> Formula:  # type: ignore[override]
         fact = self.typical_conclusion
         trusted = [yours(premise.describe(), self.id) for premise in self.premises]
         assumptions = (*trusted, *self.conditions, *([IID] if isinstance(fact, Claim) else []))
@@ -189,25 +204,32 @@ class Theorem(Formula):
         return kind(*common, history=history, claim=fact, ids=(self.id,), largest_loss=largest)
 
     # The formula is built only when it is asked for, which keeps the catalogue quick to load.
-    expr: Any = property(attrgetter("formula.expr"))
-    status: Any = property(attrgetter("formula.status"))
-    assumptions: Any = property(attrgetter("formula.assumptions"))
-    history: Any = property(attrgetter("formula.history"))
+    expr = _OfItsFormula[sp.Expr]()
+    status = _OfItsFormula[Status]()
+    assumptions = _OfItsFormula[tuple[Assumption, ...]]()
+    history = _OfItsFormula[History]()
+    label = _OfItsFormula[str]()
+    vacuous_from = _OfItsFormula[sp.Expr | None]()
+
+    # Only a theorem that bounds the gap has these.
+    ids = _OfItsFormula[tuple[str, ...]]()
+    error = _OfItsFormula[Error]()
+    refit = _OfItsFormula[Refit | None]()
+    predictor = _OfItsFormula[Predictor]()
+    guarantee = _OfItsFormula[Guarantee]()
+    kind = _OfItsFormula[Kind]()
+    algorithm = _OfItsFormula[None]()
+    loss = _OfItsFormula[None]()
+    describe = _OfItsFormula[Callable[[], str]]()
+    threshold = _OfItsFormula[sp.Expr]()
+    tail = _OfItsFormula[Callable[..., TailBound]]()
+    confidence = _OfItsFormula[Callable[..., Bound]]()
+    union_bound = _OfItsFormula[Callable[..., GapBound]]()
 
     @property
     def statement(self) -> sp.Basic:
         """The conclusion as a SymPy relation."""
         return self.typical_conclusion.statement
-
-    def __getattr__(self, name: str) -> Any:
-        # What a bound has beyond a formula: error, kind, tail, union_bound and so on.
-        if name.startswith("_") or "conclusion" not in vars(self):
-            raise AttributeError(name)
-        if not hasattr(self.formula, name):
-            raise AttributeError(
-                f"{self.id} has no {name!r}: it states {self.typical_conclusion.describe_kind()}"
-            )
-        return getattr(self.formula, name)
 
     def __setattr__(self, name: str, value: Any) -> None:
         raise FrozenInstanceError(f"cannot assign to field {name!r}")

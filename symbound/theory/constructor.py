@@ -1,4 +1,4 @@
-"""Checks on the Python values that users pass to declarations."""
+"""The decorator of every algorithm's and loss's constructor."""
 
 from collections.abc import Callable, Iterable, Mapping
 from functools import wraps
@@ -52,25 +52,3 @@ def _check_call(
     required = [key for key, each in accepted.items() if each.default is Parameter.empty]
     if missing := [key for key in required if key not in {*positional[:count], *keywords}]:
         raise _CallError(f"{name} needs {listed(missing)}. {_CHOICES.get(missing[0], '')}".strip())
-
-
-def several(value: Any, kind: Any, what: str) -> tuple[Any, ...]:
-    """One value of this kind, a collection of them, or None, as a tuple."""
-    is_collection = isinstance(value, Iterable) and not isinstance(value, str | Mapping)
-    values = () if value is None else tuple(value) if is_collection else (value,)
-    for each in values:
-        require(each, kind, what)
-    return values
-
-
-def require(value: Any, kind: Any, what: str) -> None:
-    if not isinstance(value, kind):
-        raise InputError(f"{what} is needed, not {value!r}")
-
-
-def read_flag(value: Any, keyword: str) -> bool:
-    """A truth value, which is still text when it comes from the command line."""
-    word = str(value).strip().casefold()
-    if word not in ("true", "false"):
-        raise InputError(f"{keyword} must be True or False, not {value!r}")
-    return word == "true"
