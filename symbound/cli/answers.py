@@ -144,7 +144,7 @@ def _heading(formula: Formula, claim: str) -> str:
 
 
 def _rows(answers: Sequence[Answer], indent: str) -> Iterator[str]:
-    rows = [(answer.formula.label, str(answer)) for answer in answers]
+    rows = [(answer.formula.row_label, str(answer)) for answer in answers]
     in_columns = list(aligned(rows, indent))
     fits = all(answer.text for answer in answers) and max(map(len, in_columns)) <= width()
     for answer, (label, text), row in zip(answers, rows, in_columns, strict=True):

@@ -206,7 +206,7 @@ def _answers(
         try:
             answers.append(question(formula, at))
         except SymboundError as error:
-            errors[formula.label] = error
+            errors[formula.row_label] = error
     refused = {label: str(error) for label, error in errors.items()}
     if answers:
         return answers, refused

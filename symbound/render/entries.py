@@ -102,7 +102,7 @@ def _gathered(subject: Any, choose: Callable[[Derivation], Iterable[Bound]]) -> 
             ]
         return [entry for member in members for entry in _gathered(member, choose)]
     formula = as_formula(subject)
-    label = subject.id if isinstance(subject, Theorem) else formula.label
+    label = subject.id if isinstance(subject, Theorem) else formula.row_label
     return [Entry(label_of(label), formula)]
 
 

@@ -82,7 +82,7 @@ def derivation_latex(formula: Formula) -> str:
     writer = Writer([formula], _WIDTH)
     markup = writer.markup
     opening = f"{markup.sentence(_opening(formula))}\n{writer.statement(statement_of(formula))}"
-    if label := formula.citation if isinstance(formula, Theorem) else formula.label:
+    if label := formula.citation if isinstance(formula, Theorem) else formula.row_label:
         opening = rf"\textbf{{{markup.text(label)}.}} {opening}"
     steps = [] if isinstance(formula, Theorem) else formula.steps
     sections = {"Steps": itemized(map(writer.step, steps), "enumerate")}

@@ -76,6 +76,10 @@ class GapBound(Formula, ABC):
         return " = ".join(self.ids) + (f" via {', '.join(self.via)}" if self.via else "")
 
     @property
+    def row_label(self) -> str:
+        return self.label
+
+    @property
     def error(self) -> Error:
         """The observed error that the risk is compared with: "emp", "loo" or "holdout"."""
         return self.claim.error
@@ -144,6 +148,10 @@ class Bound(GapBound):
         return None if self.largest_loss is None else self.value_of(self.largest_loss)
 
     @property
+    def vacuous_level(self) -> sp.Expr | None:
+        return self.vacuous_from
+
+    @property
     def against(self) -> str:
         in_expectation = self.guarantee is Guarantee.EXPECTATION
         is_mean = self.predictor is Predictor.SEED_MEAN  # which a kind in expectation leaves out
@@ -184,7 +192,7 @@ class TailBound(GapBound):
         return self.value_of(self.claim.threshold)
 
     @property
-    def vacuous_from(self) -> sp.Expr:
+    def vacuous_level(self) -> sp.Expr:
         return sp.S.One
 
     @property

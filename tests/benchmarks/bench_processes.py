@@ -32,6 +32,16 @@ BENCHMARKS = [
         repeats=11,
     ),
     Benchmark(
+        Side(
+            "the same with an option",
+            lambda: _python("-m", "symbound", "derive", ALGORITHM, "--rejected"),
+        ),
+        IMPORT,
+        target=1 / 3,
+        agree=lambda ours, _: "EEP05:thm17-emp-bagging" in ours,
+        repeats=11,
+    ),
+    Benchmark(
         Side("`symbound --help`", lambda: _python("-m", "symbound", "--help")),
         IMPORT,
         target=1,

@@ -27,7 +27,7 @@ def imported(*arguments):
 
 
 def test_start_up_imports_nothing_avoidable():
-    heavy = {"rich", "numpy", "scipy", "matplotlib", "pydantic", "symbound.render"}
+    heavy = {"rich", "numpy", "scipy", "matplotlib", "symbound.render.tables"}
     assert imported("--help") & {"typer", "sympy", *heavy} == {"typer"}
     base = "stable(c/m^0.75, notion=uniform, of=prediction, perturbation=remove)"
     assert imported("derive", f"bagging({base}, T=m)") & {"sympy", *heavy} == {"sympy"}

@@ -157,7 +157,7 @@ def _stretches(signs: Iterable[Run], axis: NumberLine) -> list[Run]:
 
 def _lines(problem: Problem, stretches: list[Run]) -> Iterator[str]:
     one, other = problem.formulas
-    labels = [each.label for each in problem.formulas]
+    labels = [each.row_label for each in problem.formulas]
     if not all(labels) or labels[0] == labels[1]:
         labels = ["the first", "the second"]
     verdicts = {-1: f"{labels[0]} is smaller", 1: f"{labels[1]} is smaller", 0: "they are equal"}

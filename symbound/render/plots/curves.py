@@ -132,7 +132,7 @@ def _curve(entry: Entry, bindings: Mapping[str, Any], sweep: Sweep) -> Curve:
     values = sweep.sample(formula)
     if np.isnan(values).all():
         formula.lambdify(sweep.name)(sweep.values)
-    level = formula.vacuous_from
+    level = formula.vacuous_level
     is_known = level is not None and Formula(level).free_names <= {sweep.name}
     kept = formula.bindings.keys() - {sweep.name}  # of which a plot says nothing
     return Curve(

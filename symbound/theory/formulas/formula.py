@@ -125,18 +125,18 @@ class Formula:
         return self.history.origin
 
     @property
-    def label(self) -> str:
+    def row_label(self) -> str:
         """Its name in a table. Only a bound has one."""
         return ""
 
     @property
-    def vacuous_from(self) -> sp.Expr | None:
+    def vacuous_level(self) -> sp.Expr | None:
         """The value from which it says nothing. Only a bound has one."""
         return None
 
     def is_vacuous(self, point: Mapping[sp.Symbol, sp.Expr] = {}) -> bool | None:
-        """Whether it reaches ``vacuous_from`` at the point. None while that is unknown."""
-        level = self.vacuous_from
+        """Whether it reaches ``vacuous_level`` at the point. None while that is unknown."""
+        level = self.vacuous_level
         if level is None or (self.free_names | names_in(level)) - {x.name for x in point}:
             return None
         return numerics.decide(sp.Ge(self.expr, level, evaluate=False), point)

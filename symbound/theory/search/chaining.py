@@ -190,6 +190,7 @@ class Knowledge:
             own = [condition.substituted(values) for condition in conditions]
             assumptions = settle((*earlier, *own), {})
         except SymboundError as failure:
+            failure.__traceback__ = None  # it is kept as a record, and need not keep the stack
             self.failures.setdefault(theorem.id, failure)
             for used, _ in (use for premise in premises for use in premise.uses):
                 self.dead_ends.setdefault(used.id, failure)

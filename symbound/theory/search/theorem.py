@@ -208,11 +208,13 @@ class Theorem(Formula):
     status = _OfItsFormula[Status]()
     assumptions = _OfItsFormula[tuple[Assumption, ...]]()
     history = _OfItsFormula[History]()
-    label = _OfItsFormula[str]()
-    vacuous_from = _OfItsFormula[sp.Expr | None]()
+    row_label = _OfItsFormula[str]()
+    vacuous_level = _OfItsFormula[sp.Expr | None]()
 
     # Only a theorem that bounds the gap has these.
     ids = _OfItsFormula[tuple[str, ...]]()
+    label = _OfItsFormula[str]()
+    vacuous_from = _OfItsFormula[sp.Expr | None]()
     error = _OfItsFormula[Error]()
     refit = _OfItsFormula[Refit | None]()
     predictor = _OfItsFormula[Predictor]()
