@@ -92,5 +92,5 @@ def test_a_moment_past_the_floats_is_refused():
 
 
 def test_numpy_is_not_imported():
-    code = "import sys, symbound.bootstrap.moments; sys.exit('numpy' in sys.modules)"
+    code = "import sys, symbound.bootstrap.law.moments; sys.exit('numpy' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0

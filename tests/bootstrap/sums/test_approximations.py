@@ -137,5 +137,5 @@ def test_expansions_that_would_be_false_are_refused(rate, draws, cause):
 
 @pytest.mark.parametrize("order", [0, 1.5, True, "2", 10**6])
 def test_bad_orders_are_refused(order):
-    with pytest.raises(InputError, match="expansion"):
+    with pytest.raises(InputError, match=r"order must be a positive integer|expansion has at most"):
         expansion(BaggingSum(1 / sp.sqrt(j), j, m), order)
