@@ -45,10 +45,15 @@ class UndecidedError(SymboundError):
     """symbound cannot prove an answer, and will not guess one."""
 
 
+def nearest(word: str, known: Iterable[str]) -> str | None:
+    """The known word that a misspelt one is most likely meant for, if any is close."""
+    by_folded = {each.casefold(): each for each in sorted(set(known))}
+    return next((by_folded[x] for x in get_close_matches(word.casefold(), by_folded, n=1)), None)
+
+
 def suggestion(word: str, known: Iterable[str]) -> str:
     """A sentence offering the known word nearest to a misspelt one, or else all of them."""
     words = sorted(set(known))
-    by_folded = {each.casefold(): each for each in words}
-    if close := get_close_matches(word.casefold(), by_folded, n=1):
-        return f"Did you mean {by_folded[close[0]]}?"
+    if close := nearest(word, words):
+        return f"Did you mean {close}?"
     return f"Choose from: {', '.join(words)}." if words else "There are none."

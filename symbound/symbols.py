@@ -9,6 +9,11 @@ from typing import Any
 
 import sympy as sp
 
+__all__ = [
+    "B", "M", "Q", "T", "W", "alpha", "beta", "delta", "epsilon", "gamma",
+    "k", "kappa", "lam", "m", "p", "rho", "sigma",
+]  # fmt: skip
+
 
 @dataclass(frozen=True)
 class Domain:
@@ -50,12 +55,6 @@ COUNT = Domain(low=1, includes_low=True, integer=True)
 COUNT_OR_ZERO = Domain(includes_low=True, integer=True)
 OPEN_UNIT = Domain(high=1)
 CLOSED_UNIT = Domain(high=1, includes_low=True, includes_high=True)
-
-
-__all__ = [
-    "B", "M", "Q", "T", "W", "alpha", "beta", "delta", "epsilon", "gamma",
-    "k", "kappa", "lam", "m", "p", "rho", "sigma",
-]  # fmt: skip
 
 
 @dataclass(frozen=True)

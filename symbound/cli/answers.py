@@ -1,4 +1,4 @@
-"""An answer about a formula, as text and as JSON, with all that must travel with it."""
+"""An answer about a formula, with its status and assumptions, as text and as JSON."""
 
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, replace
@@ -26,7 +26,7 @@ _LONGEST_FRACTION, _LONGEST_WHOLE_NUMBER = 40, 10**20
 
 @dataclass(frozen=True)
 class Answer:
-    """``formula`` is under the bindings and at the point found, so its caveats are the answer's."""
+    """One answer. ``formula`` is taken at the answer, so that its caveats are the answer's."""
 
     formula: Formula
     text: str

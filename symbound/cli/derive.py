@@ -52,7 +52,7 @@ def require_bounds(found: Derivation, choice: Choice) -> Derivation:
 
 
 def _picked(general: Derivation, choice: Choice, at: Mapping[str, str]) -> list[Bound]:
-    """Binding the whole derivation drops a bound that fails, but one asked for must say why."""
+    """The bounds that ``--via`` names, each bound alone, so that one that fails raises."""
     bounds = choice.bounds(general)
     shares = dict(zip(map(id, general), share(list(general), by_name(at, {})), strict=True))
     return [bound.subs(shares[id(bound)]) for bound in bounds]

@@ -23,6 +23,7 @@ from symbound.theory.prose import listed
 MAX_ROWS = 100_000
 _ROWS_UNASKED = 50
 _SMALLEST = 1e-300  # floats below this lose their relative accuracy
+_HINT = "Bind its names for a number, or try --jensen, --expansion 2 or --approximate."
 
 Record = dict[str, Any]
 
@@ -130,9 +131,6 @@ def _probability(row: Record) -> str:
     return (
         format_number(row["value"], 6) if row["value"] >= _SMALLEST else f"exp({row['log']:.11g})"
     )
-
-
-_HINT = "Bind its names for a number, or try --jensen, --expansion 2 or --approximate."
 
 
 def total(

@@ -159,7 +159,7 @@ def _option(flag: str, reader: Callable[[str], Any], text: str) -> Any:
 
 
 def _reopened(formula: Formula, name: str, at: Mapping[str, Any]) -> Formula:
-    """The formula with the unknown free, under those bindings that are not only an option's."""
+    """The formula with the unknown free. Names that only an option uses may be bound too."""
     from symbound.analysis.solving.problems import reopen
 
     return reopen(formula, name, at, [symbol(each) for each in (name, *at.keys() - STABILITIES)])[0]

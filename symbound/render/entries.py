@@ -1,4 +1,9 @@
-"""What a table or a plot is about: labelled formulas, each with its share of the bindings."""
+"""The rows of a table or the curves of a plot: labelled formulas, with their bindings.
+
+Whatever the user passes (a derivation, a formula, a list or a mapping) becomes a list of ``Entry``.
+Bindings with one value are *fixed*, and are made at once. Those with a list or a range of values
+are made *later*, at each point of the grid.
+"""
 
 import re
 from collections.abc import Callable, Collection, Hashable, Iterable, Mapping, Sequence
@@ -228,7 +233,7 @@ def apart_from(
     name: str, axes: Mapping[str, Iterable[sp.Expr]], entries: Sequence[Entry],
     fixed: Mapping[str, Any],
 ) -> dict[str, Any]:  # fmt: skip
-    """The fixed bindings, but for those that only the values along this axis refer to."""
+    """The fixed bindings, less those that only served to work out this axis's values."""
     mentioned = {key: set().union(*map(names_in, axis)) for key, axis in axes.items()}
     spent = reachable(mentioned.pop(name, ()), fixed)
     spent -= reachable(set().union(*mentioned.values(), *(x.formula.names for x in entries)), fixed)
@@ -259,9 +264,10 @@ def common_settings(
 
 
 def exceptions(entry: Entry, common: Collection[str], given: Collection[str]) -> list[str]:
-    """An entry's own bindings, where a reader would take those of the whole to hold.
+    """The bindings in which an entry differs from the rest, and that its label does not show.
 
-    That is so of the names ``given`` to the whole, and of those that make bounds comparable.
+    Only those count that a reader would take to be shared: the names ``given`` to the whole table
+    or plot, and m, delta and M.
     """
     formula = entry.formula
     expected = set(given)
@@ -270,12 +276,12 @@ def exceptions(entry: Entry, common: Collection[str], given: Collection[str]) ->
     return [
         inline(each)
         for name, each in _settings(formula).items()
-        if name in expected and name not in common and not _names(entry, each)
+        if name in expected and name not in common and not _is_in_label(entry, each)
     ]
 
 
-def _names(entry: Entry, setting: sp.Basic) -> bool:
-    """Whether the label says as much already."""
+def _is_in_label(entry: Entry, setting: sp.Basic) -> bool:
+    """Whether the label, which may be the user's own text, already shows this setting."""
     return bool(re.search(rf"\b{re.escape(to_text(setting))}($|[,):])", entry.name))
 
 

@@ -30,7 +30,7 @@ UNREVIEWED = "The theorems and errata added by symbound are model-written and un
 
 
 def summary(formula: Formula) -> str:
-    """The expression, with whatever must never be dropped from it."""
+    """The expression in one line, with its status and its open assumptions."""
     if isinstance(formula, Theorem):
         return f"{formula.id}: {to_text(formula.statement)}"
     return _with_caveats(formula, formula.expr)
@@ -60,7 +60,7 @@ def errata_of(theorems: Iterable[Theorem]) -> dict[Erratum, list[str]]:
 
 
 def disclosure(texts: Iterable[str], errata: Iterable[Erratum] = ()) -> list[str]:
-    """The sentence that a document owes its reader, if it cites symbound's results or errata."""
+    """The notice that symbound's own results are unreviewed, if any of them is cited here."""
     ids = (id for text in texts for id in re.findall(r"\bsymbound:[\w-]*\w", text.casefold()))
     return [UNREVIEWED] * any(each in _our_own() for each in (*ids, *errata))
 

@@ -24,6 +24,11 @@ from symbound.theory.formulas.resolution import fresh_name, reachable
 from symbound.theory.prose import inline
 from symbound.theory.tags import Error, Guarantee, Predictor, Refit, Status
 
+G = TypeVar("G", bound="GapBound")
+_CHOSEN_BLIND = yours(
+    "the algorithms are chosen without seeing the data, and each meets the premises"
+)
+
 
 class Kind(NamedTuple):
     """Bounds are comparable when they are of one kind."""
@@ -216,12 +221,6 @@ class TailBound(GapBound):
         """The probability that any of ``count`` algorithms exceeds the threshold."""
         general, members = self.general, _unused(self, "Q", "Q")
         return _over_family(self, members * general.expr, [*general.assumptions], members, count)
-
-
-G = TypeVar("G", bound=GapBound)
-_CHOSEN_BLIND = yours(
-    "the algorithms are chosen without seeing the data, and each meets the premises"
-)
 
 
 def _to_confidence(tail: TailBound) -> Bound:

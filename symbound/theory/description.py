@@ -253,7 +253,7 @@ def names_of(algorithm: Algorithm, loss: Loss) -> frozenset[str]:
 
 
 def kept_apart(outer: Any, inner: Algorithm) -> tuple[Any, Algorithm]:
-    """An ensemble or a loss, and the algorithm within it, with no parameter's symbol shared."""
+    """An ensemble or a loss, and the algorithm within it, renamed to share no parameter."""
     for keyword in [each.keyword for each in outer.parameters]:
         mine = next(each for each in outer.parameters if each.keyword == keyword)
         taken = outer.own_names.union(*(level.own_names for level in inner.levels()))

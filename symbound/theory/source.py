@@ -12,6 +12,14 @@ from symbound.errors import InputError
 from symbound.printing.escaping import escape_latex
 from symbound.theory.prose import listed, plain
 
+# The entry types whose venue has a field of its own. Any other is written as @misc.
+_VENUE_FIELDS = {
+    "article": "journal", "inproceedings": "booktitle", "incollection": "booktitle",
+    "book": "publisher", "techreport": "institution", "phdthesis": "school",
+    "mastersthesis": "school", "manual": "organization", "unpublished": "note",
+}  # fmt: skip
+_UNREVIEWED = "Model-written and unreviewed"
+
 
 def _as_text(record: "Source | Erratum", names: str) -> None:
     """Check the key, and make text of these fields, which may be numbers or None."""
@@ -81,15 +89,6 @@ class Erratum:
 
     def __str__(self) -> str:
         return plain(self.describe())
-
-
-# The entry types whose venue has a field of its own. Any other is written as @misc.
-_VENUE_FIELDS = {
-    "article": "journal", "inproceedings": "booktitle", "incollection": "booktitle",
-    "book": "publisher", "techreport": "institution", "phdthesis": "school",
-    "mastersthesis": "school", "manual": "organization", "unpublished": "note",
-}  # fmt: skip
-_UNREVIEWED = "Model-written and unreviewed"
 
 
 def bibtex(sources: Iterable[Source]) -> str:

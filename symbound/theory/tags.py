@@ -3,7 +3,7 @@
 from enum import Enum, StrEnum
 from typing import Any, Self
 
-from symbound.errors import InputError, suggestion
+from symbound.errors import InputError, nearest, suggestion
 
 
 class Tag(StrEnum):
@@ -13,9 +13,8 @@ class Tag(StrEnum):
     def read(cls, value: Any, keyword: str) -> Self:
         word = str(value).strip().casefold().replace("-", "_").replace(" ", "_")
         if word not in list(cls):
-            choices = ", ".join(cls)
             hint = suggestion(word, cls)
-            hint = f"{hint} The choices are {choices}." if hint.endswith("?") else hint
+            hint += f" The choices are {', '.join(cls)}." if nearest(word, cls) else ""
             raise InputError(f"{keyword} cannot be {value!r}. {hint}")
         return cls(word)
 

@@ -1,4 +1,4 @@
-"""Inverses and optima as formulas, for when other symbols are left."""
+"""Inverses and optima in closed form, for when other names are still unbound."""
 
 from dataclasses import replace
 from typing import NamedTuple

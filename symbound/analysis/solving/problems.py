@@ -42,7 +42,10 @@ def unknown_name(name: Any, bindings: Mapping[str, Any]) -> str:
 def reopen(
     formula: Formula, name: str, bindings: Mapping[str, Any], companions: Iterable[Any]
 ) -> list[Formula]:
-    """The formula and its companions (a target, a range), bound alike but for the unknown."""
+    """The formula and its companions (a target, an added term), with the unknown free again.
+
+    Each takes the new bindings, and the companions take the formula's earlier ones too.
+    """
     given = read_values(bindings)
     formulas = [formula, *map(as_formula, companions)]
     names = frozenset().union(*(each.names for each in formulas))
@@ -184,7 +187,7 @@ class Problem:
             raise UndecidedError(f"{error}{rest}", gist=error.gist + rest) from None
 
     def approached(self, place: Place) -> sp.Expr | None:
-        """The end of the domain that this place stands for, if no value attains that end."""
+        """The open end of the domain, such as 0 or infinity, if this place is the nearest to it."""
         domain = self.domain
         if place == self.whole.last and domain.high is None:
             return sp.oo

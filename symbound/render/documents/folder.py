@@ -1,4 +1,4 @@
-"""Putting a report in its folder, so that nothing is lost and nothing old passes for new."""
+"""Writing a report's folder: the user's files are kept, and an earlier report's are removed."""
 
 import hashlib
 import re
@@ -62,7 +62,7 @@ def _record(name: str, content: bytes) -> tuple[bytes, bytes]:
 
 
 def _read(path: Path) -> bytes:
-    """What cannot be read counts as empty, which no file of a report is."""
+    """The file's content, or nothing if it cannot be read. No file of a report is empty."""
     with suppress(OSError):
         return path.read_bytes() if path.is_file() else b""
     return b""

@@ -13,7 +13,7 @@ _WIDTH = 52.0  # ems
 
 
 def formula_display(formula: Formula) -> str:
-    """LaTeX that both MathJax and pdflatex can set, with whatever must never be dropped."""
+    """The formula and its caveats, as LaTeX that both MathJax and pdflatex can set."""
     is_theorem = isinstance(formula, Theorem)
     shown = formula.statement if isinstance(formula, Theorem) else formula.expr
     (short,), definitions = shortened([shown], _WIDTH, formula.names)

@@ -1,4 +1,4 @@
-"""Matplotlib figures that belong to no window, with legends that fit and bytes that repeat."""
+"""Matplotlib figures made without pyplot, with legends that fit and reproducible files."""
 
 import io
 import re
@@ -42,7 +42,7 @@ class Item(NamedTuple):
 
 
 def labelled(handle: Artist | None, label: Label) -> Item:
-    """A line of a legend. Beside mathematics, words that Matplotlib might misread make it text."""
+    """A line of a legend. It is all plain text if Matplotlib might misread its words as TeX."""
     words = "".join(part for part in label if isinstance(part, str))
     if all(isinstance(part, str) for part in label) or re.search(r"[^ -~]|[$\\]", words):
         return Item(handle, label_text(label))
@@ -84,7 +84,7 @@ def _preview(figure: Figure) -> bytes:
 
 
 def figure_bytes(figure: Any, suffix: str, dpi: int = 200) -> bytes:
-    """The figure as a file. Call it within ``settings.drawing``."""
+    """The figure as a file. Call it within ``rc_params.drawing``."""
     output = io.BytesIO()
     figure.savefig(
         output, format=suffix[1:], dpi=dpi, metadata=METADATA[suffix],

@@ -23,10 +23,7 @@ _lock = threading.RLock()
 
 @contextmanager
 def drawing(settings: Mapping[str, Any], plain: bool = False) -> Iterator[None]:
-    """Load Matplotlib, and use it alone, under these settings. ``plain`` drops the user's style.
-
-    Unlike ``rc_context``, this puts back only what it changed, so another thread's changes stay.
-    """
+    """Load Matplotlib, and hold its lock and these settings. ``plain`` drops the user's style."""
     with _lock:
         mpl = _matplotlib()
         wanted = {**(mpl.rcParamsDefault if plain else {}), **settings}

@@ -1,4 +1,13 @@
-"""Binding a formula's names: assumptions are decided again, and the status is carried through."""
+"""What ``subs`` does.
+
+A formula keeps its general form and every binding made since. Each ``subs`` starts again from the
+general form, so the order of bindings does not matter, and any of them can be changed later:
+
+1. ``resolution`` turns the bindings into one simultaneous substitution.
+2. The assumptions are decided again, with those of any formula that is bound to a name.
+3. ``carrying`` checks that a theorem which is bound to a name meets the premise on that name.
+4. The status is worked out: an upper bound on a part gives one on the whole only by monotonicity.
+"""
 
 from __future__ import annotations
 
@@ -40,10 +49,12 @@ if TYPE_CHECKING:
     from symbound.theory.formulas.formula import Formula
     from symbound.theory.search.theorem import Theorem
 
+F = TypeVar("F", bound="Formula")
+
 
 @dataclass(frozen=True, eq=False)
 class History:
-    """Substitution always starts again from ``general``, so the order of bindings is immaterial."""
+    """How a formula came to be: its steps, its general form, and the bindings made since."""
 
     steps: tuple[Step, ...] = ()
     origin: str = ""  # whom to name when a value is outside its domain
@@ -72,9 +83,6 @@ class History:
         return replace(
             self, steps=steps, names=names, general=None, bindings=self.expressions, locked=locked
         )
-
-
-F = TypeVar("F", bound="Formula")
 
 
 def bind(formula: F, bindings: Mapping[str, Any], lock: Collection[str] = ()) -> F:
@@ -114,7 +122,7 @@ def unbind(formula: F, names: Collection[str]) -> F:
 
 
 def rebased(formula: Formula, general: F) -> F:
-    """Another general form, under the bindings that this formula has."""
+    """The general form ``general``, under the bindings that ``formula`` has."""
     general = replace(general, history=replace(general.history, tidy=formula.history.tidy))
     return _apply(general, dict(formula.bindings), formula.locked)
 

@@ -1,4 +1,8 @@
-"""In a carried stability m is its own argument, but in a parameter it is the full size."""
+"""Telling the size of a bag from the size of the whole sample, in a carried stability.
+
+In ``1/(lam*m)`` with ``lam="1/m"``, the first m is the size at which the learner is trained, which
+bagging changes. The second is the size of the whole sample, which it does not.
+"""
 
 from __future__ import annotations
 

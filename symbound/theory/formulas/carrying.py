@@ -1,7 +1,9 @@
-"""A theorem that is put in place of a name keeps its tags, and must meet the premise on that name.
+"""Checking a theorem that is bound to a name, as in ``thm9.subs(beta=prop4_4)``.
 
-An entry such as Proposition 4.4 of EEP05 concludes whichever kind of stability it is given. So a
-carried entry has several *readings*, and a substitution stands if one of them fits.
+We say that the inner theorem is *carried*. It keeps its tags, and must meet the outer theorem's
+premise on that name, just as in the search. An entry such as Proposition 4.4 of EEP05 concludes
+whichever kind of stability it is given. So it has several *readings*, and the substitution is
+allowed if one of them fits.
 """
 
 from __future__ import annotations
@@ -102,6 +104,7 @@ def _as_stated(step: Step, scope: Scope) -> Iterator[Assumption]:
 
 
 def _resting_on(formula: F, needs: Sequence[Assumption], steps: Sequence[Step] = ()) -> F:
+    """The formula with these further assumptions, and the conversions among these steps."""
     history, known = formula.history, formula.theorems
     new = [each for each in settle(needs, history.values) if each not in formula.assumptions]
     converted = [step.theorem for step in steps if step.theorem and step.theorem not in known]
@@ -157,7 +160,7 @@ def _readings(scope: Scope, losses: Sequence[Any], depth: int) -> Readings:
 
 
 def _on_trust(pattern: Fact, scope: Scope, loss: Any, depth: int) -> Iterator[Chain]:
-    """The facts that the user may be taken to vouch for, by using the entry."""
+    """The facts that could meet a premise for which no theorem is carried, on the user's word."""
     history = scope[0].history
     for fact in pattern.instances:
         if isinstance(fact, Stability):
@@ -245,7 +248,7 @@ def _meeting(wanted: Stability, taker: str, cited: Iterable[Citation], depth: in
 def _offered(
     pattern: Fact, taker: str, cited: Iterable[Citation], losses: Sequence[Any], depth: int
 ) -> Readings:
-    """The candidates that cited results give a premise; none if it is left to the user's word."""
+    """What the cited theorems offer for a premise. It is empty if none is cited for it."""
     sources = []
     for scope, name, direct in cited:
         history = scope[0].history

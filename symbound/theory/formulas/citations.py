@@ -1,4 +1,9 @@
-"""The theorems that a formula holds in place of its names, and what they must agree on."""
+"""Which theorems a formula cites through its bindings, and what they must agree on.
+
+In ``thm9.subs(beta="2*b", b=prop4_4)``, Theorem 9 cites Proposition 4.4 by way of b. All the
+theorems of one formula are about one algorithm and one loss. So if B, M, W, T or p is bound inside
+a cited theorem, it may not have a conflicting value outside it.
+"""
 
 from __future__ import annotations
 
@@ -22,6 +27,9 @@ if TYPE_CHECKING:
 
 
 Scope = tuple["Formula", ...]  # a formula, then the one that it is carried into, and so on
+Quantity = tuple[int, str]  # a name, at some depth of an ensemble
+_UPPER_BOUNDS = {"B", "M", "W"}
+_OF_AN_ENSEMBLE = {"T", "p"}
 
 
 class Citation(NamedTuple):
@@ -66,12 +74,6 @@ def value_in(expr: sp.Expr, scope: Scope) -> sp.Expr:
     for formula in scope:
         expr = formula.value_of(expr)
     return expr
-
-
-Quantity = tuple[int, str]  # a name, at some depth of an ensemble
-
-_UPPER_BOUNDS = {"B", "M", "W"}
-_OF_AN_ENSEMBLE = {"T", "p"}
 
 
 def agreement(formula: Formula) -> Iterator[Assumption]:

@@ -1,4 +1,4 @@
-"""A formula with its bagging sums replaced by something shorter."""
+"""``approximate``, ``jensen`` and ``expansion``: shorter forms in place of bagging sums."""
 
 from __future__ import annotations
 

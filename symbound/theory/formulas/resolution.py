@@ -1,4 +1,9 @@
-"""From bindings by name, which may refer to each other, to one simultaneous substitution."""
+"""From bindings by name to one simultaneous substitution.
+
+Bindings may refer to each other: ``p="m/2", m=100`` resolves to p = 50 and m = 100. A formula for
+an integer parameter is floored, and a stability such as ``beta="c/m"`` becomes a function of its
+own size, which a binding of m leaves alone.
+"""
 
 from collections.abc import Collection, Container, Iterable, Mapping
 from dataclasses import replace
@@ -54,7 +59,10 @@ def fresh_name(stem: str, taken: Container[str]) -> str:
 
 
 def own_letters(name: str, value: sp.Expr) -> frozenset[str]:
-    """The names in a value that may be the user's own, even if a constant has the same letter."""
+    """The names in the value of ``name`` that the user may mean as new constants.
+
+    In ``M="B*W"``, B and W have their usual meanings. In ``T="B"``, B is probably the user's own.
+    """
     return names_in(value).difference(_ON_ONE_SCALE.get(name, ()))
 
 

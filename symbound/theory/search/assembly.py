@@ -1,4 +1,8 @@
-"""From the chains of the search, which are in symbols, to bounds under the given parameters."""
+"""From the search's chains to a ``Derivation``.
+
+The search works in symbols. Here each chain that ends in a bound on the gap becomes a ``Bound``,
+and only then do the parameters of the algorithm and the loss get their values.
+"""
 
 from collections.abc import Iterator, Sequence
 

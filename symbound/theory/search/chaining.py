@@ -124,7 +124,10 @@ class Knowledge:
             self._schedule(chain)
 
     def _make_room(self, new: Chain, rivals: list[Chain]) -> bool:
-        """Refinements combine in factorially many ways, so only a few unbeaten ones are kept."""
+        """Drop the refinements that the new one beats, and say whether there is room for it.
+
+        Refinements combine in factorially many ways, so only a few unbeaten ones are kept.
+        """
         first = {each.sources: each for each in reversed(rivals)}.values()  # ids rest on these
         for each in [x for x in rivals if x.refined and x not in first]:
             if _makes_redundant(new, each):
@@ -228,7 +231,7 @@ class Knowledge:
 
 
 def _contest(fact: Fact, theorem: Theorem | None) -> tuple[Any, ...]:
-    """What chains share if one may stand for the other. Users cite bounds by theorem."""
+    """The key under which chains are rivals. Bounds from different theorems never are."""
     return type(fact), *fact.tags.values(), theorem if isinstance(fact, Claim) else None
 
 

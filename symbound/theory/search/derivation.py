@@ -21,7 +21,11 @@ from symbound.theory.tags import Error, Format, Guarantee, Predictor, Refit, Sta
 
 @dataclass(frozen=True)
 class Attempt:
-    """With a ``failure``, ``bound`` is the last that held, and lacks what is ``pending``."""
+    """A bound, and the result of binding its names.
+
+    If the bindings break an assumption, ``failure`` is the error and ``bound`` is as it was before.
+    They wait in ``pending``, since a later ``subs`` may change the value at fault.
+    """
 
     bound: Bound
     pending: Mapping[str, Any] = field(default_factory=dict)

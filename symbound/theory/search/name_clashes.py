@@ -1,4 +1,8 @@
-"""A description's constant, such as B for the ramp, never captures a letter of the user's."""
+"""Renaming a constant of an algorithm or a loss when the user has used its letter.
+
+The ramp loss has B = 1/margin. In ``stable("B/m", of="prediction", ...)`` that B is the user's
+own, so the loss's constant becomes B2.
+"""
 
 from collections.abc import Iterator, Mapping
 from dataclasses import replace

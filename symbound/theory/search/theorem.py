@@ -9,7 +9,7 @@ from typing import Any, Generic, TypeVar, cast
 import sympy as sp
 
 from symbound.arguments import require, several
-from symbound.errors import InputError, suggestion
+from symbound.errors import InputError, nearest, suggestion
 from symbound.expressions import names_in
 from symbound.symbols import STABILITIES, m
 from symbound.theory.assumption import Assumption, attributed, to_assumptions, yours
@@ -25,8 +25,6 @@ from symbound.theory.source import Erratum, Source
 from symbound.theory.tags import ANY, SAME, Error, Guarantee, Predictor, Refit, Seed, Status
 
 IID = yours("the data are drawn i.i.d.")
-
-
 V = TypeVar("V")
 
 
@@ -270,8 +268,8 @@ class Catalogue:
             return self._by_id[_folded(id)]
         ids = [theorem.id for theorem in self]
         same_item = [each for each in ids if each.casefold().endswith(f":{_folded(id)}")]
-        hint = f"Did you mean {' or '.join(same_item)}?" if same_item else suggestion(str(id), ids)
-        hint = hint if hint.endswith("?") else "An id looks like EEP05:thm9."
+        meant = " or ".join(same_item) or nearest(str(id), ids)
+        hint = f"Did you mean {meant}?" if meant else "An id looks like EEP05:thm9."
         raise InputError(f"there is no theorem {id!r}. {hint}")
 
     def __repr__(self) -> str:

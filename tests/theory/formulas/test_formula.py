@@ -1,5 +1,7 @@
 import pickle
+import re
 from fractions import Fraction
+from pathlib import Path
 
 import mpmath
 import numpy as np
@@ -253,3 +255,24 @@ def test_simplify_leaves_a_vast_power_alone():
 def test_simplify_does_not_factorise_with_a_long_coefficient():
     formula = sb.Formula("c*x/7 + c/500 + (499/500)^500").simplify()
     assert formula.evaluate(c=1, x=7) == pytest.approx(1.002 + 0.998**500)
+
+
+def test_a_formula_knows_which_bindings_reach_it_and_what_it_still_lacks():
+    formula = sb.theorem("EEP05:prop4.4").subs(gamma="c/m", p="n")
+    offered = {"c": sb.Formula("2*a"), "a": sp.Integer(3), "unrelated": sp.Integer(1)}
+    assert formula.relevant(offered).keys() == {"c", "a"}
+    assert formula.missing(offered) == {"B", "m"}
+    assert "n" in formula.integers()
+    assert formula.general.expr == sb.theorem("EEP05:prop4.4").expr
+
+
+def test_a_theorem_has_a_bounds_members_only_if_it_bounds_the_gap():
+    pinned = (Path(__file__).parents[2] / "interface.txt").read_text(encoding="utf-8")
+    for kind, id in [("Bound", "EEP05:thm2"), ("TailBound", "PRMR02:thm2.1")]:
+        theorem = sb.theorem(id)
+        assert type(theorem.subs()).__name__ == kind
+        members = set(re.findall(rf"^{kind}\.(\w+)", pinned, re.MULTILINE))
+        for name in members:
+            assert getattr(theorem, name) == getattr(theorem.subs(), name)
+        stability = sb.theorem("EEP05:ex1")
+        assert {name for name in members if hasattr(stability, name)} == {"id", "statement"}
