@@ -1,23 +1,26 @@
 from . import symbols as symbols
-from .algorithms import (
-    arbitrary as arbitrary,
-    bagging as bagging,
+from .algorithms.black_boxes import arbitrary as arbitrary, private as private
+from .algorithms.fixed_subsets import (
     balanced_bagging as balanced_bagging,
-    bernoulli_bagging as bernoulli_bagging,
     disjoint_bagging as disjoint_bagging,
     fixed_bagging as fixed_bagging,
-    knn as knn,
-    least_squares as least_squares,
+    weighted_bagging as weighted_bagging,
+)
+from .algorithms.given_stability import stable as stable
+from .algorithms.gradient_descent import sgd as sgd
+from .algorithms.nearest_neighbours import knn as knn
+from .algorithms.random_bags import (
+    bagging as bagging,
+    bernoulli_bagging as bernoulli_bagging,
     poisson_bagging as poisson_bagging,
-    private as private,
-    relative_entropy as relative_entropy,
-    sgd as sgd,
-    stable as stable,
     subbagging as subbagging,
+)
+from .algorithms.regularised import (
+    least_squares as least_squares,
+    relative_entropy as relative_entropy,
     svm as svm,
     svr as svr,
     tikhonov as tikhonov,
-    weighted_bagging as weighted_bagging,
 )
 from .analysis.asymptotics.rates import Rate as Rate
 from .analysis.solving.crossings import Crossovers as Crossovers, crossovers as crossovers

@@ -1,6 +1,11 @@
-"""Algorithms and losses from text that is written as in Python, but never run."""
+"""Every algorithm and loss by name, and building one from text such as ``"knn(k=1)"``.
 
-from collections.abc import Callable, Mapping
+The text is written as in Python, but it is parsed and never run.
+"""
+
+from collections.abc import Callable, Iterator, Mapping
+from importlib import import_module
+from pkgutil import iter_modules
 from typing import Any
 
 from symbound import algorithms, losses
@@ -8,9 +13,15 @@ from symbound.errors import InputError
 from symbound.parsing.calls import Call, parse_call
 from symbound.theory.description import Algorithm, Loss
 
-ALGORITHMS: Mapping[str, Callable[..., Algorithm]] = {
-    name: getattr(algorithms, name) for name in algorithms.__all__
-}
+
+def _algorithms() -> Iterator[tuple[str, Callable[..., Algorithm]]]:
+    """The constructors that the modules of this folder name in their ``__all__``."""
+    for found in iter_modules(algorithms.__path__, f"{algorithms.__name__}."):
+        module = import_module(found.name)
+        yield from ((name, getattr(module, name)) for name in getattr(module, "__all__", ()))
+
+
+ALGORITHMS: Mapping[str, Callable[..., Algorithm]] = dict(sorted(_algorithms()))
 LOSSES: Mapping[str, Callable[..., Loss]] = {name: getattr(losses, name) for name in losses.__all__}
 _CONSTRUCTORS = {**ALGORITHMS, **LOSSES}
 

@@ -17,6 +17,8 @@ from symbound.theory.constructor import constructor
 from symbound.theory.description import Algorithm, Loss, Parameter, locked, parameters
 from symbound.theory.facts.properties import PredictionRange, Symmetric
 
+__all__ = ["least_squares", "relative_entropy", "svm", "svr", "tikhonov"]
+
 _Y = s.symbol("Y")
 
 

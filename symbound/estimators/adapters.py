@@ -10,7 +10,10 @@ from sklearn.linear_model import LogisticRegression, Ridge
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.svm import LinearSVC
 
-from symbound import algorithms, symbols as s
+from symbound import symbols as s
+from symbound.algorithms.nearest_neighbours import knn
+from symbound.algorithms.random_bags import bagging, subbagging
+from symbound.algorithms.regularised import least_squares, svm, svr, tikhonov
 from symbound.arguments import read_integer
 from symbound.errors import InputError
 from symbound.estimators.coverage import (
@@ -73,7 +76,7 @@ def from_sklearn(
     if not neighbours:
         described = _minimiser(base, kappa, label_bound)
     elif bagged or classes == 2:
-        described = _assuming(algorithms.knn(base.n_neighbors), _TWO_CLASSES)
+        described = _assuming(knn(base.n_neighbors), _TWO_CLASSES)
     else:
         described = _multiclass_knn(base.n_neighbors)
     whole = _bagged(estimator, described, size) if bagged else described
@@ -141,7 +144,7 @@ def bag_size(ensemble: Any, m: int | None) -> int | None:
 
 def _multiclass_knn(k: int) -> Algorithm:
     """Example 1 of EEP05 holds for any classes: a removed point matters only as a neighbour."""
-    binary = algorithms.knn(k)
+    binary = knn(k)
     facts = [NearestNeighbours(s.k), Symmetric()]
     return replace(binary, name="multiclass_knn", facts=facts, parameters=parameters(k=k))
 
@@ -151,11 +154,11 @@ def _minimiser(base: Any, kappa: Any, label_bound: Any) -> Algorithm:
         "lam": penalty_weight(base), "kappa": kernel_bound(base, kappa), "objective": "sum"
     }  # fmt: skip
     if isinstance(base, LinearSVC):
-        described = _assuming(algorithms.svm(**given), _TWO_CLASSES)
+        described = _assuming(svm(**given), _TWO_CLASSES)
     elif isinstance(base, LogisticRegression):
         described = _assuming(_logistic(**given), _TWO_CLASSES)
     else:
-        kind = algorithms.least_squares if isinstance(base, Ridge | KernelRidge) else algorithms.svr
+        kind = least_squares if isinstance(base, Ridge | KernelRidge) else svr
         largest = None if label_bound is None else read_positive(label_bound, "label_bound")
         described = kind(**given, Y=largest)
     if kappa is None or has_unit_kernel(base):
@@ -167,10 +170,10 @@ def _minimiser(base: Any, kappa: Any, label_bound: Any) -> Algorithm:
 def _logistic(**given: Any) -> Algorithm:
     # The zero function has loss log(2), which limits the norm of the minimiser.
     reach = s.kappa * sp.sqrt(s.m * sp.log(2) / s.lam)
-    general = algorithms.tikhonov(**given, sigma=1)
+    general = tikhonov(**given, sigma=1)
     return replace(
         general, parameters=general.parameters + locked(W=2 * reach), loss=ramp(margin=1),
-        vouched=algorithms.svm(**given).vouched, needs_at_most_m=True,
+        vouched=svm(**given).vouched, needs_at_most_m=True,
     )  # fmt: skip
 
 
@@ -183,9 +186,9 @@ def _bagged(ensemble: Any, base: Algorithm, m: int | None) -> Algorithm:
     if ensemble.bootstrap:
         # The one nearest neighbour is the same whether or not it has copies.
         copies_matter = getattr(ensemble.estimator, "n_neighbors", None) != 1
-        described = algorithms.bagging(base, members, draws=size, keep_duplicates=copies_matter)
+        described = bagging(base, members, draws=size, keep_duplicates=copies_matter)
     else:
-        described = algorithms.subbagging(base, s.m if size is None else size, members)
+        described = subbagging(base, s.m if size is None else size, members)
     if size is not None and not isinstance(ensemble.max_samples, Integral):
         described = _assuming(described, Assumption(sp.Eq(s.m, m)))
     return _assuming(described, _AVERAGED) if classifies(ensemble) else described

@@ -23,6 +23,8 @@ from symbound.theory.facts.fact import Fact
 from symbound.theory.facts.properties import Absent, PredictionRange, SeedInfluence
 from symbound.theory.tags import ANY
 
+__all__ = ["sgd"]
+
 _t = s.symbol("t")
 _ONLY_THE_MEAN = "The stability of gradient descent is that of its loss averaged over the seed"
 

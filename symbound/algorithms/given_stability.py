@@ -1,4 +1,4 @@
-"""Learners that are described by one property: a stability, a range, privacy, or neighbours."""
+"""A learner that is known only by a stability, which the user or a theorem supplies."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -6,16 +6,13 @@ from typing import Any
 
 from symbound.arguments import read_flag
 from symbound.errors import InputError
-from symbound.literature.eep05 import enough_neighbours
-from symbound.literature.methods import NearestNeighbours, Private
-from symbound.literature.patterns import hypothesis, pointwise, uniform_remove, uniform_replace
 from symbound.losses import zero_one
 from symbound.parsing.conversion import to_expression
 from symbound.printing.text import to_text
-from symbound.symbols import T, W, beta, k as neighbours, m, rho, symbol
-from symbound.theory.assumption import attributed, settle, yours
+from symbound.symbols import T, W, beta, m, rho, symbol
+from symbound.theory.assumption import attributed, settle
 from symbound.theory.constructor import constructor
-from symbound.theory.description import Algorithm, Loss, locked, parameters
+from symbound.theory.description import Algorithm, Loss, locked
 from symbound.theory.facts.chains import Chain
 from symbound.theory.facts.fact import Fact
 from symbound.theory.facts.properties import (
@@ -32,6 +29,8 @@ from symbound.theory.formulas.citations import bound_within
 from symbound.theory.formulas.formula import Formula, as_formula
 from symbound.theory.formulas.resolution import fresh_name
 from symbound.theory.tags import ANY, SAME, Index, Notion, Of, Perturbation, Refit, Seed, Status
+
+__all__ = ["stable"]
 
 
 @constructor
@@ -144,45 +143,3 @@ def _what_does_not_follow(stability: Stability) -> Iterator[Absent]:
         yield Absent(
             Stability(beta(m), **anything | {"notion": ("hypothesis", "pointwise")}), reason
         )
-
-
-@constructor
-def knn(k: Any = None) -> Algorithm:
-    """The majority label among the k nearest neighbours, for two classes.
-
-    Equal distances are ordered by one random key for each point, which every refit keeps. A tied
-    vote is settled by the k neighbours alone, say by the nearest of them.
-    """
-    reason = "A training point is its own nearest neighbour, so k-NN has hypothesis stability only"
-    return Algorithm(
-        "knn",
-        [NearestNeighbours(neighbours), Symmetric(), Classifier(), PredictionRange(W)],
-        assumptions=(enough_neighbours,),
-        parameters=parameters(k=k) + locked(W=2),
-        absent=tuple(
-            Absent(kind(beta(m)), reason) for kind in (pointwise, uniform_remove, uniform_replace)
-        ),
-        vouched=(NearestNeighbours,),
-        loss=zero_one(),
-    )
-
-
-@constructor
-def arbitrary(width: Any = None) -> Algorithm:
-    """Any learner at all whose predictions lie in an interval of this width."""
-    reason = "Nothing is known of an arbitrary learner's stability; bagging gives it some"
-    return Algorithm(
-        "arbitrary",
-        [PredictionRange(W), Symmetric()],
-        assumptions=(yours("the learner is symmetric, or is given its points in random order"),),
-        parameters=parameters(width=width) + locked(W=symbol("width")),
-        absent=(Absent(hypothesis(beta(m), notion=ANY, of=ANY, perturbation=ANY), reason),),
-        vouched=(PredictionRange,),
-    )
-
-
-@constructor
-def private(epsilon: Any = None, failure: Any = 0) -> Algorithm:
-    """Any algorithm with (epsilon, failure)-differential privacy when one point is replaced."""
-    facts = [Private(symbol("epsilon"), symbol("failure")), PredictionRange(W)]
-    return Algorithm("private", facts, parameters=parameters(epsilon=epsilon, failure=failure))

@@ -14,6 +14,8 @@ from symbound.symbols import is_integer
 from symbound.theory.constructor import constructor
 from symbound.theory.description import Algorithm, BagSizes, parameters
 
+__all__ = ["balanced_bagging", "disjoint_bagging", "fixed_bagging", "weighted_bagging"]
+
 _BLOCK = BagSizes(s.p)
 _FITS = s.p <= s.m
 

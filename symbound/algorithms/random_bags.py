@@ -23,6 +23,8 @@ from symbound.theory.facts.properties import (
     Symmetric,
 )
 
+__all__ = ["bagging", "bernoulli_bagging", "poisson_bagging", "subbagging"]
+
 m = s.m
 
 

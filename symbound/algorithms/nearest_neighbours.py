@@ -1,0 +1,40 @@
+"""The k-nearest-neighbour classifier."""
+
+from typing import Any
+
+from symbound.literature.eep05 import enough_neighbours
+from symbound.literature.methods import NearestNeighbours
+from symbound.literature.patterns import pointwise, uniform_remove, uniform_replace
+from symbound.losses import zero_one
+from symbound.symbols import W, beta, k as neighbours, m
+from symbound.theory.constructor import constructor
+from symbound.theory.description import Algorithm, locked, parameters
+from symbound.theory.facts.properties import (
+    Absent,
+    Classifier,
+    PredictionRange,
+    Symmetric,
+)
+
+__all__ = ["knn"]
+
+
+@constructor
+def knn(k: Any = None) -> Algorithm:
+    """The majority label among the k nearest neighbours, for two classes.
+
+    Equal distances are ordered by one random key for each point, which every refit keeps. A tied
+    vote is settled by the k neighbours alone, say by the nearest of them.
+    """
+    reason = "A training point is its own nearest neighbour, so k-NN has hypothesis stability only"
+    return Algorithm(
+        "knn",
+        [NearestNeighbours(neighbours), Symmetric(), Classifier(), PredictionRange(W)],
+        assumptions=(enough_neighbours,),
+        parameters=parameters(k=k) + locked(W=2),
+        absent=tuple(
+            Absent(kind(beta(m)), reason) for kind in (pointwise, uniform_remove, uniform_replace)
+        ),
+        vouched=(NearestNeighbours,),
+        loss=zero_one(),
+    )
