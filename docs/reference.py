@@ -1,8 +1,11 @@
 """The public interface: which names and members it has, and the reference page for them."""
 
 import inspect
+import re
 from collections.abc import Iterator
 from typing import Any
+
+from numpydoc.docscrape import NumpyDocString, Parameter
 
 import symbound as sb
 import symbound.estimators
@@ -102,7 +105,7 @@ def heading(name: str) -> str:
 
 
 def members(name: str) -> Iterator[tuple[str, str]]:
-    """Each public member of a class as it is used, and what it is for, if it says."""
+    """Each public member of a class as it is used, and its docstring, if it has one."""
     owner = named(name)
     declared = {
         field for base in getattr(owner, "__mro__", ()) for field in inspect.get_annotations(base)
@@ -113,7 +116,7 @@ def members(name: str) -> Iterator[tuple[str, str]]:
             continue
         value = getattr(owner, member)
         shown = call(member, value) if inspect.isfunction(value) else member
-        yield shown, " ".join((inspect.getdoc(value) or "").split())
+        yield shown, inspect.getdoc(value) or ""
 
 
 def signatures() -> Iterator[str]:
@@ -133,6 +136,11 @@ def python() -> Iterator[str]:
         "`Theorem` are kinds of `Formula`, and a theorem that bounds the gap also has the members "
         "of its bound. `CheckReport` and `CheckResult` come from `check`, and are not imported."
     )
+    yield (
+        "`**bindings` gives values to names, and `at` does the same with a mapping. The examples, "
+        "and the theorems behind each algorithm, are left to `help()`: try `help(sb.svm)` or "
+        "`help(sb.Formula.subs)`."
+    )
     for section, names in SECTIONS.items():
         yield f"## {section}"
         for name in names.split():
@@ -147,9 +155,41 @@ def _entry(name: str) -> Iterator[str]:
     yield f"### {name}"
     if heading(name) != name:
         yield f"`{heading(name)}`"
-    yield inspect.cleandoc(value.__doc__).replace("``", "`")
+    doc = NumpyDocString(inspect.cleandoc(value.__doc__))
+    yield from _paragraphs(doc)
+    if parameters := _parameters(doc, omitted={"at"}):
+        yield "\n".join(parameters)
+    yield from (f"Returns `{each.type}`: {_about(each)}" for each in doc["Returns"])
     described = list(members(name))
     if plain := [f"`{shown}`" for shown, about in described if not about]:
         yield f"Members: {', '.join(plain)}."
-    if rest := [f"- `{shown}`: {about.replace('``', '`')}" for shown, about in described if about]:
+    if rest := [_member(shown, NumpyDocString(about)) for shown, about in described if about]:
         yield "\n".join(rest)
+
+
+def _member(shown: str, doc: NumpyDocString) -> str:
+    summary = f"- `{shown}`: {' '.join(_paragraphs(doc))}"
+    return "\n  ".join([summary, *_parameters(doc, omitted={"at", "**bindings"})])
+
+
+def _paragraphs(doc: NumpyDocString) -> list[str]:
+    """What a docstring says before its first section."""
+    text = "\n".join([*doc["Summary"], "", *doc["Extended Summary"]])
+    return [_markdown(paragraph) for paragraph in text.strip().split("\n\n")]
+
+
+def _parameters(doc: NumpyDocString, omitted: set[str]) -> list[str]:
+    """A list item for each parameter. Defaults are left to the signature."""
+    return [
+        f"- `{each.name}` ({re.sub(', (optional|default .*)$', '', each.type)}): {_about(each)}"
+        for each in doc["Parameters"]
+        if each.name not in omitted
+    ]
+
+
+def _about(parameter: Parameter) -> str:
+    return _markdown(" ".join(parameter.desc))
+
+
+def _markdown(text: str) -> str:
+    return " ".join(text.split()).replace("``", "`")

@@ -17,13 +17,48 @@ _MARGIN, _WIDTH = symbol("margin"), symbol("width")
 
 @constructor
 def lipschitz(B: Any = None, M: Any = None) -> Loss:
-    """Any loss between 0 and M that is B-Lipschitz in the prediction."""
+    """Any loss between 0 and M that is B-Lipschitz in the prediction.
+
+    Both constants are yours to vouch for.
+
+    Parameters
+    ----------
+    B : number, str or expression, optional
+        The Lipschitz constant in the prediction, for every label. Symbolic by default.
+    M : number, str or expression, optional
+        The largest value of the loss, over all predictions and labels. Symbolic by default.
+
+    Returns
+    -------
+    Loss
+        The loss that ``derive`` takes if the algorithm has none of its own.
+
+    Examples
+    --------
+    >>> learner = sb.stable("1/m", notion="uniform", of="prediction", perturbation="remove")
+    >>> sb.derive(learner, sb.lipschitz(B=2, M=1))["EEP05:thm6-emp"]
+    4/m + 9*sqrt(log(1/delta)/(2*m))
+    """
     return Loss("lipschitz", _BOUNDED_AND_LIPSCHITZ, parameters=parameters(B=B, M=M))
 
 
 @constructor
 def zero_one() -> Loss:
-    """1 for a wrong label and 0 for a right one. For a vote, the label is the majority's."""
+    """1 for a wrong label and 0 for a right one. For a vote, the label is the majority's.
+
+    It is not Lipschitz, so a stability of real-valued predictions gives no bound in it. For a vote
+    or a score, use ``ramp``.
+
+    Returns
+    -------
+    Loss
+        A loss with M = 1 and no B.
+
+    Examples
+    --------
+    >>> sb.derive(sb.knn(k=1), sb.zero_one())["EEP05:thm2"]
+    sqrt(7/(2*m*delta))  [if m > 1]
+    """
     jumps = Absent(
         Lipschitz(B, of=ANY),
         "The 0-1 loss jumps where the prediction changes sign, so it is not Lipschitz",
@@ -35,7 +70,29 @@ def zero_one() -> Loss:
 
 @constructor
 def ramp(margin: Any = None) -> Loss:
-    """``1 - y*f(x)/margin``, clipped to [0, 1], for labels of -1 or +1. It bounds the 0-1 loss."""
+    """``1 - y*f(x)/margin``, clipped to [0, 1], for labels of -1 or +1. It bounds the 0-1 loss.
+
+    So the observed error in the ramp loss, plus the gap, bounds the rate of mistakes.
+
+    Parameters
+    ----------
+    margin : number, str or expression, optional
+        The value of ``y*f(x)`` from which the loss is 0. Symbolic by default.
+
+    Returns
+    -------
+    Loss
+        A loss with B = 1/margin and M = 1.
+
+    References
+    ----------
+    BE02:thm17-emp and BE02:thm17-loo.
+
+    Examples
+    --------
+    >>> sb.derive(sb.svm(lam=1, objective="mean", kappa=1), sb.ramp())["BE02:thm17-emp"]
+    1/(m*margin) + (1 + 2/margin)*sqrt(log(1/delta)/(2*m))
+    """
     return Loss(
         "ramp",
         [*_BOUNDED_AND_LIPSCHITZ, Ramp(_MARGIN)],
@@ -48,7 +105,20 @@ def ramp(margin: Any = None) -> Loss:
 
 @constructor
 def gibbs() -> Loss:
-    """``(1 - y*f(x))/2`` for predictions in [-1, 1]: for a vote, the share of members that err."""
+    """``(1 - y*f(x))/2`` for predictions in [-1, 1]: for a vote, the share of members that err.
+
+    The labels are -1 or +1. It is at least half the 0-1 loss.
+
+    Returns
+    -------
+    Loss
+        A loss with B = 1/2 and M = 1.
+
+    Examples
+    --------
+    >>> sb.derive(sb.bagging(sb.knn(k=1)), sb.gibbs())["EEP05:thm9"]
+    sqrt(14/(m*delta))  [if m > 1]
+    """
     return Loss(
         "gibbs",
         _BOUNDED_AND_LIPSCHITZ,
@@ -61,14 +131,48 @@ def gibbs() -> Loss:
 
 @constructor
 def absolute(width: Any = None) -> Loss:
-    """``|f(x) - y|``, where a prediction is never more than ``width`` from a label."""
+    """``|f(x) - y|``, where a prediction is never more than ``width`` from a label.
+
+    Parameters
+    ----------
+    width : number, str or expression, optional
+        The largest value of ``|f(x) - y|``, over all predictions and labels. Symbolic by default.
+
+    Returns
+    -------
+    Loss
+        A loss with B = 1 and M = width.
+
+    Examples
+    --------
+    >>> learner = sb.stable("1/m", notion="uniform", of="prediction", perturbation="remove")
+    >>> sb.derive(learner, sb.absolute())["EEP05:thm6-emp"]
+    2/m + (width + 4)*sqrt(log(1/delta)/(2*m))
+    """
     loss = _of_residual("absolute", width, B=1, M=_WIDTH)
     return replace(loss, lacks=(Shape.STRONGLY_CONVEX, Shape.SMOOTH))
 
 
 @constructor
 def square(width: Any = None) -> Loss:
-    """``(f(x) - y)**2``, where a prediction is never more than ``width`` from a label."""
+    """``(f(x) - y)**2``, where a prediction is never more than ``width`` from a label.
+
+    Parameters
+    ----------
+    width : number, str or expression, optional
+        The largest value of ``|f(x) - y|``, over all predictions and labels. Symbolic by default.
+
+    Returns
+    -------
+    Loss
+        A loss with ``B = 2*width`` and ``M = width**2``.
+
+    Examples
+    --------
+    >>> learner = sb.stable("1/m", notion="uniform", of="prediction", perturbation="remove")
+    >>> sb.derive(learner, sb.square(width=2))["EEP05:thm6-emp"]
+    8/m + 10*sqrt(2*log(1/delta)/m)
+    """
     return _of_residual("square", width, B=2 * _WIDTH, M=_WIDTH**2)
 
 

@@ -47,14 +47,49 @@ def stable(
 ) -> Algorithm:
     """Any algorithm whose stability on m points is ``rate``. That is yours to vouch for.
 
-    ``notion`` is "uniform", "hypothesis" or "pointwise"; ``of`` is "prediction" or "loss";
-    ``perturbation`` is "remove" or "replace". ``loss`` is the one given to ``derive`` by default.
-    For a randomised algorithm, ``seed`` is "mean_absolute" for the mean over the seed of the
-    absolute change, or "mean" for the change of the mean. ``failure`` is the probability of a
-    sample at which a uniform stability may fail.
+    Parameters
+    ----------
+    rate : number, str, expression or Theorem
+        The stability as a formula in m, the size of the sample that the algorithm is run on, such
+        as "c/m". A theorem may be the rate. It must then conclude such a stability, and supplies
+        ``seed`` and ``loss`` if you leave them out.
+    notion : {"uniform", "hypothesis", "pointwise", "mean_square"}
+        What ``rate`` bounds, in that order: the largest change over all samples and test points;
+        the mean change at a fresh point; the mean change at the perturbed point; or the root mean
+        square change, at the worst sample and test point.
+    of : {"prediction", "loss"}
+        What changes.
+    perturbation : {"remove", "replace"}
+        What happens to one training point.
+    loss : Loss, optional
+        The loss that is stable, which ``derive`` then takes if it is given none. By default the
+        stability is in whichever loss is given to ``derive``.
+    seed : {"deterministic", "mean_absolute", "mean"}, optional
+        By default the algorithm is deterministic. For a randomised one, "mean_absolute" is the mean
+        over the seed of the absolute change, and "mean" is the change of the mean.
+    symmetric : bool, default True
+        Whether the order of the training points, an empty slot included, leaves the law of the fit
+        unchanged.
+    failure : number, str or expression, default 0
+        The probability of a sample at which a uniform stability may fail.
 
-    A theorem may be the rate. It must then conclude such a stability, and supplies ``seed`` and
-    ``loss`` if you leave them out.
+    Returns
+    -------
+    Algorithm
+        A learner with this stability, whose predictions lie in an interval of width W. A randomised
+        one has a seed of T independent parts, each of which moves the loss by at most rho. Those of
+        these names that the loss or the theorem does not fix are yours to bind.
+
+    References
+    ----------
+    EEP05:def1, EEP05:def3 and EEP05:def5; with a seed, EEP05:def7, EEP05:def10 and EEP05:def13;
+    with a failure probability, PRMR02:def2.3.
+
+    Examples
+    --------
+    >>> learner = sb.stable("c/m", notion="uniform", of="loss", perturbation="remove")
+    >>> sb.derive(learner, M=1)["EEP05:thm6-emp"]
+    2*c/m + (1 + 4*c)*sqrt(log(1/delta)/(2*m))
     """
     given, chance = as_formula(rate), to_expression(failure)
     require_any_size(given)

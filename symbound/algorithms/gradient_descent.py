@@ -36,9 +36,43 @@ def sgd(
 ) -> Algorithm:  # fmt: skip
     """T steps of stochastic gradient descent on a loss that is L-Lipschitz in the parameters.
 
-    ``objective`` is "convex", "strongly_convex" (with ``mu``) or "nonconvex", each with a gradient
-    that is ``smoothness``-Lipschitz; or "nonsmooth", for any convex loss. ``step`` is a constant,
-    or a schedule ``a/(t + b)**q`` in the step number t = 1, 2, ...
+    Each step uses one point, drawn uniformly with replacement, and the start is fixed. The loss
+    that is descended is the one that is bounded. The bounds are on its average over the draws, not
+    on one run.
+
+    Parameters
+    ----------
+    objective : {"convex", "strongly_convex", "nonconvex", "nonsmooth"}
+        The shape of the loss in the parameters. The first three have a gradient that is
+        ``smoothness``-Lipschitz; "nonsmooth" is for any convex loss. With "strongly_convex", each
+        step is projected on a convex set.
+    step : number, str or expression, optional
+        A constant step size, or a schedule ``a/(t + b)**q`` in the step number t = 1, 2, ..., with
+        b >= 0 and a number q >= 0. No step may exceed ``2/smoothness`` for "convex", or
+        ``1/smoothness`` for "strongly_convex". By default it is a symbolic constant.
+    T : int, str or expression, optional
+        The number of steps, not of epochs. Symbolic by default.
+    L : number, str or expression, optional
+        The Lipschitz constant of one point's loss in the parameters, any regulariser included.
+        Symbolic by default.
+    smoothness : number, str or expression, optional
+        The Lipschitz constant of the gradient. "nonsmooth" takes none. Symbolic by default.
+    mu : number, str or expression, optional
+        The constant of strong convexity, for "strongly_convex" only. Symbolic by default.
+
+    Returns
+    -------
+    Algorithm
+        A learner with uniform replace-one stability of that averaged loss.
+
+    References
+    ----------
+    HRS16:convex, HRS16:strongly-convex, HRS16:nonconvex and BFGT20:nonsmooth.
+
+    Examples
+    --------
+    >>> sb.derive(sb.sgd(objective="convex"))["HRS16:thm2.2"]  # the gap in expectation
+    2*L^2*T*step/m  [if step <= 2/smoothness]
     """
     landscape = Landscape.read(objective, "objective")
     facts: list[Fact] = [

@@ -25,6 +25,26 @@ def knn(k: Any = None) -> Algorithm:
 
     Equal distances are ordered by one random key for each point, which every refit keeps. A tied
     vote is settled by the k neighbours alone, say by the nearest of them.
+
+    Parameters
+    ----------
+    k : int, str or expression, optional
+        The number of neighbours, less than m. Symbolic by default.
+
+    Returns
+    -------
+    Algorithm
+        A classifier with hypothesis stability k/m in the 0-1 loss, which is its own. Its bounds are
+        against the leave-one-out error only.
+
+    References
+    ----------
+    EEP05:ex1; DW79:knn for a stability in the root of k, if k is odd.
+
+    Examples
+    --------
+    >>> sb.derive(sb.knn())["EEP05:thm2"]
+    sqrt((1 + 6*k)/(2*m*delta))  [if k < m]
     """
     reason = "A training point is its own nearest neighbour, so k-NN has hypothesis stability only"
     return Algorithm(

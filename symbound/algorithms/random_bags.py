@@ -34,7 +34,34 @@ def bagging(
 ) -> Algorithm:
     """The average of T fits, each on m points, or ``draws`` points, drawn with replacement.
 
-    A point that is drawn twice counts once, as in EEP05, unless ``keep_duplicates`` is set.
+    Parameters
+    ----------
+    base : Algorithm
+        The learner that is fitted on each bag.
+    T : int, str or expression, optional
+        The number of members, or "inf" for the exact average over all bags. Symbolic by default.
+    draws : int, str or expression, optional
+        The number of draws for each bag, by default m.
+    keep_duplicates : bool, default False
+        Whether the base is given every copy of a point. By default a point that is drawn twice
+        counts once, as in EEP05.
+
+    Returns
+    -------
+    Algorithm
+        The ensemble. It has a stability from that of its base, and another from the range of the
+        base's predictions alone. Classifiers are averaged as votes of -1 and +1.
+
+    References
+    ----------
+    EEP05:prop4.1, EEP05:prop4.2 and EEP05:prop4.3; symbound:draws and symbound:duplicates for the
+    two options; SBW24:cor15 and SBW24:thm18 for any bounded base.
+
+    Examples
+    --------
+    >>> base = sb.stable("c/m", notion="uniform", of="prediction", perturbation="remove")
+    >>> sb.derive(sb.bagging(base), B=1, M=1, W=1)["EEP05:thm15-emp"]
+    2*c/m + ((1 + 4*c)/sqrt(2*m) + sqrt(2/T))*sqrt(log(2/delta))
     """
     size = m if draws is None else s.symbol("draws")
     keeps = read_flag(keep_duplicates, "keep_duplicates")
@@ -56,7 +83,34 @@ def bagging(
 
 @constructor
 def subbagging(base: Algorithm, p: Any = None, T: Any = None) -> Algorithm:
-    """The average of T fits, each on p points drawn without replacement."""
+    """The average of T fits, each on p points drawn without replacement.
+
+    Parameters
+    ----------
+    base : Algorithm
+        The learner that is fitted on each bag.
+    p : int, str or expression, optional
+        The number of points in each bag, at most m. It is no fraction: for half, write "m/2".
+        Symbolic by default.
+    T : int, str or expression, optional
+        The number of members, or "inf" for the exact average over all bags. Symbolic by default.
+
+    Returns
+    -------
+    Algorithm
+        The ensemble. It has a stability from that of its base, and another from the range of the
+        base's predictions alone. Classifiers are averaged as votes of -1 and +1.
+
+    References
+    ----------
+    EEP05:prop4.4, EEP05:prop4.5 and PRMR02:random-subsets; SBW24:cor15 and SBW24:thm18 for any
+    bounded base.
+
+    Examples
+    --------
+    >>> sb.derive(sb.subbagging(sb.knn(k=1), p="m/2"))["EEP05:thm9"]
+    sqrt(26/(m*delta))  [if floor(m/2) > 1]
+    """
     leverage = _Leverage(
         lambda points: s.p / ((points - 1) * (points - s.p)) / 4, lambda points: s.p < points
     )
@@ -68,7 +122,33 @@ def subbagging(base: Algorithm, p: Any = None, T: Any = None) -> Algorithm:
 
 @constructor
 def bernoulli_bagging(base: Algorithm, p: Any = None, T: Any = None) -> Algorithm:
-    """The average of T fits, on bags that hold each point with independent probability p/m."""
+    """The average of T fits, on bags that hold each point with independent probability p/m.
+
+    Parameters
+    ----------
+    base : Algorithm
+        The learner that is fitted on each bag.
+    p : int, str or expression, optional
+        The expected size of a bag, not a probability. The bounds need p < m. Symbolic by default.
+    T : int, str or expression, optional
+        The number of members, or "inf" for the exact average over all bags. Symbolic by default.
+
+    Returns
+    -------
+    Algorithm
+        The ensemble. Its bounds use only the range of the base's predictions, and are against the
+        leave-one-out error with fresh bags.
+
+    References
+    ----------
+    SBW24:cor15 and SBW24:thm18.
+
+    Examples
+    --------
+    >>> bagged = sb.bernoulli_bagging(sb.arbitrary(width=1), T="inf")
+    >>> sb.derive(bagged, B=1, M=1)["EEP05:thm2"]
+    sqrt((1 + 3*sqrt(m*p/(m - p)))/(2*m*delta))  [if p < m]
+    """
     leverage = _Leverage(lambda points: s.p / (points * (m - s.p)) / 4, lambda _: s.p < m)
     bags, sizes = RandomBags(s.p, scheme="bernoulli"), BagSizes(m, every=True)
     return _resampled(
@@ -78,7 +158,34 @@ def bernoulli_bagging(base: Algorithm, p: Any = None, T: Any = None) -> Algorith
 
 @constructor
 def poisson_bagging(base: Algorithm, p: Any = None, T: Any = None) -> Algorithm:
-    """The average of T fits, on bags with independent Poisson(p/m) copies of each point."""
+    """The average of T fits, on bags with independent Poisson(p/m) copies of each point.
+
+    Parameters
+    ----------
+    base : Algorithm
+        The learner that is fitted on each bag. A bag can have more than m points, so ``svm``,
+        ``svr`` and ``least_squares`` need ``objective="mean"``.
+    p : int, str or expression, optional
+        The expected size of a bag, counting copies; at most m. Symbolic by default.
+    T : int, str or expression, optional
+        The number of members, or "inf" for the exact average over all bags. Symbolic by default.
+
+    Returns
+    -------
+    Algorithm
+        The ensemble. Its bounds use only the range of the base's predictions, and are against the
+        leave-one-out error with fresh bags.
+
+    References
+    ----------
+    SBW24:cor15 and SBW24:thm18.
+
+    Examples
+    --------
+    >>> bagged = sb.poisson_bagging(sb.arbitrary(width=1), p="m", T="inf")
+    >>> sb.derive(bagged, B=1, M=1)["EEP05:thm2"]
+    sqrt((1 + 3*sqrt(m*(e - 1)))/(2*m*delta))
+    """
     if _needs_at_most_m(base):
         raise InputError(
             f"the constants of {base} hold on at most m points, and a Poisson bag can have more. "

@@ -26,7 +26,38 @@ _Y = s.symbol("Y")
 def tikhonov(lam: Any = None, *, objective: str, sigma: Any = None, kappa: Any = None) -> Algorithm:
     """Regularisation in a kernel space with ``K(x, x) <= kappa**2``, and no free offset.
 
-    The training loss is convex and ``sigma``-Lipschitz. ``objective`` is "mean" or "sum".
+    The fit is the exact minimiser, and the training loss is convex. That loss need not be the one
+    that ``derive`` bounds.
+
+    Parameters
+    ----------
+    lam : number, str or expression, optional
+        The weight of the squared norm, with no factor 1/2. Symbolic by default.
+    objective : {"mean", "sum"}
+        "mean" minimises ``mean(loss) + lam*norm**2``, and "sum" minimises
+        ``sum(loss) + lam*norm**2``. There is no default, since the two differ by a factor m in
+        ``lam``.
+    sigma : number, str or expression, optional
+        The Lipschitz constant of the training loss in the prediction. Symbolic by default.
+    kappa : number, str or expression, optional
+        A bound on ``sqrt(K(x, x))`` for every input: for a linear kernel, on the norm of x.
+        Symbolic by default.
+
+    Returns
+    -------
+    Algorithm
+        A learner with uniform stability of its predictions.
+
+    References
+    ----------
+    For "mean", BE02:thm22, PRMR02:thm2.3 and symbound:refit; for "sum", EEP05:ex2.
+
+    Examples
+    --------
+    >>> sb.derive(sb.tikhonov(objective="mean"))["HRS16:thm2.2"]  # the gap in expectation
+    B*kappa^2*sigma/(m*lam)
+    >>> sb.derive(sb.tikhonov(objective="sum"))["HRS16:thm2.2"]
+    B*kappa^2*sigma/lam
     """
     given = parameters(lam=lam, sigma=sigma, kappa=kappa)
     return _in_kernel_space(
@@ -36,7 +67,37 @@ def tikhonov(lam: Any = None, *, objective: str, sigma: Any = None, kappa: Any =
 
 @constructor
 def svm(lam: Any = None, *, objective: str, kappa: Any = None) -> Algorithm:
-    """The soft-margin support vector machine with no offset: the hinge loss, labels -1 or +1."""
+    """The soft-margin support vector machine with no offset: the hinge loss, labels -1 or +1.
+
+    It is trained in the hinge loss, but by default its bounds are in ``ramp(margin=1)``. To
+    minimise ``C*sum(hinge) + norm**2/2``, take ``objective="sum"`` and ``lam = 1/(2*C)``.
+
+    Parameters
+    ----------
+    lam : number, str or expression, optional
+        The weight of the squared norm, with no factor 1/2. Symbolic by default.
+    objective : {"mean", "sum"}
+        "mean" minimises ``mean(loss) + lam*norm**2``, and "sum" minimises
+        ``sum(loss) + lam*norm**2``. There is no default, since the two differ by a factor m in
+        ``lam``.
+    kappa : number, str or expression, optional
+        A bound on ``sqrt(K(x, x))`` for every input: for a linear kernel, on the norm of x.
+        Symbolic by default.
+
+    Returns
+    -------
+    Algorithm
+        ``tikhonov`` with sigma = 1, and with a known range of scores.
+
+    References
+    ----------
+    For "mean", BE02:thm22, PRMR02:thm2.3 and symbound:refit; for "sum", EEP05:ex2.
+
+    Examples
+    --------
+    >>> sb.derive(sb.svm(objective="mean", kappa=1))["BE02:thm12"]
+    1/(m*lam) + (1 + 2/lam)*sqrt(log(1/delta)/(2*m))
+    """
     # The zero function has hinge loss 1, which limits the norm of the minimiser.
     reach = s.kappa / sp.sqrt(_weight_on_the_mean(objective))
     given = parameters(lam=lam, kappa=kappa) + locked(sigma=1, W=2 * reach)
@@ -45,7 +106,40 @@ def svm(lam: Any = None, *, objective: str, kappa: Any = None) -> Algorithm:
 
 @constructor
 def svr(lam: Any = None, *, objective: str, kappa: Any = None, Y: Any = None) -> Algorithm:
-    """Support vector regression with no offset, for labels in [-Y, Y], in its own loss."""
+    """Support vector regression with no offset, for labels in [-Y, Y], in its own loss.
+
+    That loss is ``max(0, |f(x) - y| - epsilon)``, for any epsilon >= 0.
+
+    Parameters
+    ----------
+    lam : number, str or expression, optional
+        The weight of the squared norm, with no factor 1/2. Symbolic by default.
+    objective : {"mean", "sum"}
+        "mean" minimises ``mean(loss) + lam*norm**2``, and "sum" minimises
+        ``sum(loss) + lam*norm**2``. There is no default, since the two differ by a factor m in
+        ``lam``.
+    kappa : number, str or expression, optional
+        A bound on ``sqrt(K(x, x))`` for every input: for a linear kernel, on the norm of x.
+        Symbolic by default.
+    Y : number, str or expression, optional
+        A bound on the absolute value of every label. Symbolic by default.
+
+    Returns
+    -------
+    Algorithm
+        ``tikhonov`` with sigma = 1. Its loss has B = 1 and ``M = Y + kappa*sqrt(Y/lam)``, with
+        lam/m in place of lam for "sum".
+
+    References
+    ----------
+    For "mean", BE02:thm22, PRMR02:thm2.3 and symbound:refit; for "sum", EEP05:ex2.
+
+    Examples
+    --------
+    >>> found = sb.derive(sb.svr(lam=0.25, objective="mean", kappa=1, Y=1))
+    >>> found["BE02:thm12"]
+    4/m + 11*sqrt(log(1/delta)/(2*m))
+    """
     reach = s.kappa * sp.sqrt(_Y / _weight_on_the_mean(objective))
     given = parameters(lam=lam, kappa=kappa, Y=Y) + locked(sigma=1, W=2 * reach)
     return _in_kernel_space("svr", objective, given, _own(lipschitz(B=1, M=_Y + reach)))
@@ -55,7 +149,40 @@ def svr(lam: Any = None, *, objective: str, kappa: Any = None, Y: Any = None) ->
 def least_squares(
     lam: Any = None, *, objective: str, kappa: Any = None, Y: Any = None
 ) -> Algorithm:
-    """Kernel ridge regression with no offset, for labels in [-Y, Y], in the square loss."""
+    """Kernel ridge regression with no offset, for labels in [-Y, Y], in the square loss.
+
+    The loss is ``(f(x) - y)**2``, with no factor 1/2.
+
+    Parameters
+    ----------
+    lam : number, str or expression, optional
+        The weight of the squared norm, with no factor 1/2. Symbolic by default.
+    objective : {"mean", "sum"}
+        "mean" minimises ``mean(loss) + lam*norm**2``, and "sum" minimises
+        ``sum(loss) + lam*norm**2``. There is no default, since the two differ by a factor m in
+        ``lam``.
+    kappa : number, str or expression, optional
+        A bound on ``sqrt(K(x, x))`` for every input: for a linear kernel, on the norm of x.
+        Symbolic by default.
+    Y : number, str or expression, optional
+        A bound on the absolute value of every label. Symbolic by default.
+
+    Returns
+    -------
+    Algorithm
+        ``tikhonov`` with ``sigma = 2*width``. Its loss is ``square(width)``, where
+        ``width = Y*(1 + kappa/(2*sqrt(lam)))``, with lam/m in place of lam for "sum".
+
+    References
+    ----------
+    For "mean", BE02:thm22, PRMR02:thm2.3 and symbound:refit; for "sum", EEP05:ex2.
+
+    Examples
+    --------
+    >>> found = sb.derive(sb.least_squares(lam=0.25, objective="mean", kappa=1, Y=1))
+    >>> found["BE02:thm12"]
+    64/m + 66*sqrt(2*log(1/delta)/m)
+    """
     reach = s.kappa * _Y / (2 * sp.sqrt(_weight_on_the_mean(objective)))
     residual = sp.factor_terms(_Y + reach, clear=False)
     given = parameters(lam=lam, kappa=kappa, Y=Y) + locked(sigma=2 * residual, W=2 * reach)
@@ -66,8 +193,30 @@ def least_squares(
 def relative_entropy(lam: Any = None) -> Algorithm:
     """The distribution g that minimises ``mean(loss under g) + lam*KL(g, prior)``.
 
-    Its bounds are on the loss averaged over g, not on one hypothesis drawn from it.
-    M must bound the loss of every hypothesis, not only that average.
+    Its bounds are on the loss averaged over g, not on one hypothesis drawn from it. M must bound
+    the loss of every hypothesis, not only that average.
+
+    Parameters
+    ----------
+    lam : number, str or expression, optional
+        The weight of the relative entropy against the mean loss, not the sum. So g is proportional
+        to ``prior*exp(-mean(loss)/lam)``, for a prior that is fixed in advance. Symbolic by
+        default.
+
+    Returns
+    -------
+    Algorithm
+        A learner with uniform stability ``M**2/(lam*m)`` of that averaged loss, when a point is
+        removed.
+
+    References
+    ----------
+    BE02:thm24; symbound:gibbs-posterior for replacing a point.
+
+    Examples
+    --------
+    >>> sb.derive(sb.relative_entropy(), M=1)["EEP05:thm6-emp"]
+    2/(m*lam) + (1 + 4/lam)*sqrt(log(1/delta)/(2*m))
     """
     facts = [GibbsPosterior(s.lam), Symmetric()]
     return Algorithm(

@@ -25,7 +25,25 @@ MAX_MOMENT_ORDER = 32
 def occupancy(m: Any, draws: Any = None) -> "Occupancy":
     """The law of d, the number of distinct points in ``draws`` draws with replacement from ``m``.
 
-    ``draws`` defaults to ``m``. Either may be a number, a SymPy expression or text.
+    Parameters
+    ----------
+    m : int, str or expression
+        The number of points to draw from, at least 1. A formula is floored.
+    draws : int, str or expression, optional
+        The number of draws, by default ``m``. It may refer to m, as in "m/2".
+
+    Returns
+    -------
+    Occupancy
+        The law, with SciPy's method names: ``pmf``, ``cdf``, ``mean`` and so on.
+
+    Examples
+    --------
+    >>> d = sb.occupancy(5)
+    >>> d.pmf(3), d.mean()
+    (12/25, 2101/625)
+    >>> sb.occupancy(1000).interval(0.95)
+    (613, 652)
     """
     size = _positive_count("m", _read(m, "m"))
     if draws is None:

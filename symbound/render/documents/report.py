@@ -58,9 +58,31 @@ def report(
 ) -> list[Path]:
     """Write report.tex, its tables, its figure and references.bib; and report.pdf, given pdflatex.
 
-    m runs from 10 to 1e9 unless it is bound. The values and the figure are of the bounds that
-    have no other name unbound, and the document says what the rest need. Returns the files' paths.
-    A file in the way that is not an earlier report's is renamed, with a warning.
+    The values and the figure are of the bounds whose names are all bound, and the document says
+    what the rest need.
+
+    Parameters
+    ----------
+    found : Derivation
+        What ``derive`` returned.
+    directory : str or path
+        The folder to write in, which is made if it is missing. A file in the way that is not an
+        earlier report's is renamed, with a warning.
+    at : mapping, optional
+        Bindings as a mapping, whose keys are names or SymPy symbols.
+    **bindings : number, str, expression, list or range
+        Values for names, as for ``plot``. m runs from 10 to 1e9 unless it is bound.
+
+    Returns
+    -------
+    list of pathlib.Path
+        The files that were written.
+
+    Examples
+    --------
+    >>> paths = sb.report(sb.derive(sb.knn(k=1), sources="EEP05"), "out", delta=0.05)
+    >>> [path.name for path in paths[:5]]
+    ['report.tex', 'formulas.tex', 'values.tex', 'values.csv', 'figure.pdf']
     """
     written, notes, _ = write_report(found, directory, by_name(at, bindings))
     for note in notes:

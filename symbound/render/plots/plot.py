@@ -40,9 +40,43 @@ def plot(
 ) -> "Axes":
     """Draw formulas against the one binding that is a range, and return the axes.
 
-    The subject is as for ``table``. Of a derivation, the bounds in probability for the trained
-    predictor are drawn, if it has any; ``error`` keeps to "emp" or "loo". A further list of values
-    gives a family of curves. ``path`` saves a PDF, SVG or PNG file.
+    Parameters
+    ----------
+    subject : Derivation, Formula, str, list, mapping or Occupancy
+        As for ``table``. Of a derivation, the bounds in probability for the trained predictor are
+        drawn, if it has any; pass ``list(found)`` to draw all.
+    at : mapping, optional
+        Bindings as a mapping, whose keys are names or SymPy symbols.
+    ax : matplotlib.axes.Axes, optional
+        The axes to draw on. By default they are those of a new figure, which opens no window.
+    path : str or path, optional
+        A .pdf, .svg or .png file to save the figure in. By default nothing is saved.
+    error : {"emp", "loo", "holdout"}, optional
+        Keep to the bounds against the training, leave-one-out or hold-out error. By default none is
+        left out for its error.
+    envelope : bool, default False
+        Also draw the least of each kind of bound, leaving out approximate ones.
+    crossings : bool, default False
+        Mark where comparable curves cross.
+    title : str, optional
+        Plain text above the plot. None by default.
+    points : int, default 200
+        The number of points on a curve, at least 2.
+    **bindings : number, str, expression, list or range
+        Values for names. One is the range, as a pair ``(10, 1e9)`` or as "10..1e9", or else a list.
+        A further list of values gives a family of curves.
+
+    Returns
+    -------
+    matplotlib.axes.Axes
+        The axes that were drawn on.
+
+    Examples
+    --------
+    >>> found = sb.derive(sb.knn(k=1), delta=0.05)
+    >>> ax = sb.plot(found["EEP05:thm2"], m=(10, 10**6), path="bound.pdf")
+    >>> ax.get_xscale(), ax.get_yscale()
+    ('log', 'log')
     """
     if path is not None:
         suffix = files.suffix_of(path, SUFFIXES)

@@ -95,9 +95,44 @@ def table(
 ) -> Table:
     """A table with one row for each formula.
 
-    The subject is a derivation, a formula, a list of these, a mapping from labels to these, or the
-    occupancy law. Bindings that are lists or ranges make a grid of values. Without one, the table
-    shows formulas, or one value each if every name is bound. ``error`` keeps to "emp" or "loo".
+    Bindings that are lists or ranges make a grid of values. Without one, the table shows formulas,
+    or one value each if every name is bound.
+
+    Parameters
+    ----------
+    subject : Derivation, Formula, str, list, mapping or Occupancy
+        A derivation, a formula, a list of these, a mapping from labels to these, or the occupancy
+        law.
+    at : mapping, optional
+        Bindings as a mapping, whose keys are names or SymPy symbols.
+    error : {"emp", "loo", "holdout"}, optional
+        Keep to the bounds against the training, leave-one-out or hold-out error. By default all are
+        shown.
+    digits : int, default 3
+        Significant digits. Upper bounds are rounded up, and lower bounds down.
+    rates : bool, default False
+        Add a column with each formula's order in m.
+    caption : str, optional
+        Plain text, which makes the LaTeX table a float. None by default.
+    **bindings : number, str, expression, list or range
+        Values for names. A list, or text such as "1e3,1e6" or "10..1e9", gives several.
+
+    Returns
+    -------
+    Table
+        Print it, or use its ``latex``, ``markdown``, ``csv`` or ``save``.
+
+    Examples
+    --------
+    >>> found = sb.derive(sb.knn(k=1), delta=0.05)
+    >>> print(sb.table(found["EEP05:thm2"], m=[10**3, 10**6]))
+      bound       m = 10^3  m = 10^6
+    --------------------------------
+    Against the leave-one-out error, retrained
+      EEP05:thm2  0.265     0.00837
+    <BLANKLINE>
+    The bounds are on the risk minus the observed error, with probability at least 1 - delta. Here
+    k = 1, M = 1 and delta = 0.05. Upper bounds are rounded up.
     """
     round_significant(1, digits)  # refuses bad digits before any work
     rates = read_switch(rates, "rates")

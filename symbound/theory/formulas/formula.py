@@ -184,33 +184,131 @@ class Formula:
         return substitute(to_expression(expr), self.history.values)
 
     def subs(self: _Gives[F], at: At = None, **bindings: Any) -> F:
-        """Bind names to numbers, text, expressions or other formulas, and re-decide assumptions."""
+        """Bind names to numbers, text, expressions or other formulas, and re-decide assumptions.
+
+        Bindings may refer to each other, and a name may be bound again. In a stability (``beta``,
+        ``gamma``, ``alpha``), m is the function's own argument; everywhere else it is the full
+        training size. A value that breaks an assumption raises ``AssumptionError``.
+
+        Parameters
+        ----------
+        at : mapping, optional
+            Bindings as a mapping, whose keys are names or SymPy symbols.
+        **bindings : number, str, expression or Formula
+            The values, by name. A name that the formula never had is an error.
+
+        Returns
+        -------
+        Formula
+            A new formula. A bound stays a bound, and a theorem gives its bounding term.
+
+        Examples
+        --------
+        >>> bound = sb.theorem("EEP05:thm2").subs(beta="c/m", M=1)
+        >>> bound
+        sqrt((1 + 6*c)/(2*m*delta))
+        >>> bound.subs(M=2, c=1)
+        2*sqrt(2/(m*delta))
+        """
         named = read_values(by_name(at, bindings))
         return binding.bind(self.formula, named) if named else self.formula
 
     def unbind(self: _Gives[F], *names: Any) -> F:
-        """The formula with these names symbolic again."""
+        """The formula with these names symbolic again.
+
+        Parameters
+        ----------
+        *names : str or SymPy symbol
+            The names to release. A constant that follows from a description, such as M = 1 for the
+            0-1 loss, is refused.
+
+        Returns
+        -------
+        Formula
+            A new formula, with the other bindings kept.
+
+        Examples
+        --------
+        >>> bound = sb.theorem("EEP05:thm2").subs(beta="1/m", M=1)
+        >>> bound.unbind("M")
+        sqrt((6*M + M^2)/(2*m*delta))
+        """
         return binding.unbind(self.formula, {canonical_name(name) for name in names})
 
     # --- Rewriting ---
 
     def simplify(self: _Gives[F]) -> F:
-        """The same formula, tidied term by term."""
+        """The same formula, tidied term by term.
+
+        Returns
+        -------
+        Formula
+            An equal formula. The terms of its outermost sum are not merged.
+
+        Examples
+        --------
+        >>> sb.Formula("(m^2 + m)/m^3 + a/m").simplify()
+        1/m + a/m + 1/m^2
+        """
         formula = self.formula
         return replace(
             formula, expr=tidy(formula.expr), history=replace(formula.history, tidy=True)
         )
 
     def approximate(self: _Gives[F]) -> F:
-        """The 0.632 rule in place of each bagging sum. It can lie below the sum."""
+        """The 0.632 rule in place of each bagging sum. It can lie below the sum.
+
+        Returns
+        -------
+        Formula
+            The formula with ``0.632*gamma(0.632*m)`` for each sum, marked approximate. For other
+            than m draws, ``1 - exp(-draws/m)`` replaces 0.632.
+
+        Examples
+        --------
+        >>> sb.bagging_sum("gamma").approximate()
+        0.632*gamma(0.632*m)  [approximate]
+        """
         return estimates.by_rule_of_thumb(self.formula)
 
     def jensen(self: _Gives[F]) -> F:
-        """Jensen's bound in place of each bagging sum, where its curvature is proved."""
+        """Jensen's bound in place of each bagging sum, where its curvature is proved.
+
+        A sum becomes ``q*gamma(q*m)``, where ``q = 1 - (1 - 1/m)**draws``. That is an upper bound
+        if ``k*gamma(k)`` is concave, and a lower bound if it is convex. If neither can be proved,
+        it raises ``UndecidedError``.
+
+        Returns
+        -------
+        Formula
+            A new formula, whose ``status`` says on which side it lies.
+
+        Examples
+        --------
+        >>> estimate = sb.bagging_sum("1/sqrt(m)").jensen()
+        >>> print(estimate.status, estimate.expr)
+        upper sqrt(1 - (1 - 1/m)**m)/sqrt(m)
+        """
         return estimates.by_jensen(self.formula)
 
     def expansion(self: _Gives[F], order: int = 1) -> F:
-        """The first ``order`` terms in 1/m of each bagging sum, as an approximation."""
+        """The first ``order`` terms in 1/m of each bagging sum, as an approximation.
+
+        Parameters
+        ----------
+        order : int, default 1
+            The number of terms, at most 8.
+
+        Returns
+        -------
+        Formula
+            The formula for large m, marked approximate.
+
+        Examples
+        --------
+        >>> sb.bagging_sum("1/sqrt(m)").expansion()
+        sqrt((1 - exp(-1))/m)  [approximate]
+        """
         return estimates.by_expansion(self.formula, order)
 
     def rewritten(self, expr: sp.Expr, status: Status, remark: str = "") -> Self:
@@ -245,27 +343,145 @@ class Formula:
     def evaluate(
         self, at: At = None, *, digits: int | None = None, **bindings: Any
     ) -> "float | mpf":
-        """A float, rounded up for an upper bound and down for a lower; with digits, an mpf."""
+        """A float, rounded up for an upper bound and down for a lower; with digits, an mpf.
+
+        An assumption whose names are never bound stays open, and the number holds wherever it does.
+
+        Parameters
+        ----------
+        at : mapping, optional
+            Bindings as a mapping, whose keys are names or SymPy symbols.
+        digits : int, optional
+            The number of significant digits, for a result in multiple precision. By default the
+            result is a float.
+        **bindings : number, str, expression or Formula
+            Values for all the names in ``free_names``.
+
+        Returns
+        -------
+        float or mpmath.mpf
+            The value.
+
+        Examples
+        --------
+        >>> bound = sb.theorem("EEP05:thm2").subs(beta="1/m", M=1)
+        >>> bound.evaluate(m=7000, delta=0.05)
+        0.1
+        """
         return evaluation.evaluate(self.formula, read_values(by_name(at, bindings)), digits)
 
     def enclose(self, at: At = None, **bindings: Any) -> tuple[float, float]:
-        """Two floats between which the value of the expression provably lies."""
+        """Two floats between which the value of the expression provably lies.
+
+        Parameters
+        ----------
+        at : mapping, optional
+            Bindings as a mapping, whose keys are names or SymPy symbols.
+        **bindings : number, str, expression or Formula
+            Values for all the names in ``free_names``.
+
+        Returns
+        -------
+        tuple of float
+            The lower end and the upper end.
+
+        Examples
+        --------
+        >>> sb.Formula("sqrt(m)").enclose(m=2)
+        (1.414213562373095, 1.4142135623730951)
+        """
         return evaluation.enclose(self.formula, read_values(by_name(at, bindings)))
 
     def lambdify(self, *names: Any, at: At = None, **bindings: Any) -> Callable[..., Any]:
-        """A NumPy function of these names that broadcasts and checks its domain."""
+        """A NumPy function of these names that broadcasts and checks its domain.
+
+        It computes in floating point. For a value that is rounded to the safe side, use
+        ``evaluate``.
+
+        Parameters
+        ----------
+        *names : str or SymPy symbol
+            The function's arguments, in order. A name that was bound earlier is released.
+        at : mapping, optional
+            Bindings as a mapping, whose keys are names or SymPy symbols.
+        **bindings : number, str, expression or Formula
+            Values for all the other names in ``free_names``.
+
+        Returns
+        -------
+        callable
+            A function of numbers or arrays.
+
+        Examples
+        --------
+        >>> bound = sb.theorem("EEP05:thm2").subs(beta="1/m", M=1)
+        >>> curve = bound.lambdify("m", delta=0.05)
+        >>> curve([70, 7000, 700_000]).round(6).tolist()
+        [1.0, 0.1, 0.01]
+        """
         return evaluation.lambdify(self.formula, names, by_name(at, bindings))
 
     # --- Questions and output, which higher layers answer ---
 
     def rate(self, variable: Any = "m", at: At = None, **bindings: Any) -> "Rate":
-        """The order of the formula as the variable grows, and when it tends to zero."""
+        """The order of the formula as the variable grows, and when it tends to zero.
+
+        Parameters
+        ----------
+        variable : str or SymPy symbol, default "m"
+            The name that grows, which must not be bound. Every other name is a positive constant.
+        at : mapping, optional
+            Bindings as a mapping, whose keys are names or SymPy symbols.
+        **bindings : number, str, expression or Formula
+            Values for other names, which may grow too, as in ``T="sqrt(m)"``. A stability such as
+            ``beta`` must be bound.
+
+        Returns
+        -------
+        Rate
+            Its ``order`` has no constant factors, and ``converges`` is the condition under which
+            the formula tends to zero.
+
+        Examples
+        --------
+        >>> rate = sb.theorem("EEP05:thm6-emp").rate(beta="m^-a")
+        >>> rate.order
+        m**(-Min(1/2, a - 1/2))
+        >>> rate.converges
+        a > 1/2
+        """
         from symbound.analysis.asymptotics.rates import rate
 
         return rate(self.formula, variable, at, **bindings)
 
     def sample_size(self, gap: Any, at: At = None, **bindings: Any) -> "int | Formula":
-        """The least m from which the formula stays at or below ``gap``."""
+        """The least m from which the formula stays at or below ``gap``.
+
+        The assumptions hold too, at that size and every larger one. If no size is enough, it raises
+        ``InfeasibleError``.
+
+        Parameters
+        ----------
+        gap : number, str or expression
+            The target: the largest value that the formula may have.
+        at : mapping, optional
+            Bindings as a mapping, whose keys are names or SymPy symbols.
+        **bindings : number, str, expression or Formula
+            Values for names other than m.
+
+        Returns
+        -------
+        int or Formula
+            The size, as a formula if other names are left unbound.
+
+        Examples
+        --------
+        >>> bound = sb.theorem("EEP05:thm2").subs(beta="1/m", M=1)
+        >>> bound.sample_size(0.1, delta=0.05)
+        7000
+        >>> bound.sample_size("epsilon")
+        ceil(7/(2*delta*epsilon^2))
+        """
         from symbound.analysis.solving.inverse import sample_size
 
         return sample_size(self.formula, gap, by_name(at, bindings))
@@ -273,7 +489,33 @@ class Formula:
     def solve_for(
         self, name: Any, gap: Any, at: At = None, **bindings: Any
     ) -> "int | float | Formula":
-        """The value of one parameter at which the formula meets ``gap``, on the safe side."""
+        """The value of one parameter at which the formula meets ``gap``, on the safe side.
+
+        The answer meets the target, and so does every allowed value on one side of it. If no value
+        does, it raises ``InfeasibleError``.
+
+        Parameters
+        ----------
+        name : str or SymPy symbol
+            The parameter to solve for. An earlier binding of it is released.
+        gap : number, str or expression
+            The target: the largest value that the formula may have.
+        at : mapping, optional
+            Bindings as a mapping, whose keys are names or SymPy symbols.
+        **bindings : number, str, expression or Formula
+            Values for the other names.
+
+        Returns
+        -------
+        int, float or Formula
+            The value, as a formula if other names are left unbound.
+
+        Examples
+        --------
+        >>> bound = sb.derive(sb.knn())["EEP05:thm2"]
+        >>> bound.solve_for("k", 0.1, m=100_000, delta=0.05)  # the largest k
+        16
+        """
         from symbound.analysis.solving.inverse import solve_for
 
         return solve_for(self.formula, name, gap, by_name(at, bindings))
@@ -281,24 +523,101 @@ class Formula:
     def optimize(
         self, name: Any, plus: Any = 0, within: Any = None, at: At = None, **bindings: Any
     ) -> "Optimum":
-        """The value of one parameter that minimises the formula plus an added term."""
+        """The value of one parameter that minimises the formula plus an added term.
+
+        Choose a parameter in this way before seeing the data, or pay for the choice with a union
+        bound.
+
+        Parameters
+        ----------
+        name : str or SymPy symbol
+            The parameter to vary. An earlier binding of it is released.
+        plus : number, str or expression, default 0
+            A term to add, such as a bias or a cost.
+        within : pair or str, optional
+            The range to search, ends included, as ``(1, 100)`` or "1..100". By default it is all
+            that the assumptions allow.
+        at : mapping, optional
+            Bindings as a mapping, whose keys are names or SymPy symbols.
+        **bindings : number, str, expression or Formula
+            Values for the other names.
+
+        Returns
+        -------
+        Optimum
+            The global minimum: its ``argument``, and the ``value`` with the added term.
+
+        Examples
+        --------
+        >>> sb.Formula("a/lam").optimize("lam", plus="b*lam")
+        least value 2*sqrt(a*b), at lam = sqrt(a/b)
+        """
         from symbound.analysis.solving.optima import optimize
 
         return optimize(self.formula, name, plus, within, by_name(at, bindings))
 
     def latex(self) -> str:
-        """The expression as a paper would print it. The status and assumptions are not in it."""
+        r"""The expression as a paper would print it. The status and assumptions are not in it.
+
+        Returns
+        -------
+        str
+            LaTeX for mathematics mode, without dollars.
+
+        Examples
+        --------
+        >>> bound = sb.theorem("EEP05:thm2").subs(beta="1/m", M=1)
+        >>> print(bound.latex())
+        \sqrt{\frac{7}{2 m \delta}}
+        """
         with one_page(self.names):
             return to_latex(self.expr)
 
     def explain(self, format: str = "text") -> str:
-        """Each step with its theorem and formula, then assumptions and errata: text or "latex"."""
+        """Each step with its theorem and formula, then assumptions and errata: text or "latex".
+
+        Parameters
+        ----------
+        format : {"text", "latex"}, default "text"
+            Plain text, or LaTeX that needs amsmath and amssymb.
+
+        Returns
+        -------
+        str
+            The derivation.
+
+        Examples
+        --------
+        >>> bound = sb.derive(sb.knn(k=1))["EEP05:thm2"]
+        >>> print(bound.explain())
+        EEP05:thm2 for knn(k=1), loss zero_one()
+        ...
+        Steps
+        ...
+          2. EEP05:ex1 (Example 1): hypothesis remove-one stability of the 0-1 loss ...
+        Open
+          - m > 1 (knn)
+        ...
+        """
         from symbound.render.explanation import explain
 
         return explain(self, Format.read(format, "format"))
 
     def bibtex(self) -> str:
-        """BibTeX entries for the sources."""
+        """BibTeX entries for the sources.
+
+        Returns
+        -------
+        str
+            One entry for each of ``sources``, under its key; empty if there are none.
+
+        Examples
+        --------
+        >>> print(sb.theorem("EEP05:thm2").bibtex())
+        @article{EEP05,
+          author = {Elisseeff, Andre and Evgeniou, Theodoros and Pontil, Massimiliano},
+        ...
+        """
         return bibtex(self.sources)
 
     def __str__(self) -> str:
