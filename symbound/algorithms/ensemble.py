@@ -1,4 +1,4 @@
-"""What every ensemble works out from its base learner."""
+"""The part that all ensembles share: what they inherit from their base learner."""
 
 from collections.abc import Iterable
 from dataclasses import replace
@@ -25,7 +25,12 @@ def ensemble(
     options: Iterable[str] = (),
     vouched: tuple[type[Fact], ...] = (),
 ) -> Algorithm:
-    """An ensemble with these facts of its own, and those facts of its base that it ``keeps``."""
+    """Describe an average of fits of ``base``, on bags of the given ``sizes``.
+
+    It has ``facts`` of its own, and inherits those facts of the base whose types are in ``keeps``
+    and whose values do not depend on m. ``given`` holds its parameters, and ``options`` its other
+    arguments as they are printed. ``vouched`` names the kinds of fact that the user must check.
+    """
     if not isinstance(base, Algorithm):
         given_text = "the text " * isinstance(base, str)
         raise InputError(

@@ -145,7 +145,11 @@ def stable(
 def _as_proved(
     claimed: Stability, formula: Formula, seed_is_given: bool
 ) -> tuple[Stability, tuple[Fact, ...]]:
-    """The strongest such stability that the cited theorems give, and what they ask of a loss."""
+    """Check a claimed stability against the theorems that ``formula`` comes from.
+
+    Returns the strongest stability of the claimed kind that they prove, and the facts that they
+    need of the loss.
+    """
     wanted = replace(claimed, seed=claimed.seed if seed_is_given else ANY, index=ANY, refit=ANY)
 
     def weakness(chain: Chain) -> list[int]:
@@ -166,6 +170,7 @@ def _as_proved(
 
 
 def _what_does_not_follow(stability: Stability) -> Iterator[Absent]:
+    """The stabilities that this one does not imply, each with the reason to show in a refusal."""
     anything: dict[str, Any] = {"notion": ANY, "of": ANY, "perturbation": ANY}
     if stability.of is Of.LOSS:
         reason = "A prediction can move while its loss does not"

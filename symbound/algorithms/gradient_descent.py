@@ -109,6 +109,7 @@ def sgd(
 
 
 def _step_sizes(schedule: sp.Expr) -> StepSizes:
+    """Upper bounds on the steps of the schedule ``a/(t + b)**q``, and on their sums."""
     scale, shape = schedule.as_independent(_t, as_Add=False)
     base, exponent = (_t, sp.S.Zero) if shape == 1 else shape.as_base_exp()
     shift, decay = base - _t, -exponent
@@ -127,7 +128,10 @@ def _step_sizes(schedule: sp.Expr) -> StepSizes:
 
 
 def _power_sum(shift: sp.Expr, decay: sp.Rational) -> sp.Expr:
-    """At least the sum of (t + shift)**-decay up to T: its first term, plus an integral."""
+    """An upper bound on the sum of ``(t + shift)**-decay`` for t from 1 to T.
+
+    The terms never grow, so the sum is at most its first term plus the integral from 1 to T.
+    """
     first, last = 1 + shift, s.T + shift
     if decay == 1:
         return 1 / first + sp.log(last / first)

@@ -9,12 +9,7 @@ from symbound.losses import zero_one
 from symbound.symbols import W, beta, k as neighbours, m
 from symbound.theory.constructor import constructor
 from symbound.theory.description import Algorithm, locked, parameters
-from symbound.theory.facts.properties import (
-    Absent,
-    Classifier,
-    PredictionRange,
-    Symmetric,
-)
+from symbound.theory.facts.properties import Absent, Classifier, PredictionRange, Symmetric
 
 __all__ = ["knn"]
 

@@ -203,7 +203,11 @@ def _needs_at_most_m(base: Any) -> bool:
 
 
 class _Leverage(NamedTuple):
-    """The square of SBW24's constant (Table 1), and when it is defined, by the number of points."""
+    """How much one point can move the average over all bags: the constant C of SBW24, Table 1.
+
+    Both fields are functions of the number of training points. ``squared`` gives ``C**2``, and
+    ``defined`` gives the condition under which that formula holds.
+    """
 
     squared: Callable[[sp.Expr], sp.Expr]
     defined: Callable[[sp.Expr], Any]

@@ -225,12 +225,15 @@ def relative_entropy(lam: Any = None) -> Algorithm:
 
 
 def _weight_on_the_mean(objective: str) -> sp.Expr:
-    """The least weight that the regulariser has against the mean loss, on m points or fewer."""
+    """``lam`` as a weight against the mean loss, at its least over samples of up to m points.
+
+    Against a sum of n losses, ``lam`` acts as ``lam/n`` does against their mean.
+    """
     return s.lam if Objective.read(objective, "objective") is Objective.MEAN else s.lam / s.m
 
 
 def _own(loss: Loss) -> Loss:
-    """The training loss, whose constants follow from the algorithm's and cannot be rebound."""
+    """The training loss with its constants locked, since they follow from the algorithm's."""
     shown = tuple(str(each) for each in loss.parameters if not each.locked)
     return replace(
         loss, parameters=tuple(p._replace(locked=True) for p in loss.parameters), options=shown

@@ -1,4 +1,4 @@
-"""From a scikit-learn estimator to the description that the theorems read."""
+"""Translate a scikit-learn estimator into a symbound algorithm, such as Ridge to least_squares."""
 
 from dataclasses import replace
 from numbers import Integral
@@ -16,14 +16,14 @@ from symbound.algorithms.random_bags import bagging, subbagging
 from symbound.algorithms.regularised import least_squares, svm, svr, tikhonov
 from symbound.arguments import read_integer
 from symbound.errors import InputError
-from symbound.estimators.coverage import (
+from symbound.estimators.inputs import read_positive
+from symbound.estimators.supported import (
     BAGGING,
     UNIT_KERNELS,
     classifies,
     require_covered,
     setting,
 )
-from symbound.estimators.inputs import read_positive
 from symbound.expressions import substitute
 from symbound.literature.methods import NearestNeighbours
 from symbound.losses import ramp
@@ -96,7 +96,7 @@ def has_unit_kernel(base: Any) -> bool:
 
 
 def penalty_weight(base: Any) -> sp.Expr:
-    """``lam`` in ``sum(loss) + lam*norm**2``. It does not grow with the sample."""
+    """The estimator's penalty as ``lam`` in ``sum(loss) + lam*norm**2``, which is free of m."""
     if isinstance(base, Ridge | KernelRidge):
         return read_positive(base.alpha, "alpha")
     if (C := setting(base, "C")) is None:
@@ -105,14 +105,17 @@ def penalty_weight(base: Any) -> sp.Expr:
 
 
 def constant_feature(base: Any) -> float:
-    """liblinear's intercept is the penalised weight of one more feature, which has this value."""
+    """The value of the constant feature that stands for the intercept, or 0 if there is none.
+
+    liblinear fits an intercept as the weight of one more feature, and penalises it like the rest.
+    """
     if not getattr(base, "fit_intercept", False):
         return 0
     return setting(base, "intercept_scaling") or 1
 
 
 def kernel_bound(base: Any, kappa: Any) -> sp.Expr | None:
-    """The theorems' ``kappa``, from the bound on a row's norm."""
+    """The theorems' bound on ``sqrt(K(x, x))``, from the user's bound on the norm of a row."""
     norm = None if kappa is None else read_positive(kappa, "kappa")
     if has_unit_kernel(base):
         if norm not in (None, 1):
@@ -143,7 +146,11 @@ def bag_size(ensemble: Any, m: int | None) -> int | None:
 
 
 def _multiclass_knn(k: int) -> Algorithm:
-    """Example 1 of EEP05 holds for any classes: a removed point matters only as a neighbour."""
+    """Nearest neighbours for any number of classes.
+
+    Example 1 of EEP05 still holds, because removing a point can change a prediction only if that
+    point is one of the k neighbours.
+    """
     binary = knn(k)
     facts = [NearestNeighbours(s.k), Symmetric()]
     return replace(binary, name="multiclass_knn", facts=facts, parameters=parameters(k=k))
@@ -195,6 +202,7 @@ def _bagged(ensemble: Any, base: Algorithm, m: int | None) -> Algorithm:
 
 
 def _on_points(described: _Described, size: int) -> _Described:
+    """The description with ``size`` in place of m in its parameters."""
     values = {s.m: sp.Integer(size)}
     given = [
         each if each.value is None else each._replace(value=substitute(each.value, values))

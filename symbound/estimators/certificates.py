@@ -1,4 +1,8 @@
-"""A bound on the risk of one fitted model: its observed error, plus a theorem's gap, plus slack."""
+"""A bound on the risk of one fitted model.
+
+It is the observed error, plus the gap that a theorem allows, plus a slack. The slack is there
+because the theorems are about exact minimisers, and a solver only comes close to one.
+"""
 
 import math
 from collections.abc import Iterable
@@ -14,7 +18,7 @@ from sklearn.neighbors import KNeighborsClassifier
 from symbound.arguments import read_integer
 from symbound.errors import DerivationError, InputError
 from symbound.estimators.adapters import base_of, from_sklearn
-from symbound.estimators.coverage import require_covered
+from symbound.estimators.certified_model import Model, column_names
 from symbound.estimators.declared_ranges import Ranges
 from symbound.estimators.independence import refuse_centred, refuse_overlap, repeated
 from symbound.estimators.inputs import (
@@ -27,9 +31,9 @@ from symbound.estimators.inputs import (
     reporting,
     stacked,
 )
-from symbound.estimators.model import Model, column_names
+from symbound.estimators.observed_loss import Scorer
 from symbound.estimators.refitting import warn_if_fitted
-from symbound.estimators.scoring import Scorer
+from symbound.estimators.supported import require_covered
 from symbound.literature import l05
 from symbound.losses import ramp
 from symbound.printing.numbers import format_number
@@ -187,7 +191,10 @@ def _best(
     algorithm: Algorithm, loss: Loss, error: Error, m: int, delta: sp.Expr, candidates: int,
     sources: str | tuple[str, ...] | None,
 ) -> Bound:  # fmt: skip
-    """The least gap for the trained model, in probability, against an error that we compute."""
+    """The smallest bound in probability on the trained model's gap, against this error.
+
+    A leave-one-out bound must be for the refit that ``Model`` computes.
+    """
     from symbound.api import derive
 
     found = derive(algorithm, loss, sources=sources)
@@ -210,7 +217,7 @@ def _best(
 def _on_holdout(
     model: Model, holdout: Any, seen: Array, declared: Ranges, scorer: Scorer, delta: sp.Expr
 ) -> tuple[Any, Any]:
-    """The error on other rows, and the bound that it gives with no stability at all."""
+    """The error on the hold-out rows, and the bound on the risk from that error alone."""
     if not isinstance(holdout, tuple | list) or len(holdout) != 2:
         raise InputError("holdout must be a pair (X, y)")
     rows = model._read(holdout[0])

@@ -1,8 +1,12 @@
 """A confidence interval for the mean of independent values in [0, 1], valid for any law and size.
 
-If the mean is at most mu, then for any stake in [0, 1] the product of ``1 + stake*(x/mu - 1)`` has
-expectation at most 1, and so has its average over stakes. By Markov's inequality, that average
-reaches 1/alpha with probability at most alpha. It falls as mu grows, which gives a lower limit.
+To test whether the mean is at most mu, bet on each value x being larger: start with a wealth of 1,
+and multiply it by ``1 + stake*(x/mu - 1)``, for a stake in [0, 1]. If the mean is at most mu, the
+final wealth has expectation at most 1, and so has its average over several stakes. By Markov's
+inequality that average reaches 1/alpha with probability at most alpha, so reaching it rejects mu.
+
+The wealth falls as mu grows, so the largest rejected mu is a lower limit. The same test on ``1 -
+x`` gives the upper limit.
 """
 
 import numpy as np

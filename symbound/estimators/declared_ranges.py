@@ -1,4 +1,7 @@
-"""Declared ranges are checked against the data, and never inferred from them."""
+"""The bounds that the user declares on rows, labels and classes, checked against the data.
+
+They are never inferred from the data, since the theorems need them for the whole population.
+"""
 
 from dataclasses import dataclass
 from typing import Any
@@ -8,8 +11,8 @@ from sklearn.neighbors import KNeighborsClassifier
 
 from symbound.errors import AssumptionError, InputError
 from symbound.estimators.adapters import base_of, has_unit_kernel, needs_two_classes
-from symbound.estimators.coverage import classifies
 from symbound.estimators.inputs import Array, Rows, encode, read_numbers, read_positive
+from symbound.estimators.supported import classifies
 
 # A row that was scaled to norm 1 can come out longer by a few units in the last place.
 _ROUNDING = 1 + 1e-14
@@ -17,7 +20,7 @@ _ROUNDING = 1 + 1e-14
 
 @dataclass(frozen=True)
 class Ranges:
-    """What the user declares of the whole population. A sample can only refute it."""
+    """The largest norm of a row, size of a label and number of classes; None where not needed."""
 
     norm: float | None
     label: float | None

@@ -16,7 +16,7 @@ _POWERS = {"cityblock": 1, "euclidean": 2, "sqeuclidean": 2, "chebyshev": math.i
 
 
 def distances(X: Rows, points: Rows, metric: str, p: float = 2) -> Array:
-    """As SciPy's ``cdist``, for sparse rows too. The form of ``points`` decides the arithmetic."""
+    """As SciPy's ``cdist``, for sparse rows too. It works sparsely if ``points`` is sparse."""
     if issparse(points):
         return _sparse(csr_array(X), points, metric, _POWERS.get(metric, p))
     options = {"p": p} if metric == "minkowski" else {}

@@ -1,4 +1,7 @@
-"""Signs that rows were not drawn independently. A refusal can make no certificate false."""
+"""Checks for two common ways in which rows fail to be independent: centring, and copying.
+
+They are heuristics. A false alarm only withholds a certificate, and so cannot make one false.
+"""
 
 from collections import Counter
 from itertools import pairwise
@@ -14,7 +17,11 @@ _SURE = 1 - 1e-6
 
 
 def refuse_centred(X: Rows) -> None:
-    """Only features on a coarse grid can average to zero by chance. Others were centred here."""
+    """Raise if the columns seem to have been centred on these very rows.
+
+    A column with a few round values can average to zero by chance. Any other column that does so
+    had its own mean subtracted, which makes each row depend on the rest.
+    """
     columns = X.T
     if issparse(X):
         stored = X.tocsc()
@@ -31,7 +38,10 @@ def refuse_centred(X: Rows) -> None:
 
 
 def _is_fine(stored: Array, m: int) -> bool:
-    """Of a column of m entries, which are zero where none is stored."""
+    """Whether a column's values are too many, and too far from round, to cancel by chance.
+
+    The column has m entries: those in ``stored``, and zeros for the rest.
+    """
     has_zero = len(stored) < m
     return bool((stored.round(6) != stored).any() and len(np.unique(abs(stored))) + has_zero > 9)
 
@@ -43,13 +53,17 @@ def _offset(stored: Array, m: int) -> float:
 
 
 def repeated(X: Rows) -> Array:
-    """Marks the rows that equal another."""
+    """For each row, whether another row equals it."""
     counts = Counter(keys := _keys(X))
     return np.array([counts[key] > 1 for key in keys])
 
 
 def refuse_overlap(X: Rows, m: int) -> None:
-    """A fresh row equals one of the first m about as often as one of those equals another."""
+    """Raise if too many hold-out rows are copies of training rows, which are the first m of X.
+
+    Some copies are natural in discrete data. But a new row should equal a training row only about
+    as often as one training row equals another.
+    """
     keys = _keys(X)
     known = set(keys[:m])
     seen = np.array([key in known for key in keys[m:]])

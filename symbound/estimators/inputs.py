@@ -1,4 +1,4 @@
-"""Arguments and data, read strictly."""
+"""Check the user's arguments and data, and convert them to numbers and arrays."""
 
 from collections.abc import Iterable, Iterator, Mapping, Set
 from contextlib import contextmanager

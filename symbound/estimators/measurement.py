@@ -15,7 +15,6 @@ from sklearn.utils.parallel import Parallel, delayed
 from symbound.arguments import read_integer
 from symbound.errors import InputError
 from symbound.estimators.confidence_interval import mean_interval
-from symbound.estimators.coverage import BAGGING
 from symbound.estimators.inputs import (
     Array,
     read_chance,
@@ -25,7 +24,8 @@ from symbound.estimators.inputs import (
     reporting,
 )
 from symbound.estimators.refitting import warn_if_fitted
-from symbound.estimators.trials import Trial
+from symbound.estimators.replicates import Trial
+from symbound.estimators.supported import BAGGING
 from symbound.printing.numbers import format_number
 from symbound.progress import track
 from symbound.theory.tags import Notion, Of, Perturbation, Refit, Status
@@ -158,7 +158,7 @@ def measure_stability(
 
 
 def _results(jobs: list[Any], n_jobs: int | None) -> Iterator[Any]:
-    """In rounds, to show progress: not every backend can yield results as they come."""
+    """Run the jobs in batches, so that progress shows even if the backend cannot stream results."""
     with Parallel(n_jobs) as parallel:
         step = 16 * effective_n_jobs(parallel.n_jobs)
         for start in range(0, len(jobs), step):
@@ -171,7 +171,7 @@ def _predicts(estimator: Any) -> bool:
 
 
 def _read_data(estimator: Any, X: Any, y: Any) -> tuple[Any, Array]:
-    """X stays as it is, since what a row may hold is for the estimator to say."""
+    """The rows and the checked labels. The rows' contents are left for the estimator to check."""
     rows = X.tocsr() if issparse(X) and X.ndim == 2 else X
     shape = (len(rows),) if isinstance(rows, list) else getattr(rows, "shape", None)
     if not shape:

@@ -1,8 +1,8 @@
 """Regularised fits, each with a bound on its distance from the exact minimiser.
 
 The objective ``sum(loss) + lam*norm**2`` is strongly convex. So the distance is at most
-``norm(gradient)/(2*lam)``, and at most ``sqrt(gap/lam)`` for any duality gap. Neither relies on
-what the solver says of itself.
+``norm(gradient)/(2*lam)``, and at most ``sqrt(gap/lam)`` for any duality gap. Both are computed
+from the fitted weights, and neither relies on the solver's own report of convergence.
 """
 
 from typing import Any
@@ -18,17 +18,18 @@ from sklearn.svm import LinearSVC
 from sklearn.utils.extmath import safe_sparse_dot
 
 from symbound.estimators.adapters import constant_feature, penalty_weight
-from symbound.estimators.coverage import classifies
 from symbound.estimators.distances import distances
 from symbound.estimators.inputs import Array, Rows, stacked
 from symbound.estimators.refitting import GLOBAL_GENERATORS
+from symbound.estimators.supported import classifies
 from symbound.progress import track
 
 
 class Minimiser:
-    """A fit to the rows ``bag`` of a sample, with repeats, whose kernel is at most ``kappa**2``.
+    """One regularised fit, to the rows whose indices are in ``bag``, repeats included.
 
-    On the whole domain, its score is within ``drift`` of the exact minimiser's.
+    ``kappa**2`` bounds the kernel. ``drift`` bounds how far the fit's score can be from the exact
+    minimiser's, at any input.
     """
 
     def __init__(self, base: Any, X: Rows, targets: Array, bag: Array, kappa: float) -> None:
@@ -55,7 +56,7 @@ class Minimiser:
         return self._features(X) @ self._weights
 
     def held_out(self) -> tuple[Array, Array]:
-        """The score at each row of the sample when that row's slots are empty, and its drift."""
+        """For each row, its score under a refit without any copy of it, and that refit's drift."""
         scores, drifts = self.scores(self._X), np.full(len(self._targets), self.drift)
         for row in track(np.unique(self._bag), "Leaving one out"):
             rest = self._bag[self._bag != row]
@@ -107,7 +108,8 @@ def _distance(base: Any, X: Rows, y: Array, weights: Array, lam: float) -> float
 def _hinge_gap(normals: Rows, offsets: Array, weights: Array, lam: float) -> float:
     """A duality gap of ``sum(max(0, offsets - normals @ weights)) + lam*norm(weights)**2``.
 
-    liblinear keeps its dual point to itself, so we seek one. Any point of the unit cube is sound.
+    liblinear does not expose its dual solution, so we search for one. Every point of the unit cube
+    is feasible, so a poor search makes the gap larger but never wrong.
     """
     shortfalls = offsets - normals @ weights
     active = (shortfalls > 0).astype(float)

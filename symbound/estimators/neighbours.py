@@ -8,16 +8,16 @@ from typing import Any
 
 import numpy as np
 
-from symbound.estimators.coverage import METRICS
 from symbound.estimators.distances import distances
 from symbound.estimators.inputs import Array, Rows
+from symbound.estimators.supported import METRICS
 from symbound.progress import track
 
 _DISTANCES_AT_ONCE = 2**21
 
 
 class Neighbours:
-    """A vote among the rows ``bag`` of a sample. A tie goes to the lowest of the tied targets."""
+    """A vote among the rows whose indices are in ``bag``. A tied vote goes to the lowest class."""
 
     drift = 0.0  # there is no solver to fall short
 
@@ -31,7 +31,7 @@ class Neighbours:
         return self._votes(X, np.full(X.shape[0], -1))
 
     def held_out(self) -> tuple[Array, Array]:
-        """The score at each row of the sample when that row's slots are empty, and its drift."""
+        """For each row, the vote without any copy of it; and a solver's error of zero."""
         m = self._X.shape[0]
         return self._votes(self._X, np.arange(m)), np.zeros(m)
 
@@ -48,7 +48,7 @@ class Neighbours:
         return self._targets[np.concatenate(winners)]
 
     def _nearest(self, apart: Array, present: Array) -> Array:
-        """Marks the k nearest slots that are present, the leftmost first among equals."""
+        """A mask of the k nearest points that are ``present``. In a tie, the first wins."""
         apart[~present] = np.inf
         last = min(self._k, apart.shape[1]) - 1
         radius = np.partition(apart, last)[:, [last]]

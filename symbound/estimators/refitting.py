@@ -25,10 +25,10 @@ def _thread_pools() -> Any:
 
 @contextmanager
 def undisturbed() -> Iterator[None]:
-    """Run alone and on one thread, and then put NumPy's global generator back as it was.
+    """Make the fits inside this block repeatable, and restore NumPy's global generator after it.
 
-    Inner workers would draw from other generators, and the number of threads can change a sum's
-    last digit, and with it a tie.
+    They run under a lock, on one thread, and without parallel workers. Workers would draw from
+    other generators, and the number of threads can change a sum's last digit, and with it a tie.
     """
     with GLOBAL_GENERATORS, _thread_pools().limit(limits=1), parallel_config("sequential"):
         state = np.random.get_state(legacy=False)
@@ -39,7 +39,7 @@ def undisturbed() -> Iterator[None]:
 
 
 def warn_if_fitted(estimator: Any, instead: str) -> None:
-    """Warn the caller's caller if a copy loses the fit of the estimator, or of a part of it."""
+    """Warn the user if the estimator, or a part of it, has a fit that cloning discards."""
     with reporting(estimator):
         lost = _fitted_parts(estimator) - _fitted_parts(clone(estimator))
     if lost:
@@ -52,7 +52,10 @@ def warn_if_fitted(estimator: Any, instead: str) -> None:
 
 
 def _fitted_parts(estimator: Any) -> set[str]:
-    """``check_is_fitted`` would count the steps that have nothing to learn."""
+    """The names of the parts that hold learnt attributes, with "" for the estimator itself.
+
+    scikit-learn's ``check_is_fitted`` would also count the steps that have nothing to learn.
+    """
     return {
         name
         for name, part in ({"": estimator} | estimator.get_params()).items()

@@ -19,7 +19,7 @@ from sklearn.tree import DecisionTreeClassifier, ExtraTreeRegressor
 import symbound as sb
 from symbound.estimators import measure_stability
 from symbound.estimators.confidence_interval import mean_interval
-from symbound.estimators.trials import with_empty_slot
+from symbound.estimators.replicates import with_empty_slot
 
 RANDOM = np.random.default_rng(0)
 X, COINS = RANDOM.normal(size=(120, 3)), RANDOM.permutation(np.arange(120) % 2)

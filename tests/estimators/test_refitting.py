@@ -23,7 +23,7 @@ from sklearn.tree import ExtraTreeRegressor
 
 import symbound as sb
 from symbound.estimators import certify, measure_stability
-from symbound.estimators.trials import with_empty_slot
+from symbound.estimators.replicates import with_empty_slot
 
 RANDOM = np.random.default_rng(0)
 X, Y = normalize(RANDOM.normal(size=(60, 3))), RANDOM.uniform(-1, 1, 60)

@@ -1,4 +1,7 @@
-"""The predictor that a certificate is about. A lone estimator is an ensemble of one full bag."""
+"""The fitted predictor that a certificate is about.
+
+It is always an ensemble: an estimator without bagging is one member, fitted on all the rows.
+"""
 
 from typing import Any
 
@@ -10,10 +13,10 @@ from sklearn.neighbors import KNeighborsClassifier
 
 from symbound.errors import InputError
 from symbound.estimators.adapters import bag_size, base_of, kernel_bound, needs_two_classes
-from symbound.estimators.coverage import BAGGING, classifies
 from symbound.estimators.inputs import Array, Rows, encode, read_features, read_numbers, reporting
 from symbound.estimators.minimisers import Minimiser
 from symbound.estimators.neighbours import Neighbours
+from symbound.estimators.supported import BAGGING, classifies
 from symbound.progress import track
 
 
@@ -60,7 +63,10 @@ class Model:
         return np.asarray(sum(member.scores(X) for member in self._members)) / len(self._members)
 
     def _held_out(self) -> tuple[Array, Array]:
-        """Leave-one-out scores and drifts: the same bags, with the row's slots left empty."""
+        """Each row's leave-one-out score, and a bound on the solvers' error in that score.
+
+        The bags stay as they were drawn, with every copy of the row taken out.
+        """
         each = (np.array(member.held_out()) for member in track(self._members, "Leaving one out"))
         scores, drifts = np.asarray(sum(each)) / len(self._members)
         return scores, drifts
@@ -82,7 +88,7 @@ def column_names(X: Any) -> list[Any] | None:
 
 
 def _seeded(estimator: Any, random: np.random.Generator) -> Any:
-    """A copy that leaves NumPy's global generator alone."""
+    """A copy whose ``random_state`` is set, so that it never uses NumPy's global generator."""
     copy = clone(estimator)
     if getattr(copy, "random_state", 0) is None:
         copy.set_params(random_state=int(random.integers(2**31)))
@@ -90,7 +96,7 @@ def _seeded(estimator: Any, random: np.random.Generator) -> Any:
 
 
 def _bags(estimator: Any, m: int) -> list[Array]:
-    """The bags that scikit-learn draws for this ensemble, at the size that its description has."""
+    """The row indices of each bag, as scikit-learn draws them, with the size from ``bag_size``."""
     if not isinstance(estimator, BAGGING):
         return [np.arange(m)]
     stand_in = BaggingRegressor(

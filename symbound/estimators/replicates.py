@@ -12,9 +12,9 @@ from sklearn.utils.metadata_routing import get_routing_for_object
 from sklearn.utils.validation import has_fit_parameter
 
 from symbound.errors import InputError
-from symbound.estimators.coverage import BAGGING
 from symbound.estimators.inputs import Array, reporting
 from symbound.estimators.refitting import undisturbed
+from symbound.estimators.supported import BAGGING
 from symbound.theory.tags import Notion, Of, Perturbation
 
 TEST_ROWS = 256
@@ -23,6 +23,8 @@ _FITTED_TWICE = 3  # replicates at each size that look for randomness which no s
 
 @dataclass(frozen=True)
 class Trial:
+    """The settings that all the replicates of a measurement share."""
+
     estimator: Any
     notion: Notion
     of: Of
@@ -31,7 +33,7 @@ class Trial:
     width: float
 
     def run(self, X: Any, y: Array, m: int, seed: int, number: int) -> tuple[float, bool]:
-        """The mean change, with each change held to ``width``; and whether any had to be."""
+        """One replicate's mean change, with each capped at ``width``; and whether any was."""
         # The draws depend on nothing but the size and the number, whoever runs this and when.
         random = np.random.default_rng(np.random.SeedSequence(seed, spawn_key=(m, number)))
         with undisturbed(), reporting(self.estimator):
@@ -85,7 +87,7 @@ class Trial:
         return np.array(changes)
 
     def _response(self, fitted: Any, X: Any, y: Array, known: Array) -> Array:
-        """What is compared, as one row for each test point."""
+        """The prediction or the loss whose change is measured, as one row for each test point."""
         if not is_classifier(fitted):
             predicted = np.reshape(fitted.predict(X), (len(y), 1))
             return predicted if self.of is Of.PREDICTION else abs(predicted - y[:, None])

@@ -26,6 +26,8 @@ UNIT_KERNELS = ("rbf", "laplacian")
 
 
 class Covered(NamedTuple):
+    """A test of one parameter's value, and the advice to give if it fails."""
+
     allows: Callable[[Any], bool]
     advice: str
 
@@ -45,7 +47,7 @@ def _is_unset(value: Any) -> bool:
 
 
 def setting(estimator: Any, name: str) -> Any:
-    """A parameter that scikit-learn is retiring: None unless it still exists and is set."""
+    """The value of a parameter that scikit-learn is retiring; None if it is gone or not set."""
     value = getattr(estimator, name, None)
     return None if _is_unset(value) else value
 
@@ -55,7 +57,7 @@ def _is_count(value: Any) -> bool:
 
 
 def _free(names: str) -> dict[str, Covered]:
-    """Parameters that leave the exact solution as it is."""
+    """Rules that allow any value, for parameters that do not change the exact solution."""
     return dict.fromkeys(names.split(), Covered(lambda _: True, ""))
 
 

@@ -1,4 +1,4 @@
-"""The loss that a bound speaks of, computed on arrays."""
+"""The observed error of a model's scores, in the loss that its bound is about."""
 
 import math
 from dataclasses import dataclass
@@ -39,7 +39,7 @@ class Scorer:
         return Fraction(math.fsum(losses)) / len(losses)
 
     def cost(self, drift: Any) -> float:
-        """The most that the mean loss moves when scores move this far from exact ones."""
+        """The most that the mean loss can change if each score is off by at most ``drift``."""
         slope = 2 * math.sqrt(self.largest) + drift if self.loss == "square" else 1 / self.margin
         return float(np.mean(slope * drift))
 
