@@ -1,4 +1,4 @@
-"""From a scikit-learn estimator to the description that the theorems read."""
+"""Translate a scikit-learn estimator into a symbound algorithm, such as Ridge to least_squares."""
 
 from dataclasses import replace
 from numbers import Integral
@@ -10,17 +10,20 @@ from sklearn.linear_model import LogisticRegression, Ridge
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.svm import LinearSVC
 
-from symbound import algorithms, symbols as s
+from symbound import symbols as s
+from symbound.algorithms.nearest_neighbours import knn
+from symbound.algorithms.random_bags import bagging, subbagging
+from symbound.algorithms.regularised import least_squares, svm, svr, tikhonov
 from symbound.arguments import read_integer
 from symbound.errors import InputError
-from symbound.estimators.coverage import (
+from symbound.estimators.inputs import read_positive
+from symbound.estimators.supported import (
     BAGGING,
     UNIT_KERNELS,
     classifies,
     require_covered,
     setting,
 )
-from symbound.estimators.inputs import read_positive
 from symbound.expressions import substitute
 from symbound.literature.methods import NearestNeighbours
 from symbound.losses import ramp
@@ -73,7 +76,7 @@ def from_sklearn(
     if not neighbours:
         described = _minimiser(base, kappa, label_bound)
     elif bagged or classes == 2:
-        described = _assuming(algorithms.knn(base.n_neighbors), _TWO_CLASSES)
+        described = _assuming(knn(base.n_neighbors), _TWO_CLASSES)
     else:
         described = _multiclass_knn(base.n_neighbors)
     whole = _bagged(estimator, described, size) if bagged else described
@@ -93,7 +96,7 @@ def has_unit_kernel(base: Any) -> bool:
 
 
 def penalty_weight(base: Any) -> sp.Expr:
-    """``lam`` in ``sum(loss) + lam*norm**2``. It does not grow with the sample."""
+    """The estimator's penalty as ``lam`` in ``sum(loss) + lam*norm**2``, which is free of m."""
     if isinstance(base, Ridge | KernelRidge):
         return read_positive(base.alpha, "alpha")
     if (C := setting(base, "C")) is None:
@@ -102,14 +105,17 @@ def penalty_weight(base: Any) -> sp.Expr:
 
 
 def constant_feature(base: Any) -> float:
-    """liblinear's intercept is the penalised weight of one more feature, which has this value."""
+    """The value of the constant feature that stands for the intercept, or 0 if there is none.
+
+    liblinear fits an intercept as the weight of one more feature, and penalises it like the rest.
+    """
     if not getattr(base, "fit_intercept", False):
         return 0
     return setting(base, "intercept_scaling") or 1
 
 
 def kernel_bound(base: Any, kappa: Any) -> sp.Expr | None:
-    """The theorems' ``kappa``, from the bound on a row's norm."""
+    """The theorems' bound on ``sqrt(K(x, x))``, from the user's bound on the norm of a row."""
     norm = None if kappa is None else read_positive(kappa, "kappa")
     if has_unit_kernel(base):
         if norm not in (None, 1):
@@ -140,8 +146,12 @@ def bag_size(ensemble: Any, m: int | None) -> int | None:
 
 
 def _multiclass_knn(k: int) -> Algorithm:
-    """Example 1 of EEP05 holds for any classes: a removed point matters only as a neighbour."""
-    binary = algorithms.knn(k)
+    """Nearest neighbours for any number of classes.
+
+    Example 1 of EEP05 still holds, because removing a point can change a prediction only if that
+    point is one of the k neighbours.
+    """
+    binary = knn(k)
     facts = [NearestNeighbours(s.k), Symmetric()]
     return replace(binary, name="multiclass_knn", facts=facts, parameters=parameters(k=k))
 
@@ -151,11 +161,11 @@ def _minimiser(base: Any, kappa: Any, label_bound: Any) -> Algorithm:
         "lam": penalty_weight(base), "kappa": kernel_bound(base, kappa), "objective": "sum"
     }  # fmt: skip
     if isinstance(base, LinearSVC):
-        described = _assuming(algorithms.svm(**given), _TWO_CLASSES)
+        described = _assuming(svm(**given), _TWO_CLASSES)
     elif isinstance(base, LogisticRegression):
         described = _assuming(_logistic(**given), _TWO_CLASSES)
     else:
-        kind = algorithms.least_squares if isinstance(base, Ridge | KernelRidge) else algorithms.svr
+        kind = least_squares if isinstance(base, Ridge | KernelRidge) else svr
         largest = None if label_bound is None else read_positive(label_bound, "label_bound")
         described = kind(**given, Y=largest)
     if kappa is None or has_unit_kernel(base):
@@ -167,10 +177,10 @@ def _minimiser(base: Any, kappa: Any, label_bound: Any) -> Algorithm:
 def _logistic(**given: Any) -> Algorithm:
     # The zero function has loss log(2), which limits the norm of the minimiser.
     reach = s.kappa * sp.sqrt(s.m * sp.log(2) / s.lam)
-    general = algorithms.tikhonov(**given, sigma=1)
+    general = tikhonov(**given, sigma=1)
     return replace(
         general, parameters=general.parameters + locked(W=2 * reach), loss=ramp(margin=1),
-        vouched=algorithms.svm(**given).vouched, needs_at_most_m=True,
+        vouched=svm(**given).vouched, needs_at_most_m=True,
     )  # fmt: skip
 
 
@@ -183,15 +193,16 @@ def _bagged(ensemble: Any, base: Algorithm, m: int | None) -> Algorithm:
     if ensemble.bootstrap:
         # The one nearest neighbour is the same whether or not it has copies.
         copies_matter = getattr(ensemble.estimator, "n_neighbors", None) != 1
-        described = algorithms.bagging(base, members, draws=size, keep_duplicates=copies_matter)
+        described = bagging(base, members, draws=size, keep_duplicates=copies_matter)
     else:
-        described = algorithms.subbagging(base, s.m if size is None else size, members)
+        described = subbagging(base, s.m if size is None else size, members)
     if size is not None and not isinstance(ensemble.max_samples, Integral):
         described = _assuming(described, Assumption(sp.Eq(s.m, m)))
     return _assuming(described, _AVERAGED) if classifies(ensemble) else described
 
 
 def _on_points(described: _Described, size: int) -> _Described:
+    """The description with ``size`` in place of m in its parameters."""
     values = {s.m: sp.Integer(size)}
     given = [
         each if each.value is None else each._replace(value=substitute(each.value, values))

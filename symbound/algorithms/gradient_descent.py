@@ -23,6 +23,8 @@ from symbound.theory.facts.fact import Fact
 from symbound.theory.facts.properties import Absent, PredictionRange, SeedInfluence
 from symbound.theory.tags import ANY
 
+__all__ = ["sgd"]
+
 _t = s.symbol("t")
 _ONLY_THE_MEAN = "The stability of gradient descent is that of its loss averaged over the seed"
 
@@ -34,9 +36,43 @@ def sgd(
 ) -> Algorithm:  # fmt: skip
     """T steps of stochastic gradient descent on a loss that is L-Lipschitz in the parameters.
 
-    ``objective`` is "convex", "strongly_convex" (with ``mu``) or "nonconvex", each with a gradient
-    that is ``smoothness``-Lipschitz; or "nonsmooth", for any convex loss. ``step`` is a constant,
-    or a schedule ``a/(t + b)**q`` in the step number t = 1, 2, ...
+    Each step uses one point, drawn uniformly with replacement, and the start is fixed. The loss
+    that is descended is the one that is bounded. The bounds are on its average over the draws, not
+    on one run.
+
+    Parameters
+    ----------
+    objective : {"convex", "strongly_convex", "nonconvex", "nonsmooth"}
+        The shape of the loss in the parameters. The first three have a gradient that is
+        ``smoothness``-Lipschitz; "nonsmooth" is for any convex loss. With "strongly_convex", each
+        step is projected on a convex set.
+    step : number, str or expression, optional
+        A constant step size, or a schedule ``a/(t + b)**q`` in the step number t = 1, 2, ..., with
+        b >= 0 and a number q >= 0. No step may exceed ``2/smoothness`` for "convex", or
+        ``1/smoothness`` for "strongly_convex". By default it is a symbolic constant.
+    T : int, str or expression, optional
+        The number of steps, not of epochs. Symbolic by default.
+    L : number, str or expression, optional
+        The Lipschitz constant of one point's loss in the parameters, any regulariser included.
+        Symbolic by default.
+    smoothness : number, str or expression, optional
+        The Lipschitz constant of the gradient. "nonsmooth" takes none. Symbolic by default.
+    mu : number, str or expression, optional
+        The constant of strong convexity, for "strongly_convex" only. Symbolic by default.
+
+    Returns
+    -------
+    Algorithm
+        A learner with uniform replace-one stability of that averaged loss.
+
+    References
+    ----------
+    HRS16:convex, HRS16:strongly-convex, HRS16:nonconvex and BFGT20:nonsmooth.
+
+    Examples
+    --------
+    >>> sb.derive(sb.sgd(objective="convex"))["HRS16:thm2.2"]  # the gap in expectation
+    2*L^2*T*step/m  [if step <= 2/smoothness]
     """
     landscape = Landscape.read(objective, "objective")
     facts: list[Fact] = [
@@ -73,6 +109,7 @@ def sgd(
 
 
 def _step_sizes(schedule: sp.Expr) -> StepSizes:
+    """Upper bounds on the steps of the schedule ``a/(t + b)**q``, and on their sums."""
     scale, shape = schedule.as_independent(_t, as_Add=False)
     base, exponent = (_t, sp.S.Zero) if shape == 1 else shape.as_base_exp()
     shift, decay = base - _t, -exponent
@@ -91,7 +128,10 @@ def _step_sizes(schedule: sp.Expr) -> StepSizes:
 
 
 def _power_sum(shift: sp.Expr, decay: sp.Rational) -> sp.Expr:
-    """At least the sum of (t + shift)**-decay up to T: its first term, plus an integral."""
+    """An upper bound on the sum of ``(t + shift)**-decay`` for t from 1 to T.
+
+    The terms never grow, so the sum is at most its first term plus the integral from 1 to T.
+    """
     first, last = 1 + shift, s.T + shift
     if decay == 1:
         return 1 / first + sp.log(last / first)

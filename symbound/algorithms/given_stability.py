@@ -1,4 +1,4 @@
-"""Learners that are described by one property: a stability, a range, privacy, or neighbours."""
+"""A learner that is known only by a stability, which the user or a theorem supplies."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -6,16 +6,13 @@ from typing import Any
 
 from symbound.arguments import read_flag
 from symbound.errors import InputError
-from symbound.literature.eep05 import enough_neighbours
-from symbound.literature.methods import NearestNeighbours, Private
-from symbound.literature.patterns import hypothesis, pointwise, uniform_remove, uniform_replace
 from symbound.losses import zero_one
 from symbound.parsing.conversion import to_expression
 from symbound.printing.text import to_text
-from symbound.symbols import T, W, beta, k as neighbours, m, rho, symbol
-from symbound.theory.assumption import attributed, settle, yours
+from symbound.symbols import T, W, beta, m, rho, symbol
+from symbound.theory.assumption import attributed, settle
 from symbound.theory.constructor import constructor
-from symbound.theory.description import Algorithm, Loss, locked, parameters
+from symbound.theory.description import Algorithm, Loss, locked
 from symbound.theory.facts.chains import Chain
 from symbound.theory.facts.fact import Fact
 from symbound.theory.facts.properties import (
@@ -33,6 +30,8 @@ from symbound.theory.formulas.formula import Formula, as_formula
 from symbound.theory.formulas.resolution import fresh_name
 from symbound.theory.tags import ANY, SAME, Index, Notion, Of, Perturbation, Refit, Seed, Status
 
+__all__ = ["stable"]
+
 
 @constructor
 def stable(
@@ -48,14 +47,49 @@ def stable(
 ) -> Algorithm:
     """Any algorithm whose stability on m points is ``rate``. That is yours to vouch for.
 
-    ``notion`` is "uniform", "hypothesis" or "pointwise"; ``of`` is "prediction" or "loss";
-    ``perturbation`` is "remove" or "replace". ``loss`` is the one given to ``derive`` by default.
-    For a randomised algorithm, ``seed`` is "mean_absolute" for the mean over the seed of the
-    absolute change, or "mean" for the change of the mean. ``failure`` is the probability of a
-    sample at which a uniform stability may fail.
+    Parameters
+    ----------
+    rate : number, str, expression or Theorem
+        The stability as a formula in m, the size of the sample that the algorithm is run on, such
+        as "c/m". A theorem may be the rate. It must then conclude such a stability, and supplies
+        ``seed`` and ``loss`` if you leave them out.
+    notion : {"uniform", "hypothesis", "pointwise", "mean_square"}
+        What ``rate`` bounds, in that order: the largest change over all samples and test points;
+        the mean change at a fresh point; the mean change at the perturbed point; or the root mean
+        square change, at the worst sample and test point.
+    of : {"prediction", "loss"}
+        What changes.
+    perturbation : {"remove", "replace"}
+        What happens to one training point.
+    loss : Loss, optional
+        The loss that is stable, which ``derive`` then takes if it is given none. By default the
+        stability is in whichever loss is given to ``derive``.
+    seed : {"deterministic", "mean_absolute", "mean"}, optional
+        By default the algorithm is deterministic. For a randomised one, "mean_absolute" is the mean
+        over the seed of the absolute change, and "mean" is the change of the mean.
+    symmetric : bool, default True
+        Whether the order of the training points, an empty slot included, leaves the law of the fit
+        unchanged.
+    failure : number, str or expression, default 0
+        The probability of a sample at which a uniform stability may fail.
 
-    A theorem may be the rate. It must then conclude such a stability, and supplies ``seed`` and
-    ``loss`` if you leave them out.
+    Returns
+    -------
+    Algorithm
+        A learner with this stability, whose predictions lie in an interval of width W. A randomised
+        one has a seed of T independent parts, each of which moves the loss by at most rho. Those of
+        these names that the loss or the theorem does not fix are yours to bind.
+
+    References
+    ----------
+    EEP05:def1, EEP05:def3 and EEP05:def5; with a seed, EEP05:def7, EEP05:def10 and EEP05:def13;
+    with a failure probability, PRMR02:def2.3.
+
+    Examples
+    --------
+    >>> learner = sb.stable("c/m", notion="uniform", of="loss", perturbation="remove")
+    >>> sb.derive(learner, M=1)["EEP05:thm6-emp"]
+    2*c/m + (1 + 4*c)*sqrt(log(1/delta)/(2*m))
     """
     given, chance = as_formula(rate), to_expression(failure)
     require_any_size(given)
@@ -111,7 +145,11 @@ def stable(
 def _as_proved(
     claimed: Stability, formula: Formula, seed_is_given: bool
 ) -> tuple[Stability, tuple[Fact, ...]]:
-    """The strongest such stability that the cited theorems give, and what they ask of a loss."""
+    """Check a claimed stability against the theorems that ``formula`` comes from.
+
+    Returns the strongest stability of the claimed kind that they prove, and the facts that they
+    need of the loss.
+    """
     wanted = replace(claimed, seed=claimed.seed if seed_is_given else ANY, index=ANY, refit=ANY)
 
     def weakness(chain: Chain) -> list[int]:
@@ -132,6 +170,7 @@ def _as_proved(
 
 
 def _what_does_not_follow(stability: Stability) -> Iterator[Absent]:
+    """The stabilities that this one does not imply, each with the reason to show in a refusal."""
     anything: dict[str, Any] = {"notion": ANY, "of": ANY, "perturbation": ANY}
     if stability.of is Of.LOSS:
         reason = "A prediction can move while its loss does not"
@@ -144,45 +183,3 @@ def _what_does_not_follow(stability: Stability) -> Iterator[Absent]:
         yield Absent(
             Stability(beta(m), **anything | {"notion": ("hypothesis", "pointwise")}), reason
         )
-
-
-@constructor
-def knn(k: Any = None) -> Algorithm:
-    """The majority label among the k nearest neighbours, for two classes.
-
-    Equal distances are ordered by one random key for each point, which every refit keeps. A tied
-    vote is settled by the k neighbours alone, say by the nearest of them.
-    """
-    reason = "A training point is its own nearest neighbour, so k-NN has hypothesis stability only"
-    return Algorithm(
-        "knn",
-        [NearestNeighbours(neighbours), Symmetric(), Classifier(), PredictionRange(W)],
-        assumptions=(enough_neighbours,),
-        parameters=parameters(k=k) + locked(W=2),
-        absent=tuple(
-            Absent(kind(beta(m)), reason) for kind in (pointwise, uniform_remove, uniform_replace)
-        ),
-        vouched=(NearestNeighbours,),
-        loss=zero_one(),
-    )
-
-
-@constructor
-def arbitrary(width: Any = None) -> Algorithm:
-    """Any learner at all whose predictions lie in an interval of this width."""
-    reason = "Nothing is known of an arbitrary learner's stability; bagging gives it some"
-    return Algorithm(
-        "arbitrary",
-        [PredictionRange(W), Symmetric()],
-        assumptions=(yours("the learner is symmetric, or is given its points in random order"),),
-        parameters=parameters(width=width) + locked(W=symbol("width")),
-        absent=(Absent(hypothesis(beta(m), notion=ANY, of=ANY, perturbation=ANY), reason),),
-        vouched=(PredictionRange,),
-    )
-
-
-@constructor
-def private(epsilon: Any = None, failure: Any = 0) -> Algorithm:
-    """Any algorithm with (epsilon, failure)-differential privacy when one point is replaced."""
-    facts = [Private(symbol("epsilon"), symbol("failure")), PredictionRange(W)]
-    return Algorithm("private", facts, parameters=parameters(epsilon=epsilon, failure=failure))
