@@ -4,7 +4,7 @@ from dataclasses import replace
 from typing import Any
 
 from symbound.symbols import B, M, symbol
-from symbound.theory.constructor import constructor
+from symbound.theory.call_checks import constructor
 from symbound.theory.description import Loss, locked, parameters
 from symbound.theory.facts.properties import Absent, BoundedLoss, Lipschitz, Ramp
 from symbound.theory.tags import ANY, Shape

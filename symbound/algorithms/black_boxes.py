@@ -6,7 +6,7 @@ from symbound.literature.methods import Private
 from symbound.literature.patterns import hypothesis
 from symbound.symbols import W, beta, m, symbol
 from symbound.theory.assumption import yours
-from symbound.theory.constructor import constructor
+from symbound.theory.call_checks import constructor
 from symbound.theory.description import Algorithm, locked, parameters
 from symbound.theory.facts.properties import Absent, PredictionRange, Symmetric
 from symbound.theory.tags import ANY

@@ -11,7 +11,7 @@ from symbound.literature.methods import (
     WeightedBlocks,
 )
 from symbound.symbols import is_integer
-from symbound.theory.constructor import constructor
+from symbound.theory.call_checks import constructor
 from symbound.theory.description import Algorithm, BagSizes, parameters
 
 __all__ = ["balanced_bagging", "disjoint_bagging", "fixed_bagging", "weighted_bagging"]

@@ -11,7 +11,7 @@ from symbound.parsing.conversion import to_expression
 from symbound.printing.text import to_text
 from symbound.symbols import T, W, beta, m, rho, symbol
 from symbound.theory.assumption import attributed, settle
-from symbound.theory.constructor import constructor
+from symbound.theory.call_checks import constructor
 from symbound.theory.description import Algorithm, Loss, locked
 from symbound.theory.facts.chains import Chain
 from symbound.theory.facts.fact import Fact

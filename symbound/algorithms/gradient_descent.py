@@ -17,7 +17,7 @@ from symbound.literature.methods import (
 from symbound.literature.patterns import hypothesis
 from symbound.parsing.conversion import to_expression
 from symbound.printing.text import to_text
-from symbound.theory.constructor import constructor
+from symbound.theory.call_checks import constructor
 from symbound.theory.description import Algorithm, parameters
 from symbound.theory.facts.fact import Fact
 from symbound.theory.facts.properties import Absent, PredictionRange, SeedInfluence

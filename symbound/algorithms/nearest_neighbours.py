@@ -7,7 +7,7 @@ from symbound.literature.methods import NearestNeighbours
 from symbound.literature.patterns import pointwise, uniform_remove, uniform_replace
 from symbound.losses import zero_one
 from symbound.symbols import W, beta, k as neighbours, m
-from symbound.theory.constructor import constructor
+from symbound.theory.call_checks import constructor
 from symbound.theory.description import Algorithm, locked, parameters
 from symbound.theory.facts.properties import Absent, Classifier, PredictionRange, Symmetric
 

@@ -11,7 +11,7 @@ from symbound.arguments import read_flag
 from symbound.errors import InputError
 from symbound.expressions.building import sqrt
 from symbound.literature.methods import Leverage, ReducedLeverage
-from symbound.theory.constructor import constructor
+from symbound.theory.call_checks import constructor
 from symbound.theory.description import Algorithm, BagSizes, Parameter, parameters
 from symbound.theory.facts.fact import Fact
 from symbound.theory.facts.properties import (

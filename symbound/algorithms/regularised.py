@@ -13,7 +13,7 @@ from symbound import symbols as s
 from symbound.literature.methods import GibbsPosterior, Objective, Regularised
 from symbound.losses import lipschitz, ramp, square
 from symbound.theory.assumption import yours
-from symbound.theory.constructor import constructor
+from symbound.theory.call_checks import constructor
 from symbound.theory.description import Algorithm, Loss, Parameter, locked, parameters
 from symbound.theory.facts.properties import PredictionRange, Symmetric
 

@@ -1,6 +1,6 @@
 """A formula: a SymPy expression with its assumptions, its status and the steps that gave it.
 
-The rest of the package reads and changes a formula's bindings through this module alone.
+Outside ``theory``, code asks a formula about its bindings, and never reads its ``history``.
 """
 
 import pickle

@@ -1,4 +1,4 @@
-"""The decorator of every algorithm's and loss's constructor."""
+"""Checks on a call of an algorithm's or a loss's constructor, with helpful errors."""
 
 from collections.abc import Callable, Iterable, Mapping
 from functools import wraps
