@@ -7,6 +7,8 @@ from symbound.literature import (
     dw79,
     eep05,
     eep05_bagging,
+    eep05_bagging_bounds,
+    eep05_randomised,
     gradient_methods,
     l05,
     prmr02,
@@ -19,7 +21,9 @@ from symbound.literature import (
 # The order breaks ties between chains, so new sources go last.
 THEOREMS = (
     *eep05.THEOREMS,
+    *eep05_randomised.THEOREMS,
     *eep05_bagging.THEOREMS,
+    *eep05_bagging_bounds.THEOREMS,
     *prmr02.THEOREMS,
     *dw79.THEOREMS,
     *be02.THEOREMS,

@@ -2,12 +2,11 @@
 
 from functools import partial
 
-from sympy import S, log
+from sympy import log
 
 from symbound.expressions.building import sqrt
-from symbound.literature.eep05 import thm6_emp, thm6_loo
 from symbound.literature.methods import GibbsPosterior, Regularised
-from symbound.literature.patterns import uniform_remove, uniform_remove_as_device, uniform_replace
+from symbound.literature.patterns import uniform_remove, uniform_remove_any_refit, uniform_replace
 from symbound.literature.sources import BE02, PRINT_NOT_SEEN
 from symbound.symbols import M, beta, delta, gamma, kappa, lam, m, sigma, symbol
 from symbound.theory.facts.claims import Gap
@@ -34,7 +33,6 @@ thm12 = entry(
     notes=f"The remove-one form is EEP05:thm6-emp. {_REDERIVED} {SEED_MEAN}",
 )
 
-_in_ramp_loss = {beta(m): gamma(m) / margin, M: S.One}
 _ABOVE_ZERO_ONE = (
     "The ramp loss is at least the 0-1 loss, so this also bounds the rate of mistakes."
 )
@@ -43,8 +41,11 @@ thm17_emp = entry(
     "BE02:thm17-emp",
     title="Training-error bound for margin classification",
     location="Theorem 17",
-    premises=[Ramp(margin), uniform_remove_as_device(gamma(m), of="prediction")],
-    conclusion=Gap(thm6_emp.term.xreplace(_in_ramp_loss), error="emp"),
+    premises=[Ramp(margin), uniform_remove_any_refit(gamma(m), of="prediction")],
+    conclusion=Gap(
+        2 * gamma(m) / margin + (4 * m * gamma(m) / margin + 1) * sqrt(log(1 / delta) / (2 * m)),
+        error="emp",
+    ),
     notes=f"{_ABOVE_ZERO_ONE} {_REDERIVED}",
 )
 
@@ -53,7 +54,10 @@ thm17_loo = entry(
     title="Leave-one-out bound for margin classification",
     location="Theorem 17",
     premises=[Ramp(margin), uniform_remove(gamma(m), of="prediction"), Symmetric()],
-    conclusion=Gap(thm6_loo.term.xreplace(_in_ramp_loss), error="loo"),
+    conclusion=Gap(
+        gamma(m) / margin + (4 * m * gamma(m) / margin + 1) * sqrt(log(1 / delta) / (2 * m)),
+        error="loo",
+    ),
     notes=thm17_emp.notes,
 )
 

@@ -7,7 +7,7 @@ from symbound.literature.patterns import (
     hypothesis,
     pointwise,
     uniform_remove,
-    uniform_remove_as_device,
+    uniform_remove_any_refit,
     uniform_replace,
 )
 from symbound.literature.sources import OWN_RESULT, SYMBOUND
@@ -46,7 +46,7 @@ to_hypothesis = conversion(
     "symbound:to-hypothesis",
     title="A bound everywhere is a bound on average",
     premises=[
-        uniform_remove_as_device(
+        uniform_remove_any_refit(
             beta(m), notion=("uniform", "mean_square"), of=ANY, seed="mean_absolute", index=ANY
         )
     ],
@@ -56,7 +56,7 @@ to_hypothesis = conversion(
 to_replace = conversion(
     "symbound:to-replace",
     title="To replace a point, remove it and add another",
-    premises=[uniform_remove_as_device(beta(m), of=ANY, seed=ANY)],
+    premises=[uniform_remove_any_refit(beta(m), of=ANY, seed=ANY)],
     conclusion=uniform_replace(2 * beta(m), of=SAME, seed=SAME),
     notes="There is no way back: a loss that is the parity of `m` is unmoved by any replacement.",
 )

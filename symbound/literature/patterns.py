@@ -1,13 +1,19 @@
-"""The kinds of stability that theorems ask for, by the names that the papers give them."""
+"""The kinds of stability that theorems ask for, by the names that the papers give them.
+
+Each function returns a Stability of the loss, with the notion and the perturbation filled in.
+Keywords set any other tag, as in ``hypothesis(gamma(m), of="prediction")``.
+"""
 
 from typing import Any
 
 import sympy as sp
 
+from symbound.theory.description import Loss
+from symbound.theory.facts.fact import Base
 from symbound.theory.facts.stability import Stability
-from symbound.theory.tags import ANY
+from symbound.theory.tags import ANY, SAME, Wildcard
 
-# Each of these reduced fits ignores the removed point, so each defines a leave-one-out error.
+# The ways to refit that ignore the removed point, so that each defines a leave-one-out error.
 DETERMINISTIC_REFITS = ("retrained", "same_seed", "fresh_bags")
 RANDOMISED_REFITS = ("same_seed", "fresh_bags")
 
@@ -36,6 +42,28 @@ def uniform_replace(value: sp.Expr, **tags: Any) -> Stability:
     return _kind("uniform", "replace", value, tags)
 
 
-def uniform_remove_as_device(value: sp.Expr, **tags: Any) -> Stability:
+def uniform_remove_any_refit(value: sp.Expr, **tags: Any) -> Stability:
     """For a training-error bound, removal is only a device of the proof, so any refit will do."""
     return uniform_remove(value, refit=ANY, **tags)
+
+
+def base_stability(
+    value: sp.Expr, *, notion: tuple[str, ...], of: str, loss: Loss | Wildcard = SAME
+) -> Base:
+    """An ensemble's base learner has one of these notions of stability, for either perturbation."""
+    return Base(
+        Stability(
+            value,
+            notion=notion,
+            of=of,
+            loss=loss,
+            perturbation=("remove", "replace"),
+            seed="mean_absolute",
+            index=("worst", "mean"),
+        )
+    )
+
+
+def ensemble_stability(value: sp.Expr, *, of: str | Wildcard) -> Stability:
+    """The ensemble has the kind of stability that met the premise ``base_stability``."""
+    return Stability(value, notion=SAME, of=of, perturbation=SAME, seed="mean_absolute", index=SAME)

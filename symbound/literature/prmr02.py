@@ -1,9 +1,8 @@
 """Poggio, Rifkin, Mukherjee and Rakhlin 2002. Every stability in it is replace-one."""
 
 from functools import partial
-from typing import Any
 
-from sympy import Expr, exp, floor
+from sympy import exp, floor
 
 from symbound.literature.methods import (
     BalancedSubsets,
@@ -32,7 +31,6 @@ from symbound.symbols import (
 from symbound.theory.facts.claims import Inequality, Tail
 from symbound.theory.facts.fact import Base
 from symbound.theory.facts.properties import BoundedLoss, Lipschitz, RandomBags
-from symbound.theory.facts.stability import Stability
 from symbound.theory.prose import Phrase
 from symbound.theory.search.theorem import Theorem
 from symbound.theory.source import Erratum
@@ -41,11 +39,8 @@ from symbound.theory.tags import SAME
 entry = partial(Theorem, source=PRMR02, consulted=OCR_ONLY)
 failure, overlap, max_weight = map(symbol, ("failure", "overlap", "max_weight"))
 
-
-def _transcribed(key: str, *, printed: str, **rest: Any) -> Erratum:
-    """The fault may be the transcription's, which every rendering of the erratum must say."""
-    return Erratum(key, f"(by an OCR transcription alone; print was not seen) {printed}", **rest)
-
+# A fault may be the transcription's, so each erratum starts by saying so.
+_BY_OCR = "(by an OCR transcription alone; print was not seen)"
 
 # --- Section 2: stability ---
 
@@ -93,11 +88,11 @@ thm2_1 = entry(
         two_sided=True,
     ),
     errata=[
-        _transcribed(
+        Erratum(
             "two-sides-one-tail",
             printed=(
-                "the size of the gap exceeds `epsilon + 2*M*beta` with probability at most "
-                "`exp(-2*m*epsilon^2/(4*m*beta + M)^2)`."
+                f"{_BY_OCR} the size of the gap exceeds `epsilon + 2*M*beta` with probability at "
+                "most `exp(-2*m*epsilon^2/(4*m*beta + M)^2)`."
             ),
             correction=(
                 "Two sides need a factor 2. The offset is `beta`, and `4*m*beta` belongs to "
@@ -144,9 +139,9 @@ thm2_3 = entry(
     premises=[_tikhonov],
     conclusion=uniform_replace(sigma * kappa**2 / (lam * m), of="prediction"),
     errata=[
-        _transcribed(
+        Erratum(
             "half-of-replacement",
-            printed="`sigma*kappa^2/(2*lam*m)`.",
+            printed=f"{_BY_OCR} `sigma*kappa^2/(2*lam*m)`.",
             correction="That is for removing a point. Replacing one moves the fit twice as far.",
             counterexample=(
                 "with a constant kernel, `lam = 1` and the absolute loss, labels (1, 1, 1, -1) "
@@ -154,9 +149,9 @@ thm2_3 = entry(
             ),
             printed_expr=sigma * kappa**2 / (2 * lam * m),
         ),
-        _transcribed(
+        Erratum(
             "convexity-omitted",
-            printed="any `sigma`-admissible loss.",
+            printed=f"{_BY_OCR} any `sigma`-admissible loss.",
             correction="The loss must be convex.",
             counterexample=(
                 "with the absolute loss capped at 1, `m = 5` and `lam = 1`, one label can move the "
@@ -171,18 +166,13 @@ thm2_3 = entry(
 
 _stable_base = Base(uniform_replace(alpha(m), of="prediction", seed="mean_absolute"))
 
-
-def _ensemble(value: Expr, **tags: Any) -> Stability:
-    return uniform_replace(value, **{"of": "prediction", "seed": SAME} | tags)
-
-
 any_subsets = entry(
     "PRMR02:any-subsets",
     title="Alpha-stability of an average over any subsets",
     location="section 3",
     premises=[FixedSubsets(p, T, overlap), _stable_base],
     conditions=[overlap <= T],
-    conclusion=_ensemble(alpha(p) * overlap / T),
+    conclusion=uniform_replace(alpha(p) * overlap / T, of="prediction", seed=SAME),
     notes="The memo states the worst case, `alpha(p)`, in which one point lies in every subset.",
 )
 
@@ -192,7 +182,7 @@ thm3_1 = entry(
     location="Theorem 3.1",
     premises=[DisjointBlocks(p), _stable_base],
     conditions=[p <= m],
-    conclusion=_ensemble(alpha(p) / floor(m / p)),
+    conclusion=uniform_replace(alpha(p) / floor(m / p), of="prediction", seed=SAME),
     notes=(
         "The memo claims that some scheme has the stability `p*alpha(p)/m`, which PRMR02:balanced "
         "proves. Disjoint blocks have it if `p` divides `m`, as the memo has in mind."
@@ -205,12 +195,12 @@ weighted = entry(
     location="section 3, after Theorem 3.1",
     premises=[WeightedBlocks(p, max_weight), Lipschitz(B, of=("loss", "prediction")), _stable_base],
     conditions=[p <= m],
-    conclusion=_ensemble(B * max_weight * thm3_1.term, of=SAME),
+    conclusion=uniform_replace(B * max_weight * alpha(p) / floor(m / p), of=SAME, seed=SAME),
     notes="The loss must be Lipschitz and bounded on the range of the weighted average.",
     errata=[
-        _transcribed(
+        Erratum(
             "fitted-weights",
-            printed="the weights may be found by optimisation on the training set.",
+            printed=f"{_BY_OCR} the weights may be found by optimisation on the training set.",
             correction="They must be fixed in advance.",
             counterexample=(
                 "every member predicts 1, and a common weight between 0 and 1 minimises the "
@@ -227,7 +217,7 @@ balanced = entry(
     location="section 3, variant 1",
     premises=[BalancedSubsets(p, T), _stable_base],
     conditions=[p <= m, is_integer(T * p / m)],
-    conclusion=_ensemble(alpha(p) * p / m),
+    conclusion=uniform_replace(alpha(p) * p / m, of="prediction", seed=SAME),
 )
 
 random_subsets = entry(
@@ -236,7 +226,7 @@ random_subsets = entry(
     location="section 3, variant 2",
     premises=[RandomBags(p, scheme="subsample"), _stable_base],
     conditions=[p <= m],
-    conclusion=_ensemble(balanced.term, seed="mean_absolute"),
+    conclusion=uniform_replace(alpha(p) * p / m, of="prediction", seed="mean_absolute"),
     notes=(
         "The memo notes how many subsets hold a point on average, which gives this, and leaves the "
         "bound for one draw of the subsets open. See symbound:random-subsets and symbound:overlap."
@@ -254,9 +244,9 @@ remark2 = entry(
         1 + kappa**2 / lam, Phrase("cond(K + lam*m*I)", r"\mathrm{cond}(K + \lambda m I)")
     ),
     errata=[
-        _transcribed(
+        Erratum(
             "condition-number",
-            printed="`kappa^2/lam`.",
+            printed=f"{_BY_OCR} `kappa^2/lam`.",
             correction="The eigenvalues lie between `lam*m` and `lam*m + m*kappa^2`, which adds 1.",
             counterexample="the all-ones kernel matrix with `lam = 1` has condition number 2.",
             printed_expr=kappa**2 / lam,

@@ -4,15 +4,28 @@ from sympy import E, Expr, log
 
 from symbound.expressions import BaggingSum
 from symbound.expressions.building import sqrt
-from symbound.literature.eep05_bagging import averaging, j, subbagging, voting
+from symbound.literature.eep05_bagging import (
+    BOTH_PERTURBATIONS,
+    OF_THE_VOTE,
+    j,
+    lipschitz,
+    subbagging,
+)
 from symbound.literature.methods import FixedSubsets, ReducedLeverage
-from symbound.literature.patterns import uniform_replace
+from symbound.literature.patterns import base_stability, ensemble_stability, uniform_replace
 from symbound.literature.proved_general import bounded, cantelli_deviation, entry
 from symbound.literature.sbw24 import C, any_bounded_base
+from symbound.losses import zero_one
 from symbound.symbols import B, M, T, W, alpha, delta, gamma, k, m, p, symbol
 from symbound.theory.facts.claims import Gap, Inequality
 from symbound.theory.facts.fact import Base
-from symbound.theory.facts.properties import InfinitelyManyMembers, Lipschitz, Members, RandomBags
+from symbound.theory.facts.properties import (
+    Classifier,
+    InfinitelyManyMembers,
+    Lipschitz,
+    Members,
+    RandomBags,
+)
 from symbound.theory.prose import Phrase
 from symbound.theory.tags import SAME
 
@@ -83,7 +96,7 @@ duplicates = entry(
     title="Uniform stability of bagging that keeps duplicates",
     premises=[
         RandomBags(draws, scheme="copies"),
-        Lipschitz(B, of=("loss", "prediction")),
+        lipschitz,
         Base(uniform_replace(alpha(m), of="prediction", seed="mean_absolute")),
     ],
     conclusion=uniform_replace(B * alpha(draws) * draws / m, of=SAME, seed="mean_absolute"),
@@ -94,20 +107,30 @@ duplicates = entry(
     auxiliary=True,
 )
 
-_any_draws = RandomBags(draws, scheme="draws"), BaggingSum(gamma(j), j, m, draws)
-
 any_draws = entry(
     "symbound:draws",
     title="Propositions 4.1 and 4.3 of EEP05 for any number of draws",
+    premises=[
+        RandomBags(draws, scheme="draws"),
+        lipschitz,
+        base_stability(gamma(m), notion=("uniform", "hypothesis", "pointwise"), of="prediction"),
+    ],
+    conclusion=ensemble_stability(B * BaggingSum(gamma(j), j, m, draws), of=SAME),
+    notes=BOTH_PERTURBATIONS,
     auxiliary=True,
-    **averaging(*_any_draws, ("uniform", "hypothesis", "pointwise")),
 )
 
 any_draws_vote = entry(
     "symbound:draws-vote",
     title="Proposition 4.2 of EEP05 for any number of draws",
+    premises=[
+        RandomBags(draws, scheme="draws"),
+        Base(Classifier()),
+        base_stability(gamma(m), notion=("hypothesis", "pointwise"), of="loss", loss=zero_one()),
+    ],
+    conclusion=ensemble_stability(2 * BaggingSum(gamma(j), j, m, draws), of="prediction"),
+    notes=OF_THE_VOTE,
     auxiliary=True,
-    **voting(*_any_draws),
 )
 
 # --- The out-of-bag error ---

@@ -5,7 +5,7 @@ from functools import partial
 from sympy import Expr, Max, ceiling, exp, expand, log, tanh
 
 from symbound.expressions.building import sqrt
-from symbound.literature import eep05, wlf16
+from symbound.literature import eep05, eep05_randomised, wlf16
 from symbound.literature.be02 import SEED_MEAN, thm24
 from symbound.literature.patterns import uniform_replace
 from symbound.literature.sources import OWN_RESULT, SYMBOUND
@@ -26,14 +26,14 @@ _second_moment = (M**2 + 8 * M * m * beta(m)) / (2 * m)
 moment_loo = entry(
     "symbound:moment-loo",
     title="Second moment of the leave-one-out gap, a third of Lemma 8 or less",
-    premises=eep05.lemma8.premises,
+    premises=eep05_randomised.lemma8.premises,
     conclusion=SecondMoment(expand(_second_moment, deep=False), error="loo"),
 )
 
 moment_emp = entry(
     "symbound:moment-emp",
     title="Second moment of the training gap, a third of Lemma 11 or less",
-    premises=eep05.lemma11.premises,
+    premises=eep05_randomised.lemma11.premises,
     conclusion=SecondMoment(moment_loo.term, error="emp"),
 )
 
@@ -60,24 +60,29 @@ chebyshev_symmetric = entry(
 
 # --- One Chernoff bound for the sample and the seed together ---
 
-
-def _jointly(spread: Expr) -> Expr:
-    return sqrt(((M + spread) ** 2 / (2 * m) + 2 * T * rho**2) * log(1 / delta))
-
-
 joint_emp = entry(
     "symbound:joint-emp",
     title="Eq. 17 of EEP05 without splitting delta, from replace-one stability",
     premises=[_uniform, SeedInfluence(T, rho), bounded],
-    conclusion=Gap(beta(m) + _jointly(2 * m * beta(m)), error="emp"),
+    conclusion=Gap(
+        beta(m) + sqrt(((M + 2 * m * beta(m)) ** 2 / (2 * m) + 2 * T * rho**2) * log(1 / delta)),
+        error="emp",
+    ),
 )
 
 joint_loo = entry(
     "symbound:joint-loo",
     title="Eq. 18 of EEP05 without splitting delta",
-    premises=eep05.thm15_loo.premises,
+    premises=eep05_randomised.thm15_loo.premises,
     conditions=[m >= 2],
-    conclusion=Gap(beta(m) + _jointly(2 * m * beta(m - 1) + 2 * m * beta(m)), error="loo"),
+    conclusion=Gap(
+        beta(m)
+        + sqrt(
+            ((M + 2 * m * beta(m - 1) + 2 * m * beta(m)) ** 2 / (2 * m) + 2 * T * rho**2)
+            * log(1 / delta)
+        ),
+        error="loo",
+    ),
 )
 
 # --- Uniform stability that falls more slowly than 1/m ---

@@ -1,9 +1,13 @@
+import ast
 import pickle
+from collections import Counter
+from pathlib import Path
 
 import pytest
 import sympy as sp
 
 import symbound as sb
+from symbound import literature
 from symbound.literature.sources import OCR_ONLY, OWN_RESULT, PRINT_NOT_SEEN, PRINT_SEEN
 from symbound.symbols import M, T, beta, delta, m, rho
 
@@ -12,6 +16,20 @@ CORRECTED = {
     "thm16-loo-bagging thm16-emp-bagging thm17-loo-bagging thm17-emp-bagging",
     "PRMR02": "thm2.1 thm2.3 weighted remark2",
 }
+
+
+def declared_ids():
+    """The literal first argument of each call that has a conclusion."""
+    for path in Path(literature.__file__).parent.glob("*.py"):
+        for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
+            match node:
+                case ast.Call(args=[ast.Constant(str(id))], keywords=keywords):
+                    if any(each.arg == "conclusion" for each in keywords):
+                        yield id
+
+
+def test_each_id_is_written_out_in_one_declaration_and_each_declaration_is_listed():
+    assert Counter(declared_ids()) == Counter(theorem.id for theorem in sb.catalogue)
 
 
 @pytest.mark.parametrize("theorem", sb.catalogue, ids=lambda theorem: theorem.id)
