@@ -1,38 +1,35 @@
-"""The catalogue: one module per paper, oldest source first."""
+"""The catalogue: every theorem that ``derive`` knows, declared as data.
 
-from symbound.literature import (
-    be02,
-    bkz20,
-    conversions,
-    dw79,
-    eep05,
-    eep05_bagging,
-    eep05_bagging_bounds,
-    eep05_randomised,
-    gradient_methods,
-    l05,
-    prmr02,
-    proved_bagging,
-    proved_general,
-    sbw24,
-    wlf16,
+A paper has a module named after its key, which holds its Source, its theorems, and a tuple
+``THEOREMS`` of them. A long paper has one for each section. The modules ``conversions`` and
+``proved_*`` hold the results that the manual proves. Premises are written with ``patterns``, for
+stabilities, and ``methods``, for facts that name an algorithm.
+"""
+
+from importlib import import_module
+
+from symbound.theory.search.theorem import Theorem
+
+# The order breaks ties between equally short derivations, so a new paper goes last.
+_MODULES = (
+    "eep05",
+    "eep05_randomised",
+    "eep05_bagging",
+    "eep05_bagging_bounds",
+    "prmr02",
+    "dw79",
+    "be02",
+    "l05",
+    "hrs16",
+    "bfgt20",
+    "wlf16",
+    "bkz20",
+    "sbw24",
+    "conversions",
+    "proved_general",
+    "proved_bagging",
 )
 
-# The order breaks ties between chains, so new sources go last.
-THEOREMS = (
-    *eep05.THEOREMS,
-    *eep05_randomised.THEOREMS,
-    *eep05_bagging.THEOREMS,
-    *eep05_bagging_bounds.THEOREMS,
-    *prmr02.THEOREMS,
-    *dw79.THEOREMS,
-    *be02.THEOREMS,
-    *l05.THEOREMS,
-    *gradient_methods.THEOREMS,
-    *wlf16.THEOREMS,
-    *bkz20.THEOREMS,
-    *sbw24.THEOREMS,
-    *conversions.THEOREMS,
-    *proved_general.THEOREMS,
-    *proved_bagging.THEOREMS,
+THEOREMS: tuple[Theorem, ...] = tuple(
+    theorem for name in _MODULES for theorem in import_module(f"{__name__}.{name}").THEOREMS
 )

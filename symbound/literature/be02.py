@@ -7,12 +7,20 @@ from sympy import log
 from symbound.expressions.building import sqrt
 from symbound.literature.methods import GibbsPosterior, Regularised
 from symbound.literature.patterns import uniform_remove, uniform_remove_any_refit, uniform_replace
-from symbound.literature.sources import BE02, PRINT_NOT_SEEN
+from symbound.literature.sources import JMLR, PRINT_NOT_SEEN
 from symbound.symbols import M, beta, delta, gamma, kappa, lam, m, sigma, symbol
 from symbound.theory.facts.claims import Gap
 from symbound.theory.facts.properties import BoundedLoss, Ramp, Symmetric
 from symbound.theory.search.theorem import Theorem
+from symbound.theory.source import Source
 from symbound.theory.tags import SAME
+
+BE02 = Source(
+    "BE02",
+    ("Bousquet, Olivier", "Elisseeff, Andre"),
+    "Stability and Generalization",
+    2002, JMLR, volume="2", pages="499--526", kind="article",
+)  # fmt: skip
 
 entry = partial(Theorem, source=BE02, consulted=PRINT_NOT_SEEN)
 margin = symbol("margin")

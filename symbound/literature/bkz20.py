@@ -5,12 +5,21 @@ from sympy import Expr, Max, ceiling, log
 from symbound.expressions.building import sqrt
 from symbound.literature.be02 import SEED_MEAN
 from symbound.literature.patterns import uniform_replace
-from symbound.literature.sources import BKZ20, PRINT_SEEN
+from symbound.literature.sources import PMLR, PRINT_SEEN
 from symbound.symbols import M, beta, delta, m
 from symbound.theory.facts.claims import Gap
 from symbound.theory.facts.properties import BoundedLoss
 from symbound.theory.search.theorem import Theorem
+from symbound.theory.source import Source
 from symbound.theory.tags import SAME
+
+BKZ20 = Source(
+    "BKZ20",
+    ("Bousquet, Olivier", "Klochkov, Yegor", "Zhivotovskiy, Nikita"),
+    "Sharper Bounds for Uniformly Stable Algorithms",
+    2020, "Proceedings of the 33rd Conference on Learning Theory",
+    series=PMLR, volume="125", pages="610--626", publisher="PMLR", kind="inproceedings",
+)  # fmt: skip
 
 _levels = ceiling(log(m, 2))
 

@@ -5,12 +5,21 @@ from sympy import pi
 from symbound.expressions.building import sqrt
 from symbound.literature.methods import NearestNeighbours
 from symbound.literature.patterns import hypothesis
-from symbound.literature.sources import DW79, PRINT_NOT_SEEN
+from symbound.literature.sources import PRINT_NOT_SEEN
 from symbound.losses import zero_one
 from symbound.symbols import is_integer, k, m
 from symbound.theory.assumption import Assumption
 from symbound.theory.facts.properties import Classifier
 from symbound.theory.search.theorem import Theorem
+from symbound.theory.source import Source
+
+DW79 = Source(
+    "DW79",
+    ("Devroye, Luc", "Wagner, Terry"),
+    "Distribution-free inequalities for the deleted and holdout error estimates",
+    1979, "IEEE Transactions on Information Theory",
+    volume="25", number="2", pages="202--207", kind="article",
+)  # fmt: skip
 
 knn = Theorem(
     "DW79:knn",

@@ -17,13 +17,21 @@ from symbound.literature.patterns import (
     uniform_remove,
     uniform_remove_any_refit,
 )
-from symbound.literature.sources import EEP05, PRINT_SEEN
+from symbound.literature.sources import JMLR, PRINT_SEEN
 from symbound.losses import zero_one
 from symbound.symbols import M, Q, beta, delta, k, kappa, lam, m, sigma
 from symbound.theory.assumption import Assumption
 from symbound.theory.facts.claims import Gap
 from symbound.theory.facts.properties import BoundedLoss, Symmetric
 from symbound.theory.search.theorem import Theorem
+from symbound.theory.source import Source
+
+EEP05 = Source(
+    "EEP05",
+    ("Elisseeff, Andre", "Evgeniou, Theodoros", "Pontil, Massimiliano"),
+    "Stability of Randomized Learning Algorithms",
+    2005, JMLR, volume="6", number="3", pages="55--79", kind="article",
+)  # fmt: skip
 
 entry = partial(Theorem, source=EEP05, consulted=PRINT_SEEN)
 bounded = BoundedLoss(M)

@@ -5,11 +5,19 @@ from sympy import log
 from symbound.expressions import BinomialLimit
 from symbound.expressions.building import sqrt
 from symbound.literature.methods import HoldOut, Mistakes
-from symbound.literature.sources import L05, PRINT_SEEN
+from symbound.literature.sources import JMLR, PRINT_SEEN
 from symbound.symbols import M, delta, m, symbol
 from symbound.theory.facts.claims import Gap
 from symbound.theory.facts.properties import BoundedLoss
 from symbound.theory.search.theorem import Theorem
+from symbound.theory.source import Source
+
+L05 = Source(
+    "L05",
+    ("Langford, John",),
+    "Tutorial on Practical Prediction Theory for Classification",
+    2005, JMLR, volume="6", number="10", pages="273--306", kind="article",
+)  # fmt: skip
 
 errors = symbol("errors")
 

@@ -12,7 +12,7 @@ from symbound.literature.methods import (
     WeightedBlocks,
 )
 from symbound.literature.patterns import uniform_replace
-from symbound.literature.sources import OCR_ONLY, PRMR02
+from symbound.literature.sources import OCR_ONLY
 from symbound.symbols import (
     B,
     M,
@@ -33,8 +33,16 @@ from symbound.theory.facts.fact import Base
 from symbound.theory.facts.properties import BoundedLoss, Lipschitz, RandomBags
 from symbound.theory.prose import Phrase
 from symbound.theory.search.theorem import Theorem
-from symbound.theory.source import Erratum
+from symbound.theory.source import Erratum, Source
 from symbound.theory.tags import SAME
+
+PRMR02 = Source(
+    "PRMR02",
+    ("Poggio, Tomaso", "Rifkin, Ryan", "Mukherjee, Sayan", "Rakhlin, Alex"),
+    "Bagging Regularizes",
+    2002, "MIT Artificial Intelligence Laboratory",
+    series="AI Memo", number="2002-003", kind="techreport",
+)  # fmt: skip
 
 entry = partial(Theorem, source=PRMR02, consulted=OCR_ONLY)
 failure, overlap, max_weight = map(symbol, ("failure", "overlap", "max_weight"))

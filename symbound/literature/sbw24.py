@@ -10,7 +10,7 @@ from sympy import Rational, binomial, floor, pi
 from symbound.expressions.building import sqrt
 from symbound.literature.methods import Leverage
 from symbound.literature.patterns import hypothesis
-from symbound.literature.sources import PRINT_SEEN, SBW24
+from symbound.literature.sources import JMLR, PRINT_SEEN
 from symbound.symbols import T, W, delta, epsilon, m, p, symbol
 from symbound.theory.facts.claims import Inequality
 from symbound.theory.facts.fact import Base
@@ -23,6 +23,14 @@ from symbound.theory.facts.properties import (
 from symbound.theory.facts.stability import Stability
 from symbound.theory.prose import Phrase
 from symbound.theory.search.theorem import Theorem
+from symbound.theory.source import Source
+
+SBW24 = Source(
+    "SBW24",
+    ("Soloff, Jake A.", "Barber, Rina Foygel", "Willett, Rebecca"),
+    "Bagging Provides Assumption-free Stability",
+    2024, JMLR, volume="25", number="131", pages="1--35", kind="article",
+)  # fmt: skip
 
 entry = partial(Theorem, source=SBW24, consulted=PRINT_SEEN)
 C = symbol("C")

@@ -4,10 +4,19 @@ from sympy import exp
 
 from symbound.literature.methods import Private
 from symbound.literature.patterns import uniform_replace
-from symbound.literature.sources import PRINT_SEEN, WLF16
+from symbound.literature.sources import JMLR, PRINT_SEEN
 from symbound.symbols import M, epsilon, symbol
 from symbound.theory.facts.properties import BoundedLoss
 from symbound.theory.search.theorem import Theorem
+from symbound.theory.source import Source
+
+WLF16 = Source(
+    "WLF16",
+    ("Wang, Yu-Xiang", "Lei, Jing", "Fienberg, Stephen E."),
+    "Learning with Differential Privacy: Stability, Learnability and the Sufficiency and "
+    "Necessity of ERM Principle",
+    2016, JMLR, volume="17", number="183", pages="1--40", kind="article",
+)  # fmt: skip
 
 failure = symbol("failure")
 

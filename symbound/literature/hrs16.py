@@ -1,22 +1,27 @@
-"""Hardt, Recht and Singer 2016, and Bassily, Feldman, Guzmán and Talwar 2020: gradient descent."""
+"""Hardt, Recht and Singer 2016: stochastic gradient descent on smooth losses."""
 
-from functools import partial
-
-from symbound.expressions.building import sqrt
 from symbound.literature.methods import GradientDescent, Smooth, StepSizes, StronglyConvex
 from symbound.literature.patterns import uniform_replace
-from symbound.literature.sources import BFGT20, HRS16, PRINT_NOT_SEEN, PRINT_SEEN
+from symbound.literature.sources import PMLR, PRINT_NOT_SEEN, PRINT_SEEN
 from symbound.symbols import M, T, beta, m, symbol
 from symbound.theory.facts.claims import Gap
 from symbound.theory.facts.properties import BoundedLoss
 from symbound.theory.search.theorem import Theorem
+from symbound.theory.source import Source
 from symbound.theory.tags import SAME
+
+HRS16 = Source(
+    "HRS16",
+    ("Hardt, Moritz", "Recht, Benjamin", "Singer, Yoram"),
+    "Train faster, generalize better: Stability of stochastic gradient descent",
+    2016, "Proceedings of the 33rd International Conference on Machine Learning",
+    series=PMLR, volume="48", pages="1225--1234", publisher="PMLR", kind="inproceedings",
+)  # fmt: skip
 
 L, smoothness, mu, c = map(symbol, ("L", "smoothness", "mu", "c"))
 step, step_sum, step_squares = map(symbol, ("step", "step_sum", "step_squares"))
 
 steps = StepSizes(step, step_sum, step_squares, c)
-of_seed_mean = partial(uniform_replace, seed="mean")
 
 in_expectation = Theorem(
     "HRS16:thm2.2",
@@ -24,7 +29,7 @@ in_expectation = Theorem(
     source=HRS16,
     consulted=PRINT_SEEN,
     location="Theorem 2.2",
-    premises=[of_seed_mean(beta(m))],
+    premises=[uniform_replace(beta(m), seed="mean")],
     conclusion=Gap(beta(m), error="emp", guarantee="expectation", predictor=SAME),
 )
 
@@ -36,7 +41,7 @@ convex = Theorem(
     location="Theorem 3.7",
     premises=[GradientDescent(L, T, objective="convex"), Smooth(smoothness), steps],
     conditions=[step <= 2 / smoothness],
-    conclusion=of_seed_mean(2 * L**2 * step_sum / m),
+    conclusion=uniform_replace(2 * L**2 * step_sum / m, seed="mean"),
     auxiliary=True,
 )
 
@@ -53,7 +58,7 @@ strongly_convex = Theorem(
         steps,
     ],
     conditions=[step <= 1 / smoothness, mu <= smoothness],
-    conclusion=of_seed_mean(2 * L**2 / (mu * m)),
+    conclusion=uniform_replace(2 * L**2 / (mu * m), seed="mean"),
     notes=(
         "`L` bounds the whole gradient, a regulariser's included. The proceedings leave this case "
         "to a full version, which was not consulted; the manual derives this constant."
@@ -77,7 +82,7 @@ nonconvex = Theorem(
         BoundedLoss(M),
     ],
     conditions=[m >= 2],
-    conclusion=of_seed_mean(M * (1 + (1 + 1 / _growth) * _burn_in) / (m - 1)),
+    conclusion=uniform_replace(M * (1 + (1 + 1 / _growth) * _burn_in) / (m - 1), seed="mean"),
     notes=(
         "The paper has `M = 1` and steps that never grow. It lacks the term `M/(m - 1)`, which the "
         "manual's proof pays for rounding a number of steps up."
@@ -85,15 +90,4 @@ nonconvex = Theorem(
     auxiliary=True,
 )
 
-nonsmooth = Theorem(
-    "BFGT20:nonsmooth",
-    title="Stability of stochastic subgradient descent on a convex loss",
-    source=BFGT20,
-    consulted=PRINT_NOT_SEEN,
-    premises=[GradientDescent(L, T, objective="nonsmooth"), steps],
-    conclusion=of_seed_mean(2 * L**2 * (sqrt(step_squares) + step_sum / m)),
-    notes="Only the paper's abstract was consulted; the manual derives this form and its constant.",
-    auxiliary=True,
-)
-
-THEOREMS = (in_expectation, convex, strongly_convex, nonconvex, nonsmooth)
+THEOREMS = (in_expectation, convex, strongly_convex, nonconvex)
