@@ -84,16 +84,15 @@ def13 = entry(
     ),
 )
 
+DEVIATION_TAIL = Phrase("P[G - E G >= epsilon]", r"\mathbb{P}[G - \mathbb{E}\,G \ge \varepsilon]")
+
 thm14 = entry(
     "EEP05:thm14",
     title="McDiarmid's bounded difference inequality",
     location="Theorem 14, eq. 15 and 16",
     premises=[SeedInfluence(T, rho)],
     conditions=[rho > 0],
-    conclusion=Inequality(
-        exp(-2 * epsilon**2 / (T * rho**2)),
-        Phrase("P[G - E G >= epsilon]", r"\mathbb{P}[G - \mathbb{E}\,G \ge \varepsilon]"),
-    ),
+    conclusion=Inequality(exp(-2 * epsilon**2 / (T * rho**2)), DEVIATION_TAIL),
     notes=(
         "G is the loss at one point, or any function of independent parts. The paper lets each "
         "part have its own bound; take `rho` as the root mean square of those."

@@ -243,14 +243,14 @@ random_subsets = entry(
 
 # --- Section 4: remarks ---
 
+CONDITION_NUMBER = Phrase("cond(K + lam*m*I)", r"\mathrm{cond}(K + \lambda m I)")
+
 remark2 = entry(
     "PRMR02:remark2",
     title="Condition number of regularised least squares",
     location="Remark 2",
     premises=[_tikhonov],
-    conclusion=Inequality(
-        1 + kappa**2 / lam, Phrase("cond(K + lam*m*I)", r"\mathrm{cond}(K + \lambda m I)")
-    ),
+    conclusion=Inequality(1 + kappa**2 / lam, CONDITION_NUMBER),
     errata=[
         Erratum(
             "condition-number",

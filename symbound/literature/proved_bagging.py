@@ -65,15 +65,14 @@ random_subsets = entry(
     ),
 )
 
+OVERLAP_TAIL = Phrase("P[some point is in k subsets or more]", r"\mathbb{P}[\max_i n_i \ge k]")
+
 most_shared = entry(
     "symbound:overlap",
     title="How many random subsets share one point",
     premises=[subbagging, Members(T)],
     conditions=[p <= m],
-    conclusion=Inequality(
-        m * (E * T * p / (k * m)) ** k,
-        Phrase("P[some point is in k subsets or more]", r"\mathbb{P}[\max_i n_i \ge k]"),
-    ),
+    conclusion=Inequality(m * (E * T * p / (k * m)) ** k, OVERLAP_TAIL),
     notes=(
         "At a fixed `p` and `T = m/p`, the largest count grows like `log(m)/log(log(m))`. So "
         "counting the affected members cannot give the stability of order `1/m` that PRMR02 sought."

@@ -4,13 +4,16 @@ Their fit without a point draws fresh bags of the same size, where EEP05's leave
 """
 
 from functools import partial
+from typing import Any
 
-from sympy import Rational, binomial, floor, pi
+from sympy import Expr, Rational, binomial, floor, log, pi
 
 from symbound.expressions.building import sqrt
 from symbound.literature.methods import Leverage
 from symbound.literature.patterns import hypothesis
 from symbound.literature.sources import JMLR, PRINT_SEEN
+from symbound.printing.latex import to_latex
+from symbound.printing.text import to_text
 from symbound.symbols import T, W, delta, epsilon, m, p, symbol
 from symbound.theory.facts.claims import Inequality
 from symbound.theory.facts.fact import Base
@@ -44,12 +47,22 @@ _LEVERAGE = (
 )
 
 
-def _share_moved(by: str, latex: str) -> Phrase:
-    change = r"\lvert f_{D}(x) - f_{D^{\setminus i}}(x) \rvert"
-    return Phrase(
-        f"mean_i P[|f[D](x) - f[D\\i](x)| > {by}]",
-        rf"\tfrac{{1}}{{m}} {{\textstyle\sum_i}} \mathbb{{P}}[{change} > {latex}]",
-    )
+class ShareMoved(Expr):
+    """The expected share of the points whose removal moves a prediction by over ``threshold``."""
+
+    is_commutative = True
+
+    @property
+    def threshold(self) -> Expr:
+        return self.args[0]
+
+    def _sympystr(self, printer: Any) -> str:
+        return f"mean_i P[|f[D](x) - f[D\\i](x)| > {to_text(self.threshold)}]"
+
+    def _latex(self, printer: Any) -> str:
+        change = r"\lvert f_{D}(x) - f_{D^{\setminus i}}(x) \rvert"
+        threshold = to_latex(self.threshold, inline=True)
+        return rf"\tfrac{{1}}{{m}} {{\textstyle\sum_i}} \mathbb{{P}}[{change} > {threshold}]"
 
 
 thm8 = entry(
@@ -57,7 +70,7 @@ thm8 = entry(
     title="Few points move an infinite ensemble",
     location="Theorem 8",
     premises=[InfinitelyManyMembers(), *any_bounded_base],
-    conclusion=Inequality((W * C / epsilon) ** 2, _share_moved("epsilon", r"\varepsilon")),
+    conclusion=Inequality((W * C / epsilon) ** 2, ShareMoved(epsilon)),
     notes=f"It holds for every sample and test point. {_LEVERAGE}",
 )
 
@@ -67,13 +80,12 @@ thm9 = entry(
     location="Theorem 9",
     premises=[Members(T), *any_bounded_base],
     conclusion=Inequality(
-        thm8.term + delta,
-        _share_moved(
-            "epsilon + W*sqrt(2*log(4/delta)/T)", r"\varepsilon + W \sqrt{2 \log(4/\delta)/T}"
-        ),
+        (W * C / epsilon) ** 2 + delta, ShareMoved(epsilon + W * sqrt(2 * log(4 / delta) / T))
     ),
     notes=thm8.notes,
 )
+
+WORST_EPSILON = Phrase("epsilon_worst", r"\varepsilon_{\mathrm{worst}}")
 
 _marked = floor(m * delta)
 _drawn = floor(p * (1 + _marked) / m)
@@ -89,7 +101,7 @@ thm10 = entry(
     conditions=[p < m, delta < Rational(1, 2)],
     conclusion=Inequality(
         (1 - delta - 1 / m) * p / m * _hypergeometric,
-        Phrase("epsilon_worst", r"\varepsilon_{\mathrm{worst}}"),
+        WORST_EPSILON,
         status="lower",
     ),
     notes=(

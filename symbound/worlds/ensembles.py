@@ -20,7 +20,7 @@ from symbound.literature.methods import (
     WeightedBlocks,
 )
 from symbound.theory.facts.fact import Fact
-from symbound.theory.facts.properties import InfinitelyManyMembers, Members, RandomBags
+from symbound.theory.facts.properties import InfinitelyManyMembers, Members, RandomBags, Scheme
 from symbound.theory.tags import Refit
 from symbound.worlds.finite_laws import (
     ONE,
@@ -40,7 +40,7 @@ from symbound.worlds.world import NO_SEED, Fit, Learner, Seeds, remembered
 class Bags(NamedTuple):
     """Given m, ``law`` is that of the slots in one bag, and ``size`` is as in RandomBags."""
 
-    scheme: str
+    scheme: Scheme
     size: Callable[[int], int]
     law: Callable[[int], Law]
 
@@ -50,7 +50,7 @@ def subsamples(p: int) -> Bags:
     def law(m: int) -> Law:
         return [(bag, fmpq(1, comb(m, p))) for bag in combinations(range(m), p)]
 
-    return Bags("subsample", lambda m: p, law)
+    return Bags(Scheme.SUBSAMPLE, lambda m: p, law)
 
 
 def draws(count: int | None = None, keep_duplicates: bool = False) -> Bags:
@@ -59,7 +59,7 @@ def draws(count: int | None = None, keep_duplicates: bool = False) -> Bags:
         drawn = sequences(equally(m), count or m)
         return drawn if keep_duplicates else merged((tuple(sorted(set(d))), w) for d, w in drawn)
 
-    scheme = "copies" if keep_duplicates else "draws" if count else "bootstrap"
+    scheme = Scheme.COPIES if keep_duplicates else Scheme.DRAWS if count else Scheme.BOOTSTRAP
     return Bags(scheme, lambda m: count or m, law)
 
 
@@ -69,7 +69,7 @@ def coin_flips(p: int) -> Bags:
         flips = sequences([1 - fmpq(p, m), fmpq(p, m)], m)
         return [(tuple(i for i in range(m) if kept[i]), w) for kept, w in flips if w]
 
-    return Bags("bernoulli", lambda m: p, law)
+    return Bags(Scheme.BERNOULLI, lambda m: p, law)
 
 
 def leverage(points: int, one: Number, both: Number) -> sp.Expr | None:
@@ -119,7 +119,7 @@ class Bagged(Learner):
         return NO_SEED if self.members is None else Seeds(self.member_law(m), self.members)
 
     def is_defined(self, m: int) -> bool:
-        return self.bags.size(m) <= m or self.bags.scheme in ("draws", "copies")
+        return self.bags.size(m) <= m or self.bags.scheme in (Scheme.DRAWS, Scheme.COPIES)
 
     def refits(self, m: int) -> tuple[Refit, ...]:
         can_spare = _without(self.bags.law(m), [0])
@@ -160,7 +160,7 @@ def bagged(base: Learner, bags: Bags, members: int | None) -> Bagged:
             law = [(member, fmpq(len(list(same)), members)) for member, same in groupby(seed)]
         return mean_vector([(_member(base, sample, *member), share) for member, share in law])
 
-    size = "m" if bags.scheme == "bootstrap" else bags.size(0)
+    size = "m" if bags.scheme is Scheme.BOOTSTRAP else bags.size(0)
     ensemble = Bagged(
         f"the average of {members or 'infinitely many'} members on random bags ({bags.scheme}, of "
         f"size {size}), each of which is {base.name}",
@@ -189,7 +189,7 @@ class _Subbagged(Learner):
         def holding(count: int, spared: int) -> Number:
             return fmpq(comb(self.p, count), comb(m - spared, count))
 
-        bags = RandomBags(self.p, scheme="subsample")
+        bags = RandomBags(self.p, scheme=Scheme.SUBSAMPLE)
         return [bags, InfinitelyManyMembers(), *_leverages(m, holding)]
 
     def runs(self, sample: Sample, m: int, refit: Refit | None) -> Law:

@@ -18,13 +18,12 @@ from symbound.theory.facts.claims import Inequality
 from symbound.theory.facts.fact import Base, Fact, pattern_of
 from symbound.theory.facts.properties import BoundedLoss, Classifier, Lipschitz
 from symbound.theory.facts.stability import Stability
-from symbound.theory.prose import Phrase
 from symbound.theory.search.theorem import Catalogue, Theorem
 from symbound.worlds import witnesses
 from symbound.worlds.comparisons import cases, in_words
 from symbound.worlds.ensembles import draws, subsamples
 from symbound.worlds.quantities import SECOND_REMOVAL
-from symbound.worlds.results import ErratumResult
+from symbound.worlds.results import FAILS, HOLDS, REFUSES, SURVIVES, ErratumResult
 from symbound.worlds.world import World
 
 _CATALOGUE = Catalogue(THEOREMS)
@@ -106,13 +105,12 @@ def _run(example: Counterexample) -> ErratumResult:
     world = example.world()
     failure = next((case for case in cases(example.false, world) if case.fails), None)
     verdicts = [case.fails for case in cases(example.true, world)]
-    entry = "fails" if any(verdicts) else "holds" if verdicts else "refuses"
+    entry = FAILS if any(verdicts) else HOLDS if verdicts else REFUSES
+    ocr_only = any(each.consulted == OCR_ONLY for each in _having(example.key))
     if failure is None:
-        return ErratumResult(example.key, example.id, "survives", entry, None)
-    words = in_words(failure)
-    if any(each.consulted == OCR_ONLY for each in _having(example.key)):
-        words += f" {OCR_ONLY}"
-    return ErratumResult(example.key, example.id, "fails", entry, words)
+        return ErratumResult(example.key, example.id, SURVIVES, entry, None, ocr_only)
+    words = f"{in_words(failure)} {OCR_ONLY}" if ocr_only else in_words(failure)
+    return ErratumResult(example.key, example.id, FAILS, entry, words, ocr_only)
 
 
 def _example(
@@ -166,7 +164,7 @@ def _misprinted_premises() -> Iterator[Counterexample]:
 
     # The propositions mean the distance between predictions, so for them it is only a misreading.
     for id, world in witnesses.SIGN_FLIPPERS.items():
-        key = "loss-to-prediction" if ":prop" in id else "base-stable-in-loss"
+        key = "base-stable-in-loss" if _CATALOGUE[id].bounds_the_gap else "loss-to-prediction"
         yield _example(key, id, world, in_the_loss)
 
     def for_the_majority(true: Theorem) -> Theorem:
@@ -255,7 +253,7 @@ def _tempting_shortcuts() -> Iterator[Counterexample]:
     )  # fmt: skip
 
     def rerun(true: Theorem) -> Theorem:
-        second = Inequality(B * p * gamma(p) / (m - 1), Phrase(SECOND_REMOVAL, ""))
+        second = Inequality(B * p * gamma(p) / (m - 1), SECOND_REMOVAL)
         base = Base(uniform_remove(gamma(m), of="prediction"))
         bags = _CATALOGUE["EEP05:prop4.4"].premises[0]
         return variant(true, premises=[bags, base, Lipschitz(B)], conclusion=second)

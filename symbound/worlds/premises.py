@@ -7,9 +7,24 @@ from typing import Any, NamedTuple
 import sympy as sp
 from sympy.core.function import AppliedUndef
 
-from symbound.literature.methods import Mistakes, StronglyConvex
+from symbound.literature.methods import (
+    Leverage,
+    Mistakes,
+    Private,
+    ReducedLeverage,
+    Smooth,
+    StepSizes,
+    StronglyConvex,
+)
 from symbound.symbols import domain_of, m
 from symbound.theory.facts.fact import Base, Fact, Premise, is_placeholder, pattern_of
+from symbound.theory.facts.properties import (
+    BoundedLoss,
+    Lipschitz,
+    PredictionRange,
+    SecondRemoval,
+    SeedInfluence,
+)
 from symbound.theory.facts.stability import Stability
 from symbound.worlds.finite_laws import exact
 from symbound.worlds.scope import BySize, Scope
@@ -17,8 +32,20 @@ from symbound.worlds.stabilities import failures, stability
 from symbound.worlds.true_facts import Observed, facts_of, mistakes, stability_kinds
 from symbound.worlds.world import Unmeasurable, World
 
-# A fact stays true when one of these quantities is made larger.
-_CEILINGS = ("value", "largest", "constant", "width", "failure")
+# The quantities that are upper bounds: the fact stays true when one is made larger.
+_UPPER_BOUNDS: dict[type[Fact], tuple[str, ...]] = {
+    Stability: ("value", "failure"),
+    BoundedLoss: ("largest",),
+    Lipschitz: ("constant",),
+    PredictionRange: ("width",),
+    SeedInfluence: ("value",),
+    SecondRemoval: ("value",),
+    StepSizes: ("largest",),
+    Smooth: ("constant",),
+    Private: ("failure",),
+    Leverage: ("value",),
+    ReducedLeverage: ("value",),
+}
 _FAILURES_TRIED = 2
 
 Tags = tuple[tuple[str, Any], ...]
@@ -69,7 +96,9 @@ def _extended(
 
 def _relation(fact: Fact, name: str) -> Any:
     """How a world's quantity must compare with a premise's."""
-    return sp.Ge if type(fact) is StronglyConvex else sp.Le if name in _CEILINGS else sp.Eq
+    if type(fact) is StronglyConvex:
+        return sp.Ge
+    return sp.Le if name in _UPPER_BOUNDS.get(type(fact), ()) else sp.Eq
 
 
 def _loosened(amount: Any) -> Any:

@@ -1,6 +1,5 @@
 """The quantities that an Inequality only names, found by that name."""
 
-import re
 from bisect import bisect_left
 from collections import Counter
 from collections.abc import Callable
@@ -11,9 +10,13 @@ from math import comb
 import sympy as sp
 from flint import fmpq
 
-from symbound.parsing.conversion import to_expression
+from symbound.literature.eep05_randomised import DEVIATION_TAIL
+from symbound.literature.prmr02 import CONDITION_NUMBER
+from symbound.literature.proved_bagging import OVERLAP_TAIL
+from symbound.literature.sbw24 import WORST_EPSILON, ShareMoved
 from symbound.symbols import delta, epsilon, k
 from symbound.theory.facts.properties import RandomBags, Scheme
+from symbound.theory.prose import Phrase
 from symbound.theory.tags import Of, Perturbation, Refit
 from symbound.worlds.ensembles import Bagged
 from symbound.worlds.finite_laws import ONE, ZERO, Law, Number, mean, merged, rational
@@ -25,17 +28,17 @@ from symbound.worlds.world import Unmeasurable, World, remembered
 
 # The quantity, and the bound on it that would say nothing.
 Measured = tuple[Number, Number]
-SECOND_REMOVAL = "the change of the mean loss when a second point is removed"
+
+# No theorem bounds this one. A false statement in the counterexamples does.
+SECOND_REMOVAL = Phrase("the change of the mean loss when a second point is removed", "")
 
 
 def measure(quantity: sp.Expr, world: World, scope: Scope) -> Measured:
-    for pattern, function in _BY_NAME.items():
-        if found := re.fullmatch(pattern, _text(quantity)):
-            return function(world, scope, *map(_formula, found.groups()))
-    raise Unmeasurable
-
-
-_text, _formula = cache(str), cache(to_expression)
+    if isinstance(quantity, ShareMoved):
+        return _share_moved(world, scope, quantity.threshold)
+    if quantity not in _MEASURES:
+        raise Unmeasurable
+    return _MEASURES[quantity](world, scope)
 
 
 def chance_above(law: Law, threshold: sp.Expr, scope: Scope) -> Number:
@@ -44,7 +47,7 @@ def chance_above(law: Law, threshold: sp.Expr, scope: Scope) -> Number:
     return sum((chance for _, chance in law[first:]), ZERO)
 
 
-def _seed_deviation(world: World, scope: Scope) -> Measured:
+def _deviation_tail(world: World, scope: Scope) -> Measured:
     if not scope.number(epsilon).is_Rational:
         raise Unmeasurable
     level = rational(scope.number(epsilon))
@@ -64,10 +67,10 @@ def _centred_losses(world: World) -> list[Law]:
     ]
 
 
-def _share_moved(world: World, scope: Scope, by: sp.Expr) -> Measured:
-    if not scope.is_below(by, world.reach(Of.PREDICTION)):
+def _share_moved(world: World, scope: Scope, threshold: sp.Expr) -> Measured:
+    if not scope.is_below(threshold, world.reach(Of.PREDICTION)):
         return ZERO, ZERO
-    return max(chance_above(law, by, scope) for law in _moves_on_fresh_bags(world)), ONE
+    return max(chance_above(law, threshold, scope) for law in _moves_on_fresh_bags(world)), ONE
 
 
 @remembered
@@ -83,7 +86,7 @@ def _moves_on_fresh_bags(world: World) -> list[Law]:
     return laws
 
 
-def _most_shared(world: World, scope: Scope) -> Measured:
+def _overlap_tail(world: World, scope: Scope) -> Measured:
     if not isinstance(world.learner, Bagged) or world.learner.members is None:
         raise Unmeasurable
     count = int(scope.number(k))
@@ -137,11 +140,10 @@ def _largest_move(m: int, p: int, up: int, down: int) -> Number:
     return min(gains) / (1 - held)
 
 
-_BY_NAME: dict[str, Callable[..., Measured]] = {
-    re.escape("P[G - E G >= epsilon]"): _seed_deviation,
-    re.escape(r"mean_i P[|f[D](x) - f[D\i](x)| > ") + r"(.*)\]": _share_moved,
-    re.escape("P[some point is in k subsets or more]"): _most_shared,
-    re.escape("cond(K + lam*m*I)"): _condition_number,
-    re.escape(SECOND_REMOVAL): _second_removal,
-    "epsilon_worst": _worst_epsilon,
+_MEASURES: dict[Phrase, Callable[[World, Scope], Measured]] = {
+    DEVIATION_TAIL: _deviation_tail,
+    OVERLAP_TAIL: _overlap_tail,
+    CONDITION_NUMBER: _condition_number,
+    SECOND_REMOVAL: _second_removal,
+    WORST_EPSILON: _worst_epsilon,
 }

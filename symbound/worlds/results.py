@@ -1,7 +1,7 @@
 """What a check found."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from math import isfinite
 from textwrap import fill
 from typing import Any
@@ -12,6 +12,7 @@ from symbound.render.explanation import UNREVIEWED
 from symbound.theory.prose import listed
 
 NO_COUNTEREXAMPLE, REFUTED, NOT_EXERCISED = "no counterexample", "refuted", "not exercised"
+FAILS, SURVIVES, HOLDS, REFUSES = "fails", "survives", "holds", "refuses"
 CAVEAT = "This is evidence, not proof."
 
 
@@ -33,17 +34,23 @@ class CheckResult:
 
 @dataclass(frozen=True)
 class ErratumResult:
-    """In one world, the ``printed`` form "fails", and the ``entry`` "holds" or "refuses" it."""
+    """What became of a false statement, and of the catalogue's own, in the counterexample's world.
+
+    ``printed`` is the false one, which "fails" or "survives". ``entry`` is ours, which "holds",
+    "fails", or "refuses" because a premise is missing. ``ocr_only`` says that the paper was read
+    in an OCR transcription alone.
+    """
 
     key: str
     id: str
     printed: str
     entry: str
     counterexample: str | None
+    ocr_only: bool = field(default=False, repr=False)
 
     @property
     def confirmed(self) -> bool:
-        return self.printed == "fails" and self.entry != "fails"
+        return self.printed == FAILS and self.entry != FAILS
 
 
 @dataclass(frozen=True, repr=False)
@@ -86,6 +93,8 @@ class CheckReport:
         for result in data["results"]:
             if not isfinite(result["closest_ratio"] or 0):
                 result["closest_ratio"] = None
+        for erratum in data["errata"]:
+            del erratum["ocr_only"]  # the counterexample says it in words
         lists = {name: list(data[name]) for name in ("results", "errata")}
         return {"ok": self.ok, **data, **lists, "note": CAVEAT}
 
@@ -110,9 +119,7 @@ class CheckReport:
             blocks.append(
                 _table(("false form", "statement", "that form", "the entry"), rows, "<<<<")
             )
-            if unseen := dict.fromkeys(
-                x.id for x in self.errata if OCR_ONLY in str(x.counterexample)
-            ):
+            if unseen := dict.fromkeys(each.id for each in self.errata if each.ocr_only):
                 blocks.append(fill(f"{listed(unseen)}: {OCR_ONLY}", 100, break_on_hyphens=False))
             blocks.append(UNREVIEWED)
         outcomes = [result.outcome for result in self]

@@ -1,4 +1,9 @@
-"""What a theorem may conclude about the gap between the risk and an observed error."""
+"""What a theorem may conclude, other than a stability.
+
+The gap is the risk minus an observed error: the training, leave-one-out or hold-out error. A Gap
+bounds the gap itself, a Tail the probability that it is large, and a SecondMoment its mean square.
+An Inequality bounds anything else.
+"""
 
 from dataclasses import dataclass, field
 from typing import Any
@@ -11,12 +16,8 @@ from symbound.theory.facts.fact import Fact, tag
 from symbound.theory.prose import Phrase
 from symbound.theory.tags import SAME, Error, Guarantee, Predictor, Refit, Status
 
-_RISK = sp.Symbol("R_gen")
-_OBSERVED = {
-    Error.EMP: sp.Symbol("R_emp"),
-    Error.LOO: sp.Symbol("R_loo"),
-    Error.HOLDOUT: sp.Symbol("R_test"),
-}
+# The subscript of R for each observed error.
+_SUBSCRIPTS = {Error.EMP: "emp", Error.LOO: "loo", Error.HOLDOUT: "test"}
 
 
 @dataclass(frozen=True)
@@ -42,9 +43,14 @@ class Claim(Fact):
         return self.error.meaning + (f", {self.refit.meaning}" if self.refit else "")
 
     def _gap(self, template: str = "{}", latex: str = "{}") -> Phrase:
-        observed = _OBSERVED[self.error].name
-        in_latex = rf"R_{{\mathrm{{gen}}}} - R_{{\mathrm{{{observed[2:]}}}}}"
-        return Phrase(template.format(f"R_gen - {observed}"), latex.format(in_latex))
+        """The gap, set in the ``{}`` of a template for text and of one for LaTeX."""
+        subscript = _SUBSCRIPTS[self.error]
+        in_latex = rf"R_{{\mathrm{{gen}}}} - R_{{\mathrm{{{subscript}}}}}"
+        return Phrase(template.format(f"R_gen - R_{subscript}"), latex.format(in_latex))
+
+
+def _for_predictor(predictor: Predictor) -> str:
+    return ", for the loss averaged over the seed" if predictor is Predictor.SEED_MEAN else ""
 
 
 @dataclass(frozen=True)
@@ -58,7 +64,7 @@ class Gap(Claim):
     predictor: Any = tag(Predictor, Predictor.TRAINED)
 
     def describe(self) -> str:
-        mean = ", for the loss averaged over the seed" if self.predictor == "seed_mean" else ""
+        mean = _for_predictor(self.predictor)
         return f"a bound in {self.guarantee} against the {self.against}{mean}"
 
     @property
@@ -68,7 +74,7 @@ class Gap(Claim):
         elif self.predictor is Predictor.SEED_MEAN:
             left = self._gap("E_r[{}]", r"\mathbb{{E}}_r[{}]")
         else:
-            left = _RISK - _OBSERVED[self.error]
+            left = sp.Symbol("R_gen") - sp.Symbol(f"R_{_SUBSCRIPTS[self.error]}")
         return sp.Le(left, self.value, evaluate=False)
 
 
@@ -81,7 +87,7 @@ class Tail(Claim):
     predictor: Any = tag(Predictor, Predictor.TRAINED)
 
     def describe(self) -> str:
-        mean = ", for the loss averaged over the seed" if self.predictor == "seed_mean" else ""
+        mean = _for_predictor(self.predictor)
         return f"a tail bound against the {self.against}{mean}"
 
     @property
@@ -108,7 +114,11 @@ class SecondMoment(Claim):
 
 @dataclass(frozen=True)
 class Inequality(Fact):
-    """Any other bound: ``value`` lies above or below a quantity that is only named."""
+    """A bound on something other than the gap or a stability, such as a condition number.
+
+    ``quantity`` stands for that thing in print, and has no formula. It is a Phrase, or a node of
+    its own if it has arguments. ``status`` says whether ``value`` lies above it or below.
+    """
 
     value: sp.Expr
     quantity: sp.Expr
