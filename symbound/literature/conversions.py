@@ -1,4 +1,7 @@
-"""Conversions between kinds of fact. Each shows in a derivation with its constant."""
+"""Conversions between kinds of fact, such as from removing a point to replacing one.
+
+They are theorems like any other, so a derivation shows each as a step, with the constant it costs.
+"""
 
 from functools import partial
 

@@ -1,4 +1,9 @@
-"""Facts that name a method. Algorithms supply them, and theorems make stabilities of them."""
+"""Facts that name a method, such as nearest neighbours or gradient descent.
+
+An algorithm supplies such a fact, and a theorem that has it as a premise concludes a stability or
+a bound. ``wording`` is the clause that explanations print. A fact that only one paper needs may
+as well be declared in that paper's module.
+"""
 
 from dataclasses import dataclass
 from typing import Any

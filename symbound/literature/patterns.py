@@ -43,7 +43,7 @@ def uniform_replace(value: sp.Expr, **tags: Any) -> Stability:
 
 
 def uniform_remove_any_refit(value: sp.Expr, **tags: Any) -> Stability:
-    """For a training-error bound, removal is only a device of the proof, so any refit will do."""
+    """Uniform stability under any refit, which is enough where no leave-one-out error appears."""
     return uniform_remove(value, refit=ANY, **tags)
 
 

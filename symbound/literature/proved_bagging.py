@@ -37,7 +37,10 @@ _stable_base = Base(uniform_replace(alpha(m), of="prediction"))
 
 
 def _given_subsets(usage: Expr, chance: Expr) -> Expr:
-    """``usage`` bounds the sum, over the points, of the squared share of subsets that hold each."""
+    """McDiarmid's bound on the gap for given subsets, which fails with probability ``chance``.
+
+    ``usage`` bounds the sum, over the points, of the squared share of subsets that hold each.
+    """
     mean = B * alpha(p) * p / m
     squares = M**2 / m + 4 * M * mean + 4 * (B * alpha(p)) ** 2 * usage
     return mean + sqrt(squares * log(1 / chance) / 2)

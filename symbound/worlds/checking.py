@@ -1,4 +1,9 @@
-"""Test theorems against structured worlds, exhaustive families, and a seeded search."""
+"""The search for a counterexample to each theorem.
+
+A theorem is first compared with every world of the search space. A world is hard if the truth
+comes close to the bound there. In the hardest, each premise in turn is given larger constants.
+The hardest lookup tables are then changed one entry at a time, to make them harder still.
+"""
 
 from collections.abc import Iterable, Iterator
 from itertools import chain, product
@@ -13,9 +18,8 @@ from symbound.literature import THEOREMS
 from symbound.parsing.conversion import to_expression
 from symbound.progress import track
 from symbound.theory.search.theorem import Catalogue, Theorem
-from symbound.worlds.comparisons import Comparison, cases, in_words
-from symbound.worlds.errata import check_errata
-from symbound.worlds.families import worlds
+from symbound.worlds.comparisons import Comparison, comparisons, in_words
+from symbound.worlds.counterexamples import check_errata
 from symbound.worlds.lookup_learners import LookupLearner
 from symbound.worlds.results import (
     NO_COUNTEREXAMPLE,
@@ -24,8 +28,9 @@ from symbound.worlds.results import (
     CheckReport,
     CheckResult,
 )
+from symbound.worlds.search_space import worlds
 
-# How many of a theorem's hardest worlds a search starts from, and how many steps it takes.
+# By ``thorough``: how many of the hardest worlds a search starts from, and its number of steps.
 _SEARCH = {False: (2, 8), True: (6, 100)}
 
 
@@ -61,16 +66,15 @@ def check(
 def _result(theorem: Theorem, seed: int, thorough: bool, shrink: sp.Expr) -> CheckResult:
     if not theorem.premises and not theorem.bounds_the_gap:
         return CheckResult(theorem.id, NOT_EXERCISED, reason="a definition claims nothing.")
-    for each in theorem.conditions:
-        if each.condition is None:
-            return CheckResult(theorem.id, NOT_EXERCISED, reason=f"no world can test that {each}.")
+    if worded := [each for each in theorem.conditions if each.condition is None]:
+        return CheckResult(theorem.id, NOT_EXERCISED, reason=f"no world can test that {worded[0]}.")
     count, closest, applies = 0, 0.0, False
-    for case in _all_cases(theorem, seed, thorough, shrink):
+    for each in _all_comparisons(theorem, seed, thorough, shrink):
         applies = True
-        if not case.vacuous:
-            count, closest = count + 1, max(closest, case.ratio)
-        if case.fails:
-            return CheckResult(theorem.id, REFUTED, count, closest, in_words(case))
+        if not each.vacuous:
+            count, closest = count + 1, max(closest, each.ratio)
+        if each.fails:
+            return CheckResult(theorem.id, REFUTED, count, closest, in_words(each))
     if count:
         return CheckResult(theorem.id, NO_COUNTEREXAMPLE, count, min(closest, 1.0))
     reason = (
@@ -81,19 +85,19 @@ def _result(theorem: Theorem, seed: int, thorough: bool, shrink: sp.Expr) -> Che
     return CheckResult(theorem.id, NOT_EXERCISED, reason=reason)
 
 
-def _all_cases(
+def _all_comparisons(
     theorem: Theorem, seed: int, thorough: bool, shrink: sp.Expr
 ) -> Iterator[Comparison]:
     met = []
     for world, table in worlds(seed, thorough):
-        if found := list(cases(theorem, world, shrink)):
+        if found := list(comparisons(theorem, world, shrink)):
             yield from found
             met.append((_hardness(found), world, table))
     met.sort(key=lambda each: -each[0])
     count, steps = _SEARCH[thorough]
     # A premise stays true with a larger constant, and so must the conclusion.
     for (_, world, _), premise in product(met[:count], theorem.premises):
-        yield from (case for case in cases(theorem, world, shrink, premise) if case.fails)
+        yield from (each for each in comparisons(theorem, world, shrink, premise) if each.fails)
     random = Random(f"{seed} {theorem.id}")
     for hardness, table in [(hardness, table) for hardness, _, table in met if table][:count]:
         yield from chain.from_iterable(_climb(theorem, table, hardness, steps, random, shrink))
@@ -107,14 +111,14 @@ def _climb(
     random: Random,
     shrink: sp.Expr,
 ) -> Iterator[list[Comparison]]:
-    """Change one entry at a time, and keep each change that leaves the bound no more room."""
+    """Change one entry at a time, and keep each change that makes the world no easier."""
     for _ in range(steps):
         trial = table.mutated(random)
-        found = list(cases(theorem, trial.world(), shrink))
+        found = list(comparisons(theorem, trial.world(), shrink))
         yield found
         if _hardness(found) >= hardness:
             table, hardness = trial, _hardness(found)
 
 
 def _hardness(found: Iterable[Comparison]) -> float:
-    return max((case.ratio for case in found), default=0.0)
+    return max((each.ratio for each in found), default=0.0)

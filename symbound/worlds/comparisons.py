@@ -1,4 +1,9 @@
-"""One theorem against one world: what it claims there, what is true, and the two in words."""
+"""One theorem in one world: the bound that it claims there, beside the true value.
+
+The world's own constants fill the premises, in each way that they can. A symbol that is then still
+free, such as ``delta``, means "for every value", so a few values are tried. Each choice that meets
+the theorem's conditions gives one Comparison. What a report counts as a case is one of these.
+"""
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
@@ -18,31 +23,44 @@ from symbound.theory.facts.stability import Stability
 from symbound.theory.prose import plain
 from symbound.theory.search.theorem import Theorem
 from symbound.theory.tags import ANY, Error, Guarantee, Notion, Of, Predictor, Refit, Status
-from symbound.worlds import quantities
-from symbound.worlds.finite_laws import ONE, Law, Number, exact, exceeded, mean, merged, rational
+from symbound.worlds.finite_laws import (
+    ONE,
+    Law,
+    Number,
+    mean,
+    merged,
+    to_fmpq,
+    to_sympy,
+    upper_quantile,
+)
 from symbound.worlds.gaps import family_gap_law, gap_law
-from symbound.worlds.premises import Binding, Tags, bindings
-from symbound.worlds.quantities import Measured, chance_above
-from symbound.worlds.scope import Scope
+from symbound.worlds.measured_facts import SampleDependent, facts_of
+from symbound.worlds.named_quantities import Measured, chance_above, measure
+from symbound.worlds.premises import Match, Tags, matches
 from symbound.worlds.stabilities import stability
-from symbound.worlds.true_facts import Observed, facts_of
-from symbound.worlds.world import Unmeasurable, World, remembered
+from symbound.worlds.valuation import Valuation
+from symbound.worlds.world import Unmeasurable, World, cached_on_instance
 
+# The values that are tried for a symbol that no premise names.
 _CHANCES = [sp.Rational(n, 100) for n in (90, 49, 24, 10, 1)]
-_SHARES = [fmpq(n, 100) for n in (5, 12, 24, 33, 49, 74, 99)]
+_SHARES_OF_RANGE = [fmpq(n, 100) for n in (5, 12, 24, 33, 49, 74, 99)]  # for epsilon
 _COUNTS = [sp.Integer(n) for n in (1, 2, 3, 4, 6, 8, 10, 12)]
 _REALS = [sp.Rational(n, 10) for n in (1, 5, 10, 30)]
-_STEPS_TRIED = 6
+_STEPS_TRIED = 6  # of the gap's quantile, for delta
 _MOST_CHOICES = 200  # of the free symbols together, in one world
 
 
 class Comparison(NamedTuple):
-    """A case is vacuous if the claim would hold for any learner with the same range of values."""
+    """A ``bound``, which is ``formula`` at ``valuation``, and the ``truth`` that it is about.
+
+    It ``fails`` only if the truth is provably on the wrong side. It is ``vacuous`` if the claim
+    would hold for any learner with the same range of values.
+    """
 
     world: World
     claim: Fact
     formula: sp.Expr
-    scope: Scope
+    valuation: Valuation
     truth: Number
     bound: float
     fails: bool
@@ -50,71 +68,55 @@ class Comparison(NamedTuple):
 
     @property
     def ratio(self) -> float:
-        """How much of the room that the bound allows is used: more than 1 is a counterexample."""
+        """Truth over bound, or the inverse for a lower bound. Above 1 is a counterexample."""
         used, room = float(self.truth), self.bound
         if _is_lower(self.claim):
             used, room = room, used
         return used / room if room > 0 and used > 0 else float("inf") if self.fails else 0.0
 
 
-def cases(
+def comparisons(
     theorem: Theorem, world: World, shrink: sp.Expr = sp.S.One, loose: Premise | None = None
 ) -> Iterator[Comparison]:
-    """A case for each way to meet the premises, and for a few values of each symbol left free."""
-    formula, symbols = _formula(theorem, shrink)
+    """A comparison for each way to meet the premises, and a few values of each free symbol.
+
+    ``shrink`` tightens the bound by that factor. The ``loose`` premise gets constants that are
+    larger than they need be.
+    """
+    formula, symbols = _bound_and_symbols(theorem, shrink)
     conditions = [each.condition for each in theorem.conditions]
     seen = set()
-    for binding in bindings(theorem.premises, world, loose):
-        claim = _claim(theorem.conclusion, binding.tags, world.loss.description)
-        if not _is_definite(claim):
+    for met in matches(theorem.premises, world, loose):
+        claim = _claim(theorem.conclusion, met.tags, world.loss.description)
+        if not _is_measurable(claim):
             continue
-        free = [symbol for symbol in symbols if symbol not in binding.scope.values]
+        free = [symbol for symbol in symbols if symbol not in met.valuation.values]
         try:
-            gaps = _gaps_of(claim, world, binding)
-            law = _law(world, gaps) if gaps else []
-            grids = [_grid(symbol, claim, world, gaps) for symbol in free]
+            gap_kind = _gap_kind(claim, world, met)
+            law = _law_of(world, gap_kind) if gap_kind else []
+            grids = [_values_to_try(symbol, claim, world, gap_kind) for symbol in free]
         except Unmeasurable:
             continue
         for values in islice(product(*grids), _MOST_CHOICES):
-            scope = binding.scope.including(dict(zip(free, values, strict=True)))
+            valuation = met.valuation.including(dict(zip(free, values, strict=True)))
             try:
-                scope, given = _at_the_worst_sample(claim, formula, scope, law)
-                if not all(map(scope.holds, (*binding.needs, *conditions))):
+                valuation, given = _at_the_worst_sample(claim, formula, valuation, law)
+                if not all(map(valuation.holds, (*met.needs, *conditions))):
                     continue
-                key = *claim.tags.values(), values, *_constants(claim, formula, scope)
+                key = *claim.tags.values(), values, *_constants(claim, formula, valuation)
                 if key not in seen:
                     seen.add(key)
-                    measured = _measured(claim, world, scope, given)
-                    yield _judged(world, claim, formula, scope, *measured)
+                    measured = _measured(claim, world, valuation, given)
+                    yield _comparison(world, claim, formula, valuation, *measured)
             except Unmeasurable:
                 continue
 
 
-def _is_definite(claim: Fact) -> bool:
-    """Whether the conclusion says one thing, which is the thing that a world would measure."""
-    if any(tag is ANY or isinstance(tag, tuple) for tag in claim.tags.values()):
-        return False
-    if isinstance(claim, Claim):
-        guarantee = claim.tags.get("guarantee", Guarantee.EXPECTATION)
-        return guarantee is not None and type(claim) in (Gap, Tail, SecondMoment)
-    if isinstance(claim, Inequality):
-        return type(claim) is Inequality and claim.status in (Status.UPPER, Status.LOWER)
-    return type(claim) is Stability or not isinstance(claim, Stability)
-
-
-def _constants(claim: Fact, formula: sp.Expr, scope: Scope) -> Iterator[sp.Expr | None]:
-    """All that the premises put into the claim: into its bound, and into the event it bounds."""
-    yield scope.values.get(delta)
-    for part in (formula, *(getattr(claim, name, sp.S.Zero) for name in ("threshold", "failure"))):
-        yield from scope.resolved(part)[1].values()
-
-
-def _is_lower(claim: Fact) -> bool:
-    return isinstance(claim, Inequality) and claim.status is Status.LOWER
+# --- What the theorem claims ---
 
 
 @lru_cache(maxsize=256)
-def _formula(theorem: Theorem, shrink: sp.Expr) -> tuple[sp.Expr, list[sp.Symbol]]:
+def _bound_and_symbols(theorem: Theorem, shrink: sp.Expr) -> tuple[sp.Expr, list[sp.Symbol]]:
     """The bound to test, and all the symbols of the statement."""
     claim = theorem.conclusion
     parts: list[Any] = [
@@ -129,14 +131,41 @@ def _formula(theorem: Theorem, shrink: sp.Expr) -> tuple[sp.Expr, list[sp.Symbol
 
 @lru_cache(maxsize=4096)
 def _claim(conclusion: Fact, tags: Tags, loss: Any) -> Fact:
+    """The conclusion, with the tags that it inherits from the premises."""
     claim = conclusion.substituted({}, dict(tags) | {"loss": loss})
     if isinstance(claim, Stability) and claim.notion in (Notion.HYPOTHESIS, Notion.POINTWISE):
         return replace(claim, failure=0)  # a mean over all samples excepts none
     return claim
 
 
-class _Gaps(NamedTuple):
-    """Which gap a claim is about."""
+def _is_measurable(claim: Fact) -> bool:
+    """Whether the conclusion has no choice of tags, and is not of a user's own subclass."""
+    if any(tag is ANY or isinstance(tag, tuple) for tag in claim.tags.values()):
+        return False
+    if isinstance(claim, Claim):
+        guarantee = claim.tags.get("guarantee", Guarantee.EXPECTATION)
+        return guarantee is not None and type(claim) in (Gap, Tail, SecondMoment)
+    if isinstance(claim, Inequality):
+        return type(claim) is Inequality and claim.status in (Status.UPPER, Status.LOWER)
+    return type(claim) is Stability or not isinstance(claim, Stability)
+
+
+def _is_lower(claim: Fact) -> bool:
+    return isinstance(claim, Inequality) and claim.status is Status.LOWER
+
+
+def _constants(claim: Fact, formula: sp.Expr, valuation: Valuation) -> Iterator[sp.Expr | None]:
+    """The numbers in the bound and in the event that it bounds, which tell repeats apart."""
+    yield valuation.values.get(delta)
+    for part in (formula, *(getattr(claim, name, sp.S.Zero) for name in ("threshold", "failure"))):
+        yield from valuation.resolved(part)[1].values()
+
+
+# --- Which gap, and at which values of the free symbols ---
+
+
+class _GapKind(NamedTuple):
+    """Which gap a claim is about. That of a family is the largest among its learners."""
 
     error: Error
     refit: Refit | None
@@ -144,32 +173,38 @@ class _Gaps(NamedTuple):
     of_a_family: bool
 
 
-def _gaps_of(claim: Fact, world: World, binding: Binding) -> _Gaps | None:
+def _gap_kind(claim: Fact, world: World, met: Match) -> _GapKind | None:
     if not isinstance(claim, Claim):
         return None
     seed_mean = claim.tags.get("predictor") is Predictor.SEED_MEAN and not world.is_deterministic
-    return _Gaps(claim.error, claim.refit, seed_mean, Family in map(type, binding.facts))
+    return _GapKind(claim.error, claim.refit, seed_mean, Family in map(type, met.facts))
 
 
-def _law(world: World, gaps: _Gaps) -> Law:
-    law = family_gap_law if gaps.of_a_family else gap_law
-    return law(world, gaps.error, gaps.refit, gaps.seed_mean)
+def _law_of(world: World, gap_kind: _GapKind) -> Law:
+    law = family_gap_law if gap_kind.of_a_family else gap_law
+    return law(world, gap_kind.error, gap_kind.refit, gap_kind.seed_mean)
 
 
-def _grid(symbol: sp.Symbol, claim: Fact, world: World, gaps: _Gaps | None) -> Sequence[sp.Expr]:
-    if symbol == delta and isinstance(claim, Gap) and gaps:
-        return _telling_deltas(world, gaps)
+def _values_to_try(
+    symbol: sp.Symbol, claim: Fact, world: World, gap_kind: _GapKind | None
+) -> Sequence[sp.Expr]:
+    if symbol == delta and isinstance(claim, Gap) and gap_kind:
+        return _hardest_deltas(world, gap_kind)
     if symbol == epsilon:
-        scale = world.span(Of.LOSS) if gaps else world.reach(Of.LOSS) or world.reach(Of.PREDICTION)
-        return [exact(share * scale) for share in _SHARES if scale]
+        scale = (
+            world.largest_gap(Of.LOSS)
+            if gap_kind
+            else world.largest_change(Of.LOSS) or world.largest_change(Of.PREDICTION)
+        )
+        return [to_sympy(share * scale) for share in _SHARES_OF_RANGE if scale]
     domain = domain_of(symbol.name)
     return _COUNTS if domain.integer else _CHANCES if domain.high == 1 else _REALS
 
 
-@remembered
-def _telling_deltas(world: World, gaps: _Gaps) -> list[sp.Expr]:
-    """Chances just below those at which the quantile steps down: there a bound has least room."""
-    tails = accumulate(chance for gap, chance in reversed(_law(world, gaps)) if gap > 0)
+@cached_on_instance
+def _hardest_deltas(world: World, gap_kind: _GapKind) -> list[sp.Expr]:
+    """Values of delta just below the steps of the gap's quantile, where a bound is tightest."""
+    tails = accumulate(chance for gap, chance in reversed(_law_of(world, gap_kind)) if gap > 0)
     steps = [float(tail) for tail in tails if float(tail) > 1e-30]
     stride = -(-len(steps) // _STEPS_TRIED) or 1
     chosen = [*steps[:1], *steps[::-stride], *[s for s in steps if s < 0.2][-1:]]
@@ -178,83 +213,104 @@ def _telling_deltas(world: World, gaps: _Gaps) -> list[sp.Expr]:
 
 
 def _at_the_worst_sample(
-    claim: Fact, formula: sp.Expr, scope: Scope, law: Law
-) -> tuple[Scope, Law]:
-    """For a bound that varies with the sample: the one at the excess's quantile, and its gap."""
-    observed = {s: value for s, value in scope.values.items() if isinstance(value, Observed)}
+    claim: Fact, formula: sp.Expr, valuation: Valuation, law: Law
+) -> tuple[Valuation, Law]:
+    """Reduce a bound that depends on the sample, as on its mistakes, to one sample.
+
+    The claim is that gap minus bound is positive with probability at most delta. So the sample
+    that decides it is the one at that quantile of the difference. Other bounds pass unchanged.
+    """
+    observed = {
+        s: value for s, value in valuation.values.items() if isinstance(value, SampleDependent)
+    }
     if not observed:
-        return scope, law
+        return valuation, law
     if not (isinstance(claim, Gap) and claim.guarantee is Guarantee.PROBABILITY):
         raise Unmeasurable
 
-    def at(gap: Number) -> Scope:
-        return scope.including({s: exact(value.at(gap)) for s, value in observed.items()})
+    def at(gap: Number) -> Valuation:
+        return valuation.including({s: to_sympy(value.at(gap)) for s, value in observed.items()})
 
     excesses = merged(((float(gap) - at(gap).enclosure(formula)[1], gap), w) for gap, w in law)
-    _, gap = exceeded(excesses, rational(scope.values[delta]))
+    _, gap = upper_quantile(excesses, to_fmpq(valuation.values[delta]))
     return at(gap), [(gap, ONE)]
 
 
-def _of_the_gap(claim: Claim, world: World, scope: Scope, law: Law) -> Measured:
-    span = world.span(Of.LOSS)
-    match claim:
-        case Gap(guarantee=Guarantee.EXPECTATION):
-            return mean(law), span
-        case Gap():
-            return exceeded(law, rational(scope.values[delta])), span
-        case Tail():
-            sizes = merged((abs(gap), chance) for gap, chance in law) if claim.two_sided else law
-            possible = scope.is_below(claim.threshold, span)
-            return chance_above(sizes, claim.threshold, scope), int(possible)
-        case SecondMoment():
-            return mean((gap**2, chance) for gap, chance in law), span**2
-    raise Unmeasurable
+# --- What is true ---
 
 
-def _measured(claim: Fact, world: World, scope: Scope, law: Law) -> Measured:
+def _measured(claim: Fact, world: World, valuation: Valuation, law: Law) -> Measured:
+    """The true value of what the claim bounds, and the trivial bound on it."""
     if isinstance(claim, Claim):
-        return _of_the_gap(claim, world, scope, law)
+        return _measured_gap(claim, world, valuation, law)
     if isinstance(claim, Inequality):
-        return quantities.measure(claim.quantity, world, scope)
+        return measure(claim.quantity, world, valuation)
     if isinstance(claim, Stability):
-        failure = claim.failure if claim.failure.is_Rational else scope.number(claim.failure)
+        failure = claim.failure if claim.failure.is_Rational else valuation.number(claim.failure)
         if not failure.is_Rational or failure.p >= failure.q:
             raise Unmeasurable
-        return stability(world, claim, failure.p and rational(failure)), world.reach(claim.of)
+        truth = stability(world, claim, failure.p and to_fmpq(failure))
+        return truth, world.largest_change(claim.of)
     for fact in facts_of(world, type(claim)):
-        mine, wanted = (_others(each.quantities, scope) for each in (fact, claim))
+        mine, wanted = (_other_quantities(each.quantities, valuation) for each in (fact, claim))
         if fact.tags == claim.tags and mine == wanted:
-            return fact.quantities["value"], world.reach(Of.LOSS) if fact.bounded else sp.oo
+            trivial = world.largest_change(Of.LOSS) if fact.bounded else sp.oo
+            return fact.quantities["value"], trivial
     raise Unmeasurable
 
 
-def _others(amounts: Mapping[str, sp.Expr], scope: Scope) -> list[sp.Expr]:
-    return [scope.number(amount) for name, amount in amounts.items() if name != "value"]
+def _measured_gap(claim: Claim, world: World, valuation: Valuation, law: Law) -> Measured:
+    largest_gap = world.largest_gap(Of.LOSS)
+    match claim:
+        case Gap(guarantee=Guarantee.EXPECTATION):
+            return mean(law), largest_gap
+        case Gap():
+            return upper_quantile(law, to_fmpq(valuation.values[delta])), largest_gap
+        case Tail():
+            sizes = merged((abs(gap), chance) for gap, chance in law) if claim.two_sided else law
+            possible = valuation.is_below(claim.threshold, largest_gap)
+            return chance_above(sizes, claim.threshold, valuation), int(possible)
+        case SecondMoment():
+            return mean((gap**2, chance) for gap, chance in law), largest_gap**2
+    raise Unmeasurable
 
 
-def _judged(
-    world: World, claim: Fact, formula: sp.Expr, scope: Scope, truth: Number, trivial: Number
+def _other_quantities(amounts: Mapping[str, sp.Expr], valuation: Valuation) -> list[sp.Expr]:
+    return [valuation.number(amount) for name, amount in amounts.items() if name != "value"]
+
+
+def _comparison(
+    world: World,
+    claim: Fact,
+    formula: sp.Expr,
+    valuation: Valuation,
+    truth: Number,
+    trivial: Number,
 ) -> Comparison:
-    beats = scope.is_above if _is_lower(claim) else scope.is_below
+    beats = valuation.is_above if _is_lower(claim) else valuation.is_below
     fails = beats(formula, truth)
     vacuous = not (fails or trivial is sp.oo or beats(formula, trivial))
     return Comparison(
-        world, claim, formula, scope, truth, scope.enclosure(formula)[1], fails, vacuous
+        world, claim, formula, valuation, truth, valuation.enclosure(formula)[1], fails, vacuous
     )
 
 
-def in_words(case: Comparison) -> str:
-    values = case.scope.resolved(case.formula)[1] | dict(case.scope.values)
-    others = [f"{s} = {_number(values[s])}" for s in sorted(values, key=str) if s != m]
-    where = ", ".join([f"m = {case.world.m}", *others])
-    bound = f"{case.bound:.4g}"
-    if bound == f"{float(case.truth):.4g}":
-        bound = repr(case.bound)
-    return f"{case.world}. With {where}, the bound is {bound}, but {plain(_truth(case))}."
+# --- In words ---
 
 
-def _truth(case: Comparison) -> str:
-    claim, value = case.claim, _number(exact(case.truth))
+def in_words(comparison: Comparison) -> str:
+    world, valuation = comparison.world, comparison.valuation
+    values = valuation.resolved(comparison.formula)[1] | dict(valuation.values)
+    others = [f"{s} = {_number_in_words(values[s])}" for s in sorted(values, key=str) if s != m]
+    where = ", ".join([f"m = {world.m}", *others])
+    bound = f"{comparison.bound:.4g}"
+    if bound == f"{float(comparison.truth):.4g}":
+        bound = repr(comparison.bound)
+    return f"{world}. With {where}, the bound is {bound}, but {plain(_truth_in_words(comparison))}."
+
+
+def _truth_in_words(comparison: Comparison) -> str:
+    claim, value = comparison.claim, _number_in_words(to_sympy(comparison.truth))
     match claim:
         case Gap(guarantee=Guarantee.EXPECTATION):
             return f"the mean gap to the {claim.against} is {value}"
@@ -269,6 +325,6 @@ def _truth(case: Comparison) -> str:
     return f"the least true constant is {value}, for {claim.describe_kind()}"
 
 
-def _number(value: sp.Expr) -> str:
+def _number_in_words(value: sp.Expr) -> str:
     is_long = value.is_Rational and max(abs(value.p), value.q) >= 10**7
     return f"about {float(value):.6g}" if is_long else to_text(value)

@@ -27,18 +27,18 @@ from symbound.worlds.finite_laws import (
     ZERO,
     Law,
     Number,
-    equally,
-    exact,
+    equal_chances,
     mean_vector,
     merged,
     sequences,
+    to_sympy,
 )
 from symbound.worlds.samples import Sample, Sequences, Sorted, Tallies
-from symbound.worlds.world import NO_SEED, Fit, Learner, Seeds, remembered
+from symbound.worlds.world import NO_SEED, Fit, Learner, Seeds, cached_on_instance
 
 
 class Bags(NamedTuple):
-    """Given m, ``law`` is that of the slots in one bag, and ``size`` is as in RandomBags."""
+    """A way to draw a bag. ``law(m)`` is the law of its slots; ``size(m)`` is as in RandomBags."""
 
     scheme: Scheme
     size: Callable[[int], int]
@@ -56,7 +56,7 @@ def subsamples(p: int) -> Bags:
 def draws(count: int | None = None, keep_duplicates: bool = False) -> Bags:
     @cache
     def law(m: int) -> Law:
-        drawn = sequences(equally(m), count or m)
+        drawn = sequences(equal_chances(m), count or m)
         return drawn if keep_duplicates else merged((tuple(sorted(set(d))), w) for d, w in drawn)
 
     scheme = Scheme.COPIES if keep_duplicates else Scheme.DRAWS if count else Scheme.BOOTSTRAP
@@ -76,11 +76,15 @@ def leverage(points: int, one: Number, both: Number) -> sp.Expr | None:
     """SBW24's constant, from the chances that a bag holds one given point, and two."""
     if points < 2 or not 0 < one < 1 or both > one**2:
         return None
-    return sp.sqrt(exact((one / (1 - one) + (one**2 - both) / (1 - one) ** 2) / (4 * points)))
+    return sp.sqrt(to_sympy((one / (1 - one) + (one**2 - both) / (1 - one) ** 2) / (4 * points)))
 
 
 def _leverages(m: int, holding: Callable[[int, int], Number]) -> Iterator[Fact]:
-    """``holding(count, spared)`` is the chance of so many given points, with so many left out."""
+    """The leverage of the bags, and that of the bags which leave one point out.
+
+    ``holding(count, spared)`` is the chance that a bag holds ``count`` given points, given that it
+    leaves ``spared`` others out.
+    """
     for spared, kind in enumerate((Leverage, ReducedLeverage)):
         if m - spared < 2:
             return
@@ -103,18 +107,21 @@ def _member(base: Learner, sample: Sample, bag: Sequence[int], seed: Any) -> Fit
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Bagged(Learner):
-    """A part of the seed is one member's bag and own seed. ``members=None`` averages over all."""
+    """An average over random bags. With ``members=None`` it is the exact average over all.
+
+    Each part of its seed is one member's bag, with that member's own seed.
+    """
 
     inner: Learner
     bags: Bags
     members: int | None
 
-    @remembered
+    @cached_on_instance
     def member_law(self, m: int) -> Law:
         law = self.bags.law(m)
         return [((bag, r), v * w) for bag, v in law for r, w in self.inner.seeds(len(bag)).law]
 
-    @remembered
+    @cached_on_instance
     def seeds(self, m: int) -> Seeds:
         return NO_SEED if self.members is None else Seeds(self.member_law(m), self.members)
 
@@ -128,7 +135,7 @@ class Bagged(Learner):
     def base(self, m: int) -> tuple[Learner, int]:
         return self.inner, max(len(bag) for bag, _ in self.bags.law(m))
 
-    @remembered
+    @cached_on_instance
     def facts(self, m: int) -> list[Fact]:
         def holding(count: int, spared: int) -> Number:
             law = _without(self.bags.law(m), range(m - spared, m))
@@ -184,7 +191,7 @@ class _Subbagged(Learner):
     def base(self, m: int) -> tuple[Learner, int]:
         return self.inner, self.p
 
-    @remembered
+    @cached_on_instance
     def facts(self, m: int) -> list[Fact]:
         def holding(count: int, spared: int) -> Number:
             return fmpq(comb(self.p, count), comb(m - spared, count))
@@ -202,7 +209,7 @@ class _Subbagged(Learner):
                 )
         return [(mean_vector(law), ONE)]
 
-    @remembered
+    @cached_on_instance
     def _mean_fit(self, tally: Sample) -> Fit:
         return mean_vector(self.inner.runs(tally, self.p, None))
 
@@ -246,7 +253,7 @@ def designed(
     most = max(uses.values())
     facts: list[Fact] = [] if weights else [FixedSubsets(p, count, most)]
     if most == 1 and count == m // p:
-        facts.append(WeightedBlocks(p, exact(max(map(abs, weights or [1])))))
+        facts.append(WeightedBlocks(p, to_sympy(max(map(abs, weights or [1])))))
         facts += [] if weights else [DisjointBlocks(p)]
     if not weights and most * m == count * p:
         facts.append(BalancedSubsets(p, count))

@@ -1,4 +1,7 @@
-"""Finite probability laws, as lists of (value, chance) in exact rationals."""
+"""Finite probability laws, as lists of (value, chance) in exact rationals.
+
+The numbers are FLINT's, which are much faster than SymPy's. ``to_sympy`` and ``to_fmpq`` convert.
+"""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
@@ -16,18 +19,17 @@ Law = list[tuple[Any, Number]]
 ZERO, ONE = fmpq(0), fmpq(1)
 
 
-def exact(number: Any) -> sp.Expr:
-    """The same number, for SymPy."""
+def to_sympy(number: Any) -> sp.Expr:
     if isinstance(number, fmpq):
         return sp.Rational(int(number.p), int(number.q))
     return number if isinstance(number, sp.Basic) else sp.Integer(int(number))
 
 
-def rational(number: sp.Rational) -> Number:
+def to_fmpq(number: sp.Rational) -> Number:
     return fmpq(number.p, number.q)
 
 
-def equally(count: int) -> tuple[Number, ...]:
+def equal_chances(count: int) -> tuple[Number, ...]:
     return (fmpq(1, count),) * count
 
 
@@ -46,7 +48,7 @@ def mean_vector(law: Sequence[tuple[Sequence[Number], Number]]) -> tuple[Number,
     return tuple(sum(map(mul, column, chances), ZERO) for column in zip(*vectors, strict=True))
 
 
-def exceeded(law: Law, chance: Number) -> Number:
+def upper_quantile(law: Law, chance: Number) -> Number:
     """The least value that a merged law exceeds with at most this chance."""
     above = ZERO
     for value, weight in reversed(law):
@@ -74,8 +76,8 @@ def tallies(chances: Sequence[Number], total: int) -> Iterator[tuple[tuple[int, 
             yield (count, *rest), weight * chance
 
 
-def shapes(values: int, total: int) -> Iterator[tuple[tuple[int, ...], Number]]:
-    """Tallies of equally likely values: one for all that differ only by renaming the values."""
+def tallies_up_to_renaming(values: int, total: int) -> Iterator[tuple[tuple[int, ...], Number]]:
+    """The law of the tally of equally likely values, up to a renaming of the values."""
     for parts in partitions(total, m=values):
         counts = list(Counter(parts).elements())
         namings = perm(values, len(counts)) // prod(map(factorial, parts.values()))
@@ -84,4 +86,5 @@ def shapes(values: int, total: int) -> Iterator[tuple[tuple[int, ...], Number]]:
 
 
 def spelled_out(tally: Iterable[int]) -> tuple[int, ...]:
+    """The sorted sequence with these counts: (2, 1) gives (0, 0, 1)."""
     return tuple(value for value, count in enumerate(tally) for _ in range(count))

@@ -8,13 +8,13 @@ from symbound import losses
 from symbound.theory.description import Loss
 from symbound.theory.facts.fact import Fact
 from symbound.theory.facts.properties import Ramp
-from symbound.worlds.finite_laws import ONE, ZERO, Number, exact
+from symbound.worlds.finite_laws import ONE, ZERO, Number, to_sympy
 
 _ANY_LOSS = losses.lipschitz()
 
 
 @dataclass(frozen=True, eq=False)
-class Scoring:
+class FiniteLoss:
     """A loss. If it has ``kinks``, it is continuous in the prediction and linear between them."""
 
     name: str
@@ -22,7 +22,7 @@ class Scoring:
     kinks: tuple[Number, ...] | None = None
     description: Loss = _ANY_LOSS
     facts: tuple[Fact, ...] = ()
-    reaches: Number = 0  # a loss that some predictor has, even if the learner never returns it
+    reaches: Number = 0  # a value that a bound on the loss must cover, though no fit has it
 
     def pieces(self) -> list[tuple[Number, Number]]:
         """Two predictions on each linear piece. The first and last pieces go on for ever."""
@@ -43,30 +43,30 @@ def listing(numbers: Sequence[Number]) -> str:
     return f"({', '.join(map(str, numbers))})"
 
 
-ITSELF = Scoring("the prediction itself", lambda f, z: f, kinks=())
+ITSELF = FiniteLoss("the prediction itself", lambda f, z: f, kinks=())
 
 
-def absolute(labels: Sequence[Number], cap: Number = None) -> Scoring:
+def absolute(labels: Sequence[Number], cap: Number = None) -> FiniteLoss:
     name = f"the distance to the labels {listing(labels)}"
     if cap is None:
-        return Scoring(name, lambda f, z: abs(f - labels[z]), tuple(ONE * y for y in labels))
+        return FiniteLoss(name, lambda f, z: abs(f - labels[z]), tuple(ONE * y for y in labels))
     kinks = tuple(ONE * y + side * cap for y in labels for side in (-1, 0, 1))
-    return Scoring(f"{name}, capped at {cap}", lambda f, z: min(cap, abs(f - labels[z])), kinks)
+    return FiniteLoss(f"{name}, capped at {cap}", lambda f, z: min(cap, abs(f - labels[z])), kinks)
 
 
-def ramp(labels: Sequence[int], margin: Number = ONE) -> Scoring:
-    return Scoring(
+def ramp(labels: Sequence[int], margin: Number = ONE) -> FiniteLoss:
+    return FiniteLoss(
         f"the ramp of margin {margin} for the labels {listing(labels)}",
         lambda f, z: min(ONE, max(ZERO, 1 - labels[z] * f / margin)),
         (-margin, margin),
-        losses.ramp(exact(margin)),
-        (Ramp(exact(margin)),),
+        losses.ramp(to_sympy(margin)),
+        (Ramp(to_sympy(margin)),),
     )
 
 
-def zero_one(labels: Sequence[int]) -> Scoring:
+def zero_one(labels: Sequence[int]) -> FiniteLoss:
     """A prediction of 0 counts as the label +1."""
-    return Scoring(
+    return FiniteLoss(
         f"the 0-1 loss for the labels {listing(labels)}",
         lambda f, z: int((f >= 0) != (labels[z] > 0)),
         description=losses.zero_one(),

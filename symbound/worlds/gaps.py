@@ -3,10 +3,10 @@
 from symbound.theory.tags import Error, Of, Refit
 from symbound.worlds.finite_laws import ONE, ZERO, Law, mean, merged
 from symbound.worlds.samples import Sample, Tallies
-from symbound.worlds.world import Unmeasurable, World, remembered
+from symbound.worlds.world import Unmeasurable, World, cached_on_instance
 
 
-@remembered
+@cached_on_instance
 def gap_law(world: World, error: Error, refit: Refit | None, seed_mean: bool) -> Law:
     """The law of the gap, over the sample and the seed, or of its mean over the seed."""
     if error is Error.HOLDOUT and not ignores_the_sample(world):
@@ -14,30 +14,30 @@ def gap_law(world: World, error: Error, refit: Refit | None, seed_mean: bool) ->
     refit = world.refit_for(refit)
     law = []
     for sample, chance in world.samples:
-        gaps = _given(world, sample, refit)
+        gaps = _given_the_sample(world, sample, refit)
         law += [(mean(gaps), chance)] if seed_mean else [(gap, chance * w) for gap, w in gaps]
     return merged(law)
 
 
 def has_a_family(world: World) -> bool:
-    """Whether rotating the names of the points gives other learners with the same facts."""
+    """Whether renaming the points cyclically gives a family of learners with the same facts."""
     plain = world.is_deterministic and world.learner.reads is Tallies and not world.renamable
     return plain and len(set(world.chances)) == 1
 
 
-@remembered
+@cached_on_instance
 def family_gap_law(world: World, error: Error, refit: Refit | None, seed_mean: bool) -> Law:
     """The law of the largest gap in that family."""
     if error is Error.HOLDOUT and not ignores_the_sample(world):
         raise Unmeasurable
-    gaps = {s: mean(_given(world, s, world.refit_for(refit))) for s, _ in world.samples}
+    gaps = {s: mean(_given_the_sample(world, s, world.refit_for(refit))) for s, _ in world.samples}
     return merged(
         (max(gaps[sample[turn:] + sample[:turn]] for turn in range(len(sample))), chance)
         for sample, chance in world.samples
     )
 
 
-@remembered
+@cached_on_instance
 def ignores_the_sample(world: World) -> bool:
     if not world.is_deterministic or world.renamable:
         return False
@@ -45,8 +45,8 @@ def ignores_the_sample(world: World) -> bool:
     return all(world.runs(sample, Of.PREDICTION, None) == first for sample, _ in world.samples)
 
 
-def _given(world: World, sample: Sample, refit: Refit | None) -> Law:
-    """The law over the seed of the gap: to the training error, if there is no ``refit``."""
+def _given_the_sample(world: World, sample: Sample, refit: Refit | None) -> Law:
+    """The law of the gap over the seed. With a ``refit``, the error is leave-one-out."""
     reads, runs = world.learner.reads, world.runs(sample, Of.LOSS, None)
     gaps = [(mean(zip(losses, world.chances, strict=True)), chance) for losses, chance in runs]
     independent = [(ZERO, ONE)]

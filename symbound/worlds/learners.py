@@ -1,4 +1,4 @@
-"""Structured learners. Most are symmetric, so that they can be enumerated on a large sample."""
+"""Learners with a simple rule. Most are symmetric, so that a large sample can be enumerated."""
 
 from collections.abc import Callable, Sequence
 from typing import Any

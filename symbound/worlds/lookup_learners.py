@@ -1,4 +1,4 @@
-"""Learners that are mere tables, to be listed exhaustively or searched for bad cases."""
+"""Learners that look their fit up in a table, so that they can be listed or searched."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -8,7 +8,7 @@ from typing import Any
 
 from flint import fmpq
 
-from symbound.worlds.finite_laws import ONE, ZERO, Number, equally, sequences, tallies
+from symbound.worlds.finite_laws import ONE, ZERO, Number, equal_chances, sequences, tallies
 from symbound.worlds.finite_losses import listing
 from symbound.worlds.samples import Sample, Sequences, Tallies
 from symbound.worlds.world import NO_SEED, Fit, Learner, Seeds, World
@@ -74,7 +74,7 @@ def blank(
     samples: list[Sample]
     if reads is Tallies or seed is NO_SEED:
         listed: Any = tallies if reads is Tallies else sequences
-        samples = [sample for size in sizes for sample, _ in listed(equally(points), size)]
+        samples = [sample for size in sizes for sample, _ in listed(equal_chances(points), size)]
     else:
         slots = product([*range(points), None], repeat=sizes[-1])
         samples = [sample for sample in slots if len(sample) - sample.count(None) in sizes]

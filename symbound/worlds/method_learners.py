@@ -17,10 +17,10 @@ from symbound.literature.methods import (
 )
 from symbound.theory.facts.fact import Fact
 from symbound.theory.tags import Refit
-from symbound.worlds.finite_laws import ONE, ZERO, Law, Number, equally, exact, mean_vector
-from symbound.worlds.finite_losses import Scoring, listing
+from symbound.worlds.finite_laws import ONE, ZERO, Law, Number, equal_chances, mean_vector, to_sympy
+from symbound.worlds.finite_losses import FiniteLoss, listing
 from symbound.worlds.samples import Sample, Sorted
-from symbound.worlds.world import Fit, Learner, Seeds, World, remembered
+from symbound.worlds.world import Fit, Learner, Seeds, World, cached_on_instance
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -47,7 +47,7 @@ class Tikhonov(Learner):
 
 
 def tikhonov(
-    features: Sequence[Number], loss: Scoring, weight: Number, objective: str,
+    features: Sequence[Number], loss: FiniteLoss, weight: Number, objective: str,
     kind: type[Regularised] = Regularised,
 ) -> Tikhonov:  # fmt: skip
     """The loss is piecewise linear, so the minimiser is a kink or is stationary on a piece."""
@@ -66,7 +66,7 @@ def tikhonov(
         return solve(tally, weight * (max(sum(tally), 1) if objective == "mean" else 1))
 
     steepest, longest = loss.steepest(len(features)), max(map(abs, features))
-    method = kind(exact(weight), exact(steepest), exact(longest), objective=objective)
+    method = kind(to_sympy(weight), to_sympy(steepest), to_sympy(longest), objective=objective)
     return Tikhonov(
         f"Tikhonov regularisation of the {objective} of {loss.name}, with weight {weight} and the "
         f"one feature {listing(features)}",
@@ -77,19 +77,19 @@ def tikhonov(
 
 def gibbs_posterior(losses: Sequence[Sequence[int]], odds: Number, m: int) -> World:
     """``losses`` has a row for each hypothesis. At this weight, both posteriors are rational."""
-    points, weight = len(losses[0]), 1 / (m * (m - 1) * sp.log(exact(odds)))
+    points, weight = len(losses[0]), 1 / (m * (m - 1) * sp.log(to_sympy(odds)))
 
     def rule(tally: Sample, seed: Any) -> Fit:
         if sum(tally) not in (m - 1, m):
-            return mean_vector(list(zip(losses, equally(len(losses)), strict=True)))
+            return mean_vector(list(zip(losses, equal_chances(len(losses)), strict=True)))
         totals = [sum(n * loss for n, loss in zip(tally, row, strict=True)) for row in losses]
         masses = [odds ** -(total * m * (m - 1) // sum(tally)) for total in totals]
         return mean_vector([(row, w / sum(masses)) for row, w in zip(losses, masses, strict=True)])
 
     name = f"the Gibbs posterior over hypotheses with the losses {losses}, from a uniform prior"
-    loss = Scoring("the mean over the posterior", lambda f, z: f, reaches=max(map(max, losses)))
+    loss = FiniteLoss("the mean over the posterior", lambda f, z: f, reaches=max(map(max, losses)))
     learner = Learner(name, points, rule, declared=(GibbsPosterior(weight),))
-    return World(learner, equally(points), m, loss)
+    return World(learner, equal_chances(points), m, loss)
 
 
 class MarginLoss(NamedTuple):
@@ -132,9 +132,9 @@ LANDSCAPES = (
 class _Descent(Learner):
     steps: int
 
-    @remembered
+    @cached_on_instance
     def seeds(self, m: int) -> Seeds:
-        return Seeds(list(enumerate(equally(m))), self.steps, ordered=True)
+        return Seeds(list(enumerate(equal_chances(m))), self.steps, ordered=True)
 
     def refits(self, m: int) -> tuple[Refit, ...]:
         return ()
@@ -156,9 +156,9 @@ def gradient_descent(landscape: MarginLoss, steps: Sequence[Number], m: int) -> 
     method = GradientDescent(landscape.lipschitz, len(steps), objective=landscape.objective)
     learner = _Descent(
         f"stochastic gradient descent from w = 0, with the steps {listing(steps)}", 2, rule, Sorted,
-        declared=(method, StepSizes(*map(exact, sizes)), *landscape.facts), steps=len(steps),
+        declared=(method, StepSizes(*map(to_sympy, sizes)), *landscape.facts), steps=len(steps),
     )  # fmt: skip
-    loss = Scoring(
+    loss = FiniteLoss(
         f"{landscape.name}, for u = -w or w", lambda w, z: landscape.value(labels[z] * w)
     )
-    return World(learner, equally(2), m, loss)
+    return World(learner, equal_chances(2), m, loss)

@@ -1,4 +1,9 @@
-"""Every way in which a world meets a theorem's premises."""
+"""Every way in which a world meets a theorem's premises.
+
+The premises are taken in order, as in a derivation, but against what the world measures. A premise
+with a choice of tags is met once for each choice. A placeholder such as ``M`` takes the measured
+constant. A premise that gives a number instead becomes a condition on that constant.
+"""
 
 from collections.abc import Iterator, Mapping, Sequence
 from functools import lru_cache, partial
@@ -26,10 +31,10 @@ from symbound.theory.facts.properties import (
     SeedInfluence,
 )
 from symbound.theory.facts.stability import Stability
-from symbound.worlds.finite_laws import exact
-from symbound.worlds.scope import BySize, Scope
+from symbound.worlds.finite_laws import to_sympy
+from symbound.worlds.measured_facts import SampleDependent, facts_of, mistakes, stability_kinds
 from symbound.worlds.stabilities import failures, stability
-from symbound.worlds.true_facts import Observed, facts_of, mistakes, stability_kinds
+from symbound.worlds.valuation import BySize, Valuation
 from symbound.worlds.world import Unmeasurable, World
 
 # The quantities that are upper bounds: the fact stays true when one is made larger.
@@ -51,47 +56,48 @@ _FAILURES_TRIED = 2
 Tags = tuple[tuple[str, Any], ...]
 
 
-class Binding(NamedTuple):
-    """``tags`` is what SAME means. ``needs`` come from premises that give a number."""
+class Match(NamedTuple):
+    """One way to meet the premises: the ``facts`` that do, and the values of the placeholders.
 
-    scope: Scope
+    ``tags`` are inherited where a later premise or the conclusion says SAME. ``needs`` are the
+    conditions from premises that give a number in place of a placeholder.
+    """
+
+    valuation: Valuation
     tags: Tags
     needs: tuple[sp.Basic, ...] = ()
     facts: tuple[Fact, ...] = ()
 
 
-def bindings(
+def matches(
     premises: Sequence[Premise], world: World, loose: Premise | None = None
-) -> Iterator[Binding]:
-    """The premises match as they do in a derivation, but against what the world measures.
-
-    Each gets its least constants, except that the ``loose`` one gets larger ones.
-    """
+) -> Iterator[Match]:
+    """Each premise gets its least constants, except that the ``loose`` one gets larger ones."""
     # Facts that name a method cost nothing to look up, and rule out most worlds.
     for premise in premises:
         level, kind = world.base if isinstance(premise, Base) else world, type(pattern_of(premise))
         if level is None or not (kind is Stability or facts_of(level, kind)):
             return
-    start = Binding(Scope({m: sp.Integer(world.m)}), ())
+    start = Match(Valuation({m: sp.Integer(world.m)}), ())
     yield from _extended(start, premises, world, loose)
 
 
 def _extended(
-    so_far: Binding, premises: Sequence[Premise], world: World, loose: Premise | None
-) -> Iterator[Binding]:
+    so_far: Match, premises: Sequence[Premise], world: World, loose: Premise | None
+) -> Iterator[Match]:
     if not premises:
         yield so_far
         return
     premise, *others = premises
-    for fact, quantities in _offers(premise, world, so_far.tags):
+    for fact, quantities in _candidates(premise, world, so_far.tags):
         if premise is loose:
-            ceilings = [n for n in quantities if n != "failure" and _relation(fact, n) is sp.Le]
-            quantities = quantities | {name: _loosened(quantities[name]) for name in ceilings}
+            upper = [n for n in quantities if n != "failure" and _relation(fact, n) is sp.Le]
+            quantities = quantities | {name: _loosened(quantities[name]) for name in upper}
         try:
-            bound = _bound(so_far, premise, world, fact, quantities)
+            extended = _with_fact(so_far, premise, world, fact, quantities)
         except Unmeasurable:
             continue
-        yield from _extended(bound, others, world, loose)
+        yield from _extended(extended, others, world, loose)
 
 
 def _relation(fact: Fact, name: str) -> Any:
@@ -107,7 +113,10 @@ def _loosened(amount: Any) -> Any:
     return lambda size: _loosened(amount(size))
 
 
-def _offers(premise: Premise, world: World, tags: Tags) -> Iterator[tuple[Fact, dict[str, Any]]]:
+def _candidates(
+    premise: Premise, world: World, tags: Tags
+) -> Iterator[tuple[Fact, dict[str, Any]]]:
+    """The world's facts with the premise's tags. A stability comes as a function of the size."""
     pattern, level = pattern_of(premise), world.base if isinstance(premise, Base) else world
     assert level is not None
     if type(pattern) is not Stability:
@@ -122,7 +131,7 @@ def _offers(premise: Premise, world: World, tags: Tags) -> Iterator[tuple[Fact, 
         rare = failures(level, kind)[:_FAILURES_TRIED] if pattern.failure != 0 else []
         for failure in (0, *rare):
             value = partial(_at_size, level, kind, failure)
-            yield kind, {"value": value, "failure": exact(failure)}
+            yield kind, {"value": value, "failure": to_sympy(failure)}
 
 
 def _at_size(world: World, kind: Stability, failure: Any, size: int) -> sp.Expr:
@@ -139,11 +148,13 @@ def _accepts(pattern: Fact, fact: Fact, inherited: Mapping[str, Any]) -> bool:
     return pattern.tags.keys().isdisjoint(pattern.mismatches(fact, inherited))
 
 
-def _bound(
-    so_far: Binding, premise: Premise, world: World, fact: Fact, quantities: Mapping[str, Any]
-) -> Binding:
-    scope, needs = so_far.scope, so_far.needs
-    values, functions, calls = dict(scope.values), dict(scope.functions), dict(scope.calls)
+def _with_fact(
+    so_far: Match, premise: Premise, world: World, fact: Fact, quantities: Mapping[str, Any]
+) -> Match:
+    """The match, after one more fact has filled the placeholders of its premise."""
+    valuation, needs = so_far.valuation, so_far.needs
+    values, calls = dict(valuation.values), dict(valuation.calls)
+    functions = dict(valuation.functions)
     for name, wanted in pattern_of(premise).quantities.items():
         actual = quantities[name]
         if callable(actual) and not isinstance(actual, sp.Basic):
@@ -168,7 +179,7 @@ def _bound(
             needs += (_relation(fact, name)(actual, wanted, evaluate=False),)
     offered = {n: tag for n, tag in fact.offered_tags.items() if tag is not None and n != "loss"}
     tags = tuple((offered | dict(so_far.tags)).items())
-    return Binding(Scope(values, functions, calls), tags, needs, (*so_far.facts, fact))
+    return Match(Valuation(values, functions, calls), tags, needs, (*so_far.facts, fact))
 
 
 def _only_at(known: int, amount: sp.Expr, size: int) -> sp.Expr:
@@ -183,12 +194,12 @@ def _larger(one: BySize, other: BySize | None) -> BySize:
 
 
 def _in_domain(symbol: sp.Symbol, value: Any) -> Any:
-    if isinstance(value, Observed) or _is_allowed(symbol, value):
+    if isinstance(value, SampleDependent) or _is_allowed(symbol, value):
         return value
     raise Unmeasurable
 
 
 @lru_cache(maxsize=4096)
 def _is_allowed(symbol: sp.Symbol, value: sp.Expr) -> bool:
-    scope = Scope({symbol: value})
-    return all(map(scope.holds, domain_of(symbol.name).conditions(symbol)))
+    valuation = Valuation({symbol: value})
+    return all(map(valuation.holds, domain_of(symbol.name).conditions(symbol)))

@@ -1,4 +1,4 @@
-"""What a check found."""
+"""What a check found, as records, as a table and as plain data."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass, field

@@ -9,13 +9,20 @@ from typing import Any, NamedTuple
 
 from flint import fmpq
 
-from symbound.worlds.finite_laws import Law, Number, sequences, shapes, spelled_out, tallies
+from symbound.worlds.finite_laws import (
+    Law,
+    Number,
+    sequences,
+    spelled_out,
+    tallies,
+    tallies_up_to_renaming,
+)
 
 Sample = tuple[Any, ...]
 
 
 class Slot(NamedTuple):
-    """A place in a sample, which stands for this share of all the places."""
+    """A place in a sample and the point there. ``share`` is its weight in a mean over places."""
 
     place: int
     point: int
@@ -72,7 +79,7 @@ class Tallies(Sequences):
 
     @staticmethod
     def law(chances: Sequence[Number], m: int, renamable: bool) -> Law:
-        return list(shapes(len(chances), m) if renamable else tallies(chances, m))
+        return list(tallies_up_to_renaming(len(chances), m) if renamable else tallies(chances, m))
 
     @staticmethod
     def every_slot(sample: Sample) -> list[Slot]:

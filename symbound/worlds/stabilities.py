@@ -1,4 +1,9 @@
-"""The exact stabilities of a world: the least constants for which the definitions hold."""
+"""The exact stabilities of a world: the least constants for which the definitions hold.
+
+For every sample, slot and new point, ``_changes`` lists how far the fit moves at each test point.
+Uniform stability is the largest of these. Hypothesis stability is their mean at a fresh point, and
+pointwise stability their mean at the perturbed point itself.
+"""
 
 from collections import defaultdict
 from collections.abc import Iterator
@@ -14,19 +19,22 @@ from symbound.worlds.finite_laws import (
     ZERO,
     Law,
     Number,
-    exact,
-    exceeded,
     mean,
     mean_vector,
     merged,
+    to_sympy,
+    upper_quantile,
 )
 from symbound.worlds.finite_losses import ITSELF
 from symbound.worlds.samples import Sample, Slot
-from symbound.worlds.world import Fit, Unmeasurable, World, remembered
+from symbound.worlds.world import Fit, Unmeasurable, World, cached_on_instance
 
 
 class Change(NamedTuple):
-    """What is compared. ``refit`` is None for a replacement."""
+    """How two fits are compared. ``refit`` is None for a replacement.
+
+    With ``of_the_mean``, they are first averaged over the seed. The distance is taken to ``power``.
+    """
 
     of: Of
     refit: Refit | None
@@ -61,12 +69,12 @@ def _change_of(world: World, kind: Stability) -> Change:
     return Change(of, refit, kind.seed is Seed.MEAN and not world.is_deterministic, power)
 
 
-@remembered
+@cached_on_instance
 def _stability(
     world: World, change: Change, notion: Notion, index: Index, failure: Number
 ) -> sp.Expr:
     if notion in (Notion.UNIFORM, Notion.MEAN_SQUARE):
-        largest = exact(exceeded(_worst_by_sample(world, change, index), failure))
+        largest = to_sympy(upper_quantile(_worst_by_sample(world, change, index), failure))
         return sp.sqrt(largest) if notion is Notion.MEAN_SQUARE else largest
     by_place: dict[int, Number] = defaultdict(int)
     for (_, chance), slots in zip(world.samples, _changes(world, change), strict=True):
@@ -77,11 +85,11 @@ def _stability(
                 moved = mean(zip(mean_vector(moves), world.chances, strict=True))
             by_place[slot.place] += chance * slot.share * moved
     if index is Index.MEAN or world.learner.reads.symmetric:
-        return exact(sum(by_place.values()))
-    return exact(world.m * max(by_place.values()))
+        return to_sympy(sum(by_place.values()))
+    return to_sympy(world.m * max(by_place.values()))
 
 
-@remembered
+@cached_on_instance
 def _worst_by_sample(world: World, change: Change, index: Index) -> Law:
     """The law, over the sample, of the largest change for any new point and any test point."""
     law = []
@@ -95,7 +103,7 @@ def _worst_by_sample(world: World, change: Change, index: Index) -> Law:
     return merged(law)
 
 
-@remembered
+@cached_on_instance
 def _changes(world: World, change: Change) -> list[list[tuple[Slot, Law]]]:
     """For each sample and slot, the law over the new point of the change at each test point."""
     reads = world.learner.reads
@@ -133,14 +141,14 @@ def distances(before: Law, after: Law, point: int, refit: Refit | None) -> Law:
     return [(abs(old - new), v * w) for old, v in olds for new, w in news]
 
 
-@remembered
+@cached_on_instance
 def with_an_empty_slot(world: World, perturbation: Perturbation) -> Number:
     """The most that perturbing a second point moves the loss, averaged over the same seed."""
     refit, reads = world.refit_for(Refit.SAME_SEED), world.learner.reads
     assert refit is not None
     newcomers = [None] if perturbation is Perturbation.REMOVE else range(len(world.chances))
     largest = ZERO
-    for sample, reduced in dict.fromkeys(world.situations([refit])):
+    for sample, reduced in dict.fromkeys(world.training_sets([refit])):
         if reduced:
             before = _averaged(world.runs(sample, Of.LOSS, refit))
             for other in (reads.put(sample, s, z) for s in reads.slots(sample) for z in newcomers):
@@ -149,7 +157,7 @@ def with_an_empty_slot(world: World, perturbation: Perturbation) -> Number:
     return largest
 
 
-@remembered
+@cached_on_instance
 def seed_influence(world: World) -> Number:
     """The most that one part of the seed moves the loss, also with an empty slot."""
     if world.is_deterministic:
@@ -160,7 +168,7 @@ def seed_influence(world: World) -> Number:
             neighbours[others].append(position)
     largest = ZERO
     same_seed = [refit for refit in world.refits if refit is Refit.SAME_SEED]
-    for sample, refit in dict.fromkeys(world.situations(same_seed)):
+    for sample, refit in dict.fromkeys(world.training_sets(same_seed)):
         for losses in zip(*(fit for fit, _ in world.runs(sample, Of.LOSS, refit)), strict=True):
             for group in neighbours.values():
                 values = [losses[position] for position in group]

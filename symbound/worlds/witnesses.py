@@ -1,4 +1,7 @@
-"""The worlds of the counterexamples. Many equal points stand in for a continuous law."""
+"""The worlds in which the false statements of ``counterexamples`` fail.
+
+Where an erratum has a continuous distribution, its world has many equally likely points.
+"""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -10,19 +13,19 @@ from flint import fmpq
 from symbound.theory.facts.fact import Fact
 from symbound.worlds import learners
 from symbound.worlds.ensembles import Bags, bagged, designed, draws, subbagged, subsamples
-from symbound.worlds.finite_laws import ONE, equally
-from symbound.worlds.finite_losses import Scoring, absolute, zero_one
+from symbound.worlds.finite_laws import ONE, equal_chances
+from symbound.worlds.finite_losses import FiniteLoss, absolute, zero_one
 from symbound.worlds.learners import HALF, by_point, coins
 from symbound.worlds.method_learners import tikhonov
 from symbound.worlds.samples import Sample
 from symbound.worlds.world import Fit, Learner, Seeds, World
 
-_FAIR, _SIGNS = equally(2), (-1, 1)
-SIZE_OF_PREDICTION = Scoring("the absolute value of the prediction", lambda f, z: abs(f), ())
+_FAIR, _SIGNS = equal_chances(2), (-1, 1)
+SIZE_OF_PREDICTION = FiniteLoss("the absolute value of the prediction", lambda f, z: abs(f), ())
 
 
-def _among_many(learner: Learner, m: int, *loss: Scoring) -> World:
-    return World(learner, equally(learner.points), m, *loss, renamable=True)
+def _among_many(learner: Learner, m: int, *loss: FiniteLoss) -> World:
+    return World(learner, equal_chances(learner.points), m, *loss, renamable=True)
 
 
 def fair_bit() -> World:
@@ -59,7 +62,7 @@ def random_sign() -> World:
 
 def one_neighbour() -> World:
     labels = _SIGNS * 3
-    return World(learners.nearest_neighbours(1, labels), equally(6), 3, zero_one(labels))
+    return World(learners.nearest_neighbours(1, labels), equal_chances(6), 3, zero_one(labels))
 
 
 def sign_flipper() -> World:
@@ -107,7 +110,7 @@ def _rare_members(where: str, points: int, fires: Callable[[Sample, int], Any]) 
     name = f"one that predicts 0, but with chance {rare} predicts {label} {where}"
     seed = Seeds([(0, 1 - rare), (label, rare)])
     base = by_point(name, points, lambda n, z, r: r[0] if fires(n, z) else 0, seed)
-    loss = Scoring(
+    loss = FiniteLoss(
         f"the distance to the label {label}, over {label} and capped at 1",
         lambda f, z: min(ONE, abs(f - label) / label),
         (0 * ONE, label * ONE, 2 * label * ONE),

@@ -1,4 +1,9 @@
-"""A world is a distribution on a few points, a sample size, a learner and a loss."""
+"""A world is a distribution on a few points, a sample size, a learner and a loss.
+
+The points are numbered from 0, and a fit is the tuple of its predictions at all of them. A learner
+maps a sample and a seed to a fit, and the seed takes finitely many values. So the runs of a learner
+on one sample are a finite law of fits, from which everything else is measured.
+"""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
@@ -8,7 +13,7 @@ from typing import Any, TypeVar, cast
 from symbound.theory.facts.fact import Fact
 from symbound.theory.tags import Of, Refit
 from symbound.worlds.finite_laws import ONE, Law, Number, sequences, spelled_out, tallies
-from symbound.worlds.finite_losses import ITSELF, Scoring, listing
+from symbound.worlds.finite_losses import ITSELF, FiniteLoss, listing
 from symbound.worlds.samples import Sample, Sequences, Tallies
 
 Fit = tuple[Number, ...]  # the prediction at each point
@@ -19,7 +24,7 @@ class Unmeasurable(Exception):
     """The world has no such quantity, so it says nothing of the claim."""
 
 
-def remembered(function: _Function) -> _Function:
+def cached_on_instance(function: _Function) -> _Function:
     """Keep a function's results on its first argument, for as long as that lives."""
 
     @wraps(function)
@@ -55,7 +60,10 @@ NO_SEED = Seeds([(0, ONE)])
 
 @dataclass(frozen=True, eq=False)
 class Learner:
-    """``rule(sample, seed)`` is a fit. ``declared`` are the facts that name its method."""
+    """``rule(sample, seed)`` is a fit. ``reads`` is the form in which it takes the sample.
+
+    ``declared`` are the facts that it has by construction, such as being nearest neighbours.
+    """
 
     name: Any
     points: int
@@ -85,20 +93,26 @@ class Learner:
         """The law of the fit, seed by seed. With a ``refit``, one of the m points is gone."""
         return [(self.rule(sample, seed), chance) for seed, chance in self.seeds(m).law]
 
-    @remembered
+    @cached_on_instance
     def on_sequence(self, sequence: Sample, seed: Any) -> Fit:
+        """The fit on a sequence of points, such as a bag, whatever form the learner reads."""
         return self.rule(self.reads.of_sequence(sequence, self.points), seed)
 
 
 @dataclass(frozen=True, eq=False)
 class World:
-    """If ``renamable``, the points are equally likely and only their equality matters."""
+    """Samples are ``m`` independent draws of a point, with the probabilities ``chances``.
+
+    ``base_loss`` is the loss of an ensemble's base learner, if that differs. If ``renamable``, the
+    points are equally likely and interchangeable, so samples that differ only by a renaming of the
+    points are listed once.
+    """
 
     learner: Learner
     chances: Sequence[Number]
     m: int
-    loss: Scoring = ITSELF
-    base_loss: Scoring | None = field(default=None, kw_only=True)
+    loss: FiniteLoss = ITSELF
+    base_loss: FiniteLoss | None = field(default=None, kw_only=True)
     renamable: bool = field(default=False, kw_only=True)
 
     def __str__(self) -> str:
@@ -129,7 +143,7 @@ class World:
             return None
         return replace(self, learner=inner[0], m=inner[1], loss=self.base_loss or self.loss)
 
-    @remembered
+    @cached_on_instance
     def resized(self, m: int) -> "World":
         if m == self.m:
             return self
@@ -138,7 +152,7 @@ class World:
         return replace(self, m=m)
 
     def refit_for(self, wanted: Refit | None) -> Refit | None:
-        """This world's way to do without a point, if it is of the wanted kind."""
+        """This world's way to refit without a point, if it is of the wanted kind."""
         if wanted is None:
             return None
         for refit in self.refits:
@@ -146,7 +160,7 @@ class World:
                 return refit
         raise Unmeasurable
 
-    @remembered
+    @cached_on_instance
     def runs(self, sample: Sample, of: Of, refit: Refit | None) -> Law:
         """The law of the predictions, or of the losses, at all the points."""
         if of is Of.PREDICTION:
@@ -156,8 +170,8 @@ class World:
             return fits
         return [(tuple(map(self.loss.value, fit, range(len(fit)))), w) for fit, w in fits]
 
-    def situations(self, refits: Iterable[Refit]) -> Iterator[tuple[Sample, Refit | None]]:
-        """Every sample, whole and without each point."""
+    def training_sets(self, refits: Iterable[Refit]) -> Iterator[tuple[Sample, Refit | None]]:
+        """Every sample, whole and without each point, with the refit that it is run under."""
         reads = self.learner.reads
         for sample, _ in self.samples:
             yield sample, None
@@ -165,23 +179,23 @@ class World:
                 for slot in reads.slots(sample):
                     yield reads.put(sample, slot, None), refit
 
-    @remembered
+    @cached_on_instance
     def extremes(self, of: Of) -> list[tuple[Number, Number]]:
         """The least and the largest value at each point."""
-        situations = dict.fromkeys(self.situations(self.refits))
-        fits = [fit for sample, refit in situations for fit, _ in self.runs(sample, of, refit)]
+        training_sets = dict.fromkeys(self.training_sets(self.refits))
+        fits = [fit for sample, refit in training_sets for fit, _ in self.runs(sample, of, refit)]
         ends = [(min(column), max(column)) for column in zip(*fits, strict=True)]
         return [hull(ends)] * len(ends) if self.renamable else ends
 
-    @remembered
-    def span(self, of: Of) -> Number:
-        """What no gap can exceed."""
+    @cached_on_instance
+    def largest_gap(self, of: Of) -> Number:
+        """The width of the range of the values, over all the points."""
         low, high = hull(self.extremes(of))
         return high - low
 
-    @remembered
-    def reach(self, of: Of) -> Number:
-        """What no change at one point can exceed."""
+    @cached_on_instance
+    def largest_change(self, of: Of) -> Number:
+        """The widest range of the values at any one point."""
         return max(high - low for low, high in self.extremes(of))
 
 

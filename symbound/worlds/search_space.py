@@ -1,4 +1,8 @@
-"""The worlds that a check visits, simplest first."""
+"""The worlds that a check visits, simplest first.
+
+Most are listed here, chosen to meet some premise or to make some bound tight. Then come all the
+small lookup tables, and random larger ones, from which the search goes on.
+"""
 
 from collections.abc import Callable, Iterator, Sequence
 from functools import cache, lru_cache, partial
@@ -18,21 +22,24 @@ from symbound.worlds.ensembles import (
     subbagged,
     subsamples,
 )
-from symbound.worlds.finite_laws import ONE, Number, equally
-from symbound.worlds.finite_losses import ITSELF, Scoring, absolute, ramp, zero_one
+from symbound.worlds.finite_laws import ONE, Number, equal_chances
+from symbound.worlds.finite_losses import ITSELF, FiniteLoss, absolute, ramp, zero_one
 from symbound.worlds.learners import HALF, coins
 from symbound.worlds.lookup_learners import BITS, LookupLearner, blank
 from symbound.worlds.samples import Sequences
 from symbound.worlds.world import Learner, World
 
-FAIR, SKEWED, RARE = equally(2), (fmpq(3, 4), fmpq(1, 4)), (fmpq(1, 10), fmpq(9, 10))
+FAIR, SKEWED, RARE = equal_chances(2), (fmpq(3, 4), fmpq(1, 4)), (fmpq(1, 10), fmpq(9, 10))
 SIGNS = (-1, 1)
 _DISTANCE, _FAR, _MISTAKE, _RAMP = absolute((0, 1)), absolute((0, 16)), zero_one(SIGNS), ramp(SIGNS)
 
 
 @lru_cache(maxsize=2)
 def worlds(seed: int, thorough: bool) -> list[tuple[World, LookupLearner | None]]:
-    """Each world, with its table if a search may start from it. Worlds keep what they measure."""
+    """Each world, with its table if a search may start from it.
+
+    The list is cached, because a world keeps what it has measured.
+    """
     random = Random(seed)
     tables = [each.shuffled(random) for each in _blanks() for _ in range(8 if thorough else 1)]
     fixed = [*_listed(), *([*overfitting(costly=True), *_exhaustive(2)] if thorough else [])]
@@ -61,11 +68,11 @@ def _structured() -> Iterator[World]:
         yield World(learners.majority(-1), FAIR, m, _MISTAKE)
         yield World(learners.counter(2, fmpq(1, 4 * m), (fmpq(1, 4), 1)), FAIR, m)
     for m in (2, 8):
-        yield World(learners.constant((1, 1, 1, 0)), equally(4), m)
+        yield World(learners.constant((1, 1, 1, 0)), equal_chances(4), m)
         yield World(learners.constant((1, fmpq(-1, 8))), FAIR, m, ramp((1, 1)))
     for m in (1, 2, 5):
-        yield World(learners.memoriser(20), equally(20), m, renamable=True)
-        yield World(learners.counter(20, 1, [m] * 20), equally(20), m, renamable=True)
+        yield World(learners.memoriser(20), equal_chances(20), m, renamable=True)
+        yield World(learners.counter(20, 1, [m] * 20), equal_chances(20), m, renamable=True)
     yield witnesses.fickle_memoriser()
     yield witnesses.seesaw()
     yield World(learners.constant((0, 1)), FAIR, 200)
@@ -81,7 +88,7 @@ def _randomised() -> Iterator[World]:
         yield World(learners.noisy_vote(4, fmpq(1, 8)), FAIR, m, _DISTANCE)
         for truthful in (fmpq(21, 41), fmpq(3, 5), fmpq(9, 10)):
             yield World(learners.randomised_response(truthful), FAIR, m, _DISTANCE)
-    yield World(learners.flipped_memoriser(12), equally(12), 4, renamable=True)
+    yield World(learners.flipped_memoriser(12), equal_chances(12), 4, renamable=True)
     yield witnesses.random_sign()
     yield World(learners.first_point(), FAIR, 3)
 
@@ -97,12 +104,14 @@ def _neighbours() -> Iterator[World]:
         (5, 12, 3),
     ]:
         labels = [(-1) ** j for j in range(points)]
-        yield World(learners.nearest_neighbours(k, labels), equally(points), m, zero_one(labels))
+        yield World(
+            learners.nearest_neighbours(k, labels), equal_chances(points), m, zero_one(labels)
+        )
     yield witnesses.one_neighbour()
     for k, m, members in [(1, 3, 1), (1, 3, 2), (1, 4, None), (3, 4, 1)]:
         labels = [1, -1, 1]
         ensemble = bagged(learners.nearest_neighbours(k, labels), draws(), members)
-        yield World(ensemble, equally(3), m, ramp(labels), base_loss=zero_one(labels))
+        yield World(ensemble, equal_chances(3), m, ramp(labels), base_loss=zero_one(labels))
 
 
 def _regularised() -> Iterator[World]:
@@ -147,7 +156,7 @@ _SCHEMES: list[tuple[Bags, int, int | None]] = [
 
 
 def _ensembles() -> Iterator[World]:
-    bases: list[tuple[Learner, Scoring]] = [
+    bases: list[tuple[Learner, FiniteLoss]] = [
         (learners.counter(2, ONE, (4, 4)), ITSELF),
         (learners.average((0, 1)), _FAR),
         (learners.majority(), _RAMP),
@@ -158,7 +167,9 @@ def _ensembles() -> Iterator[World]:
     for m, members in [(2, 40), (3, 24), (4, 12)]:
         yield World(bagged(learners.average((0, 1)), subsamples(1), members), FAIR, m, _DISTANCE)
     yield World(bagged(learners.memoriser(2), subsamples(1), 1), FAIR, 24)
-    yield World(bagged(learners.memoriser(8), subsamples(1), 1), equally(8), 3, renamable=True)
+    yield World(
+        bagged(learners.memoriser(8), subsamples(1), 1), equal_chances(8), 3, renamable=True
+    )
     yield World(bagged(learners.constant((0, 1)), subsamples(1), 2), SKEWED, 10)
     yield World(bagged(learners.constant((0, 1)), draws(), 1), SKEWED, 5)
     # A loss that is 0 for every reduced fit makes the gap large.
@@ -175,18 +186,20 @@ def _ensembles() -> Iterator[World]:
 
 
 def overfitting(costly: bool) -> Iterator[World]:
-    """Their gaps exceed what the loosest bounds would allow without their stability terms."""
+    """Worlds with gaps so large that even the loosest bounds need their stability terms."""
     if costly:
-        yield World(bagged(learners.memoriser(20), draws(), 50), equally(20), 2, renamable=True)
-        yield World(learners.memoriser(44), equally(44), 11, renamable=True)
+        yield World(
+            bagged(learners.memoriser(20), draws(), 50), equal_chances(20), 2, renamable=True
+        )
+        yield World(learners.memoriser(44), equal_chances(44), 11, renamable=True)
         return
     unseen = fmpq(3, 4) ** 4
-    excess = Scoring(f"the excess over {unseen}", lambda f, z: max(f - unseen, 0), (unseen,))
+    excess = FiniteLoss(f"the excess over {unseen}", lambda f, z: max(f - unseen, 0), (unseen,))
     yield World(
-        bagged(learners.memoriser(16), draws(), None), equally(16), 4, excess, renamable=True
+        bagged(learners.memoriser(16), draws(), None), equal_chances(16), 4, excess, renamable=True
     )
     whole = learners.by_point("1 on two points, or else 0", 1, lambda n, z, _: int(n[z] == 2))
-    yield World(bagged(whole, draws(), 60), equally(1), 2, absolute([0], cap=HALF))
+    yield World(bagged(whole, draws(), 60), equal_chances(1), 2, absolute([0], cap=HALF))
 
 
 _DESIGNS: list[tuple[Sequence[Sequence[int]], int, Sequence[Number]]] = [
@@ -207,7 +220,7 @@ def _designs() -> Iterator[World]:
     ]
     for (subsets, m, weights), (base, loss) in product(_DESIGNS, bases):
         yield World(designed(base, subsets, m, weights), FAIR, m, loss)
-    yield World(designed(learners.memoriser(6), [(0, 1)], 2), equally(6), 2)
+    yield World(designed(learners.memoriser(6), [(0, 1)], 2), equal_chances(6), 2)
 
 
 def _exhaustive(m: int) -> Iterator[World]:
@@ -218,7 +231,7 @@ def _exhaustive(m: int) -> Iterator[World]:
 
 def _blanks() -> Iterator[LookupLearner]:
     kinds: list[dict[str, Any]] = [{}, {"reads": Sequences}, {"seed": coins()}]
-    for m, chances in [(2, SKEWED), (2, equally(3)), (3, FAIR), (4, RARE)]:
+    for m, chances in [(2, SKEWED), (2, equal_chances(3)), (3, FAIR), (4, RARE)]:
         setting = partial(World, chances=chances, m=m)
         for kind in kinds:
             yield blank(len(chances), range(m - 1, m + 1), setting, **kind)

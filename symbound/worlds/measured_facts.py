@@ -1,4 +1,9 @@
-"""The facts that a world has, each with its exact constants."""
+"""The facts that a world has, other than stabilities, each with its exact constants.
+
+A fact in ``_MEASURES``, such as a bound on the loss, is computed from the world's fits. Any other,
+such as being nearest neighbours, holds by construction: a learner or a loss declares it. To let the
+check exercise a new premise, measure it here, or declare it on a learner of the search space.
+"""
 
 from collections.abc import Callable, Iterable, Iterator
 from functools import cache
@@ -25,23 +30,23 @@ from symbound.theory.facts.properties import (
 )
 from symbound.theory.facts.stability import Stability
 from symbound.theory.tags import Index, Notion, Of, Perturbation, Refit, Seed
-from symbound.worlds.finite_laws import Law, Number, exact, mean, merged
+from symbound.worlds.finite_laws import Law, Number, mean, merged, to_sympy
 from symbound.worlds.gaps import has_a_family, ignores_the_sample
 from symbound.worlds.stabilities import seed_influence, stability, with_an_empty_slot
-from symbound.worlds.world import Unmeasurable, World, hull, remembered
+from symbound.worlds.world import Unmeasurable, World, cached_on_instance, hull
 
 _ZERO_ONE = losses.zero_one()
 
 
-class Observed(NamedTuple):
+class SampleDependent(NamedTuple):
     """A quantity that varies with the sample, as a function of that sample's gap."""
 
     at: Callable[[Number], Number]
 
 
-@remembered
+@cached_on_instance
 def facts_of(world: World, kind: type[Fact]) -> list[Any]:
-    """The facts of a class other than Stability. A method's facts hold by its construction."""
+    """The world's facts of this class."""
     if kind not in _MEASURES:
         declared = (*world.learner.facts(world.m), *world.loss.facts)
         return [fact for fact in declared if type(fact) is kind]
@@ -51,11 +56,11 @@ def facts_of(world: World, kind: type[Fact]) -> list[Any]:
         return []
 
 
-def mistakes(world: World) -> Observed:
+def mistakes(world: World) -> SampleDependent:
     """The number of mistakes of a fixed classifier on the sample."""
     ((errs, _),) = world.runs(world.samples[0][0], Of.LOSS, None)
     risk = mean(zip(errs, world.chances, strict=True))
-    return Observed(lambda gap: world.m * (risk - gap))
+    return SampleDependent(lambda gap: world.m * (risk - gap))
 
 
 @cache
@@ -81,12 +86,12 @@ def stability_kinds(deterministic: bool, refits: tuple[Refit, ...], loss: Loss) 
 def _bounded(world: World) -> Iterator[Fact]:
     low, high = hull(world.extremes(Of.LOSS))
     if low >= 0:
-        yield BoundedLoss(exact(max(high, world.loss.reaches)))
+        yield BoundedLoss(to_sympy(max(high, world.loss.reaches)))
 
 
 def _lipschitz(world: World) -> Iterator[Fact]:
     if world.loss.kinks is not None:
-        yield Lipschitz(exact(world.loss.steepest(len(world.chances))))
+        yield Lipschitz(to_sympy(world.loss.steepest(len(world.chances))))
     yield Lipschitz(1, of=Of.PREDICTION)
 
 
@@ -96,13 +101,13 @@ def _symmetric(world: World) -> Iterator[Fact]:
 
     if world.learner.reads.symmetric or all(
         law(sample, refit) == law(tuple(sorted(sample, key=str)), refit)
-        for sample, refit in world.situations(world.refits)
+        for sample, refit in world.training_sets(world.refits)
     ):
         yield Symmetric()
 
 
 def _at_every_size(world: World) -> list[World]:
-    """An ensemble may be undefined on fewer points, but its base learner is not."""
+    """The world at each size up to m. An ensemble may be undefined below m, so it has only m."""
     return [world] if world.base else [world.resized(size) for size in range(1, world.m + 1)]
 
 
@@ -111,14 +116,14 @@ def _range(world: World) -> Iterator[Fact]:
     while levels[0].base:
         levels = [*_at_every_size(levels[0].base), *levels]
     low, high = hull(ends for level in levels for ends in level.extremes(Of.PREDICTION))
-    yield PredictionRange(exact(high - low))
+    yield PredictionRange(to_sympy(high - low))
 
 
 def _classifier(world: World) -> Iterator[Fact]:
     if world.loss.description == _ZERO_ONE and all(
         abs(prediction) == 1
         for level in _at_every_size(world)
-        for sample, refit in level.situations(level.refits)
+        for sample, refit in level.training_sets(level.refits)
         for fit, _ in level.runs(sample, Of.PREDICTION, refit)
         for prediction in fit
     ):
@@ -148,11 +153,15 @@ def _private(world: World) -> Iterator[Fact]:
             sum(max(p - factor * other.get(fit, 0), 0) for fit, p in one.items())
             for one, other in neighbours
         )
-        yield Private(sp.log(exact(factor)), exact(failure))
+        yield Private(sp.log(to_sympy(factor)), to_sympy(failure))
+
+
+def _seed_influence(world: World) -> list[Fact]:
+    return [SeedInfluence(world.seeds.count, to_sympy(seed_influence(world)))]
 
 
 def _second_removal(world: World) -> Iterator[Fact]:
-    least = exact(with_an_empty_slot(world, Perturbation.REPLACE) / 2)
+    least = to_sympy(with_an_empty_slot(world, Perturbation.REPLACE) / 2)
     yield SecondRemoval(least)
     # A theorem may want this constant to be no less than that of the first removal.
     first = stability(world, uniform_remove(0, seed=Seed.MEAN, loss=world.loss.description))
@@ -180,6 +189,6 @@ _MEASURES: dict[type[Fact], Callable[[World], Iterable[Fact]]] = {
     HoldOut: _holdout,
     Mistakes: _mistakes,
     Family: lambda world: [Family(len(world.chances))] if has_a_family(world) else [],
-    SeedInfluence: lambda world: [SeedInfluence(world.seeds.count, exact(seed_influence(world)))],
+    SeedInfluence: _seed_influence,
     SecondRemoval: _second_removal,
 }

@@ -1,4 +1,9 @@
-"""Each false statement that the catalogue corrects or refuses, with a world that refutes it."""
+"""False statements, each with a world that refutes it.
+
+Each is a variant of a catalogue entry: its printed form, where there is an erratum, or else a
+weaker premise or a smaller constant that might tempt a reader. In one world, from ``witnesses``,
+the variant must fail, while the entry itself holds or does not apply.
+"""
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
@@ -20,9 +25,9 @@ from symbound.theory.facts.properties import BoundedLoss, Classifier, Lipschitz
 from symbound.theory.facts.stability import Stability
 from symbound.theory.search.theorem import Catalogue, Theorem
 from symbound.worlds import witnesses
-from symbound.worlds.comparisons import cases, in_words
+from symbound.worlds.comparisons import comparisons, in_words
 from symbound.worlds.ensembles import draws, subsamples
-from symbound.worlds.quantities import SECOND_REMOVAL
+from symbound.worlds.named_quantities import SECOND_REMOVAL
 from symbound.worlds.results import FAILS, HOLDS, REFUSES, SURVIVES, ErratumResult
 from symbound.worlds.world import World
 
@@ -52,7 +57,7 @@ class Counterexample:
 
 class _Variant(Theorem):
     def _validate(self) -> None:
-        """It may be false on purpose, so it may make the slips that a theorem is refused for."""
+        """A variant may be false on purpose, so its declaration is not checked."""
 
 
 def variant(theorem: Theorem, change: Callable[[Fact], Any] = lambda f: f, **parts: Any) -> Theorem:
@@ -79,7 +84,7 @@ def concluding(theorem: Theorem, **changes: Any) -> Theorem:
 def check_errata(theorems: Iterable[Theorem] | None = None) -> list[ErratumResult]:
     """Run the counterexamples, or those that concern these theorems of the catalogue.
 
-    An erratum that several theorems share may be refuted in only some. Those stand for the rest.
+    A theorem that shares an erratum, and has no counterexample of its own, gets the others'.
     """
     examples = counterexamples()
     if theorems is not None:
@@ -103,8 +108,8 @@ def counterexamples() -> list[Counterexample]:
 @cache
 def _run(example: Counterexample) -> ErratumResult:
     world = example.world()
-    failure = next((case for case in cases(example.false, world) if case.fails), None)
-    verdicts = [case.fails for case in cases(example.true, world)]
+    failure = next((each for each in comparisons(example.false, world) if each.fails), None)
+    verdicts = [each.fails for each in comparisons(example.true, world)]
     entry = FAILS if any(verdicts) else HOLDS if verdicts else REFUSES
     ocr_only = any(each.consulted == OCR_ONLY for each in _having(example.key))
     if failure is None:

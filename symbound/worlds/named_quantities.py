@@ -1,4 +1,7 @@
-"""The quantities that an Inequality only names, found by that name."""
+"""The true value in a world of each quantity that an Inequality bounds.
+
+Such a quantity has no formula. It is declared beside its theorem, and measured here.
+"""
 
 from bisect import bisect_left
 from collections import Counter
@@ -19,43 +22,43 @@ from symbound.theory.facts.properties import RandomBags, Scheme
 from symbound.theory.prose import Phrase
 from symbound.theory.tags import Of, Perturbation, Refit
 from symbound.worlds.ensembles import Bagged
-from symbound.worlds.finite_laws import ONE, ZERO, Law, Number, mean, merged, rational
+from symbound.worlds.finite_laws import ONE, ZERO, Law, Number, mean, merged, to_fmpq
+from symbound.worlds.measured_facts import facts_of
 from symbound.worlds.method_learners import Tikhonov
-from symbound.worlds.scope import Scope
 from symbound.worlds.stabilities import distances, with_an_empty_slot
-from symbound.worlds.true_facts import facts_of
-from symbound.worlds.world import Unmeasurable, World, remembered
+from symbound.worlds.valuation import Valuation
+from symbound.worlds.world import Unmeasurable, World, cached_on_instance
 
-# The quantity, and the bound on it that would say nothing.
+# A true value, and the trivial bound on it, such as 1 for a probability.
 Measured = tuple[Number, Number]
 
 # No theorem bounds this one. A false statement in the counterexamples does.
 SECOND_REMOVAL = Phrase("the change of the mean loss when a second point is removed", "")
 
 
-def measure(quantity: sp.Expr, world: World, scope: Scope) -> Measured:
+def measure(quantity: sp.Expr, world: World, valuation: Valuation) -> Measured:
     if isinstance(quantity, ShareMoved):
-        return _share_moved(world, scope, quantity.threshold)
+        return _share_moved(world, valuation, quantity.threshold)
     if quantity not in _MEASURES:
         raise Unmeasurable
-    return _MEASURES[quantity](world, scope)
+    return _MEASURES[quantity](world, valuation)
 
 
-def chance_above(law: Law, threshold: sp.Expr, scope: Scope) -> Number:
+def chance_above(law: Law, threshold: sp.Expr, valuation: Valuation) -> Number:
     """The chance that a merged law exceeds the threshold."""
-    first = bisect_left(law, True, key=lambda atom: scope.is_below(threshold, atom[0]))
+    first = bisect_left(law, True, key=lambda atom: valuation.is_below(threshold, atom[0]))
     return sum((chance for _, chance in law[first:]), ZERO)
 
 
-def _deviation_tail(world: World, scope: Scope) -> Measured:
-    if not scope.number(epsilon).is_Rational:
+def _deviation_tail(world: World, valuation: Valuation) -> Measured:
+    if not valuation.number(epsilon).is_Rational:
         raise Unmeasurable
-    level = rational(scope.number(epsilon))
+    level = to_fmpq(valuation.number(epsilon))
     chance = max(sum((w for x, w in law if x >= level), ZERO) for law in _centred_losses(world))
-    return chance, int(level <= world.reach(Of.LOSS))
+    return chance, int(level <= world.largest_change(Of.LOSS))
 
 
-@remembered
+@cached_on_instance
 def _centred_losses(world: World) -> list[Law]:
     laws = [
         merged((losses[z], chance) for losses, chance in world.runs(sample, Of.LOSS, None))
@@ -67,13 +70,13 @@ def _centred_losses(world: World) -> list[Law]:
     ]
 
 
-def _share_moved(world: World, scope: Scope, threshold: sp.Expr) -> Measured:
-    if not scope.is_below(threshold, world.reach(Of.PREDICTION)):
+def _share_moved(world: World, valuation: Valuation, threshold: sp.Expr) -> Measured:
+    if not valuation.is_below(threshold, world.largest_change(Of.PREDICTION)):
         return ZERO, ZERO
-    return max(chance_above(law, threshold, scope) for law in _moves_on_fresh_bags(world)), ONE
+    return max(chance_above(law, threshold, valuation) for law in _moves_on_fresh_bags(world)), ONE
 
 
-@remembered
+@cached_on_instance
 def _moves_on_fresh_bags(world: World) -> list[Law]:
     """For each sample and test point, the law of the change when a random point is left out."""
     refit, reads, laws = world.refit_for(Refit.FRESH_BAGS), world.learner.reads, []
@@ -86,16 +89,16 @@ def _moves_on_fresh_bags(world: World) -> list[Law]:
     return laws
 
 
-def _overlap_tail(world: World, scope: Scope) -> Measured:
+def _overlap_tail(world: World, valuation: Valuation) -> Measured:
     if not isinstance(world.learner, Bagged) or world.learner.members is None:
         raise Unmeasurable
-    count = int(scope.number(k))
+    count = int(valuation.number(k))
     return sum((w for most, w in _overlaps(world) if most >= count), ZERO), int(
         count <= world.seeds.count
     )
 
 
-@remembered
+@cached_on_instance
 def _overlaps(world: World) -> Law:
     return merged(
         (max(Counter(i for bag, _ in seed for i in set(bag)).values(), default=0), chance)
@@ -103,19 +106,19 @@ def _overlaps(world: World) -> Law:
     )
 
 
-def _condition_number(world: World, scope: Scope) -> Measured:
+def _condition_number(world: World, valuation: Valuation) -> Measured:
     if not isinstance(learner := world.learner, Tikhonov):
         raise Unmeasurable
     return max(learner.condition_number(sample) for sample, _ in world.samples), sp.oo
 
 
-def _second_removal(world: World, scope: Scope) -> Measured:
-    return with_an_empty_slot(world, Perturbation.REMOVE), world.reach(Of.LOSS)
+def _second_removal(world: World, valuation: Valuation) -> Measured:
+    return with_an_empty_slot(world, Perturbation.REMOVE), world.largest_change(Of.LOSS)
 
 
-def _worst_epsilon(world: World, scope: Scope) -> Measured:
+def _worst_epsilon(world: World, valuation: Valuation) -> Measured:
     sizes = [bags.size for bags in facts_of(world, RandomBags) if bags.scheme is Scheme.SUBSAMPLE]
-    moved = int(world.m * scope.number(delta)) + 1
+    moved = int(world.m * valuation.number(delta)) + 1
     if not sizes or sizes[0] >= world.m or world.m > 40:
         raise Unmeasurable
     splits = range(moved // 2 + 1)
@@ -140,7 +143,7 @@ def _largest_move(m: int, p: int, up: int, down: int) -> Number:
     return min(gains) / (1 - held)
 
 
-_MEASURES: dict[Phrase, Callable[[World, Scope], Measured]] = {
+_MEASURES: dict[Phrase, Callable[[World, Valuation], Measured]] = {
     DEVIATION_TAIL: _deviation_tail,
     OVERLAP_TAIL: _overlap_tail,
     CONDITION_NUMBER: _condition_number,

@@ -1,4 +1,9 @@
-"""A theorem's own formulas, evaluated at what a world measured."""
+"""A theorem's formulas, evaluated at the constants that a world measured.
+
+A stability such as ``gamma(p)`` is a function of the sample size, and is measured only at the sizes
+that a formula needs. So the sizes are put in first, bagging sums are written out, and each call of
+a stability becomes a symbol. What is left is enclosed in floats, and a near tie is settled exactly.
+"""
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
@@ -12,8 +17,8 @@ from symbound import numerics
 from symbound.errors import EvaluationError, UndecidedError
 from symbound.expressions import BaggingSum, substitute
 from symbound.symbols import m
-from symbound.worlds.finite_laws import Number, exact
-from symbound.worlds.world import Unmeasurable, remembered
+from symbound.worlds.finite_laws import Number, to_sympy
+from symbound.worlds.world import Unmeasurable, cached_on_instance
 
 _NEAR = 1e-12  # floats that are relatively this close do not settle a comparison
 
@@ -21,17 +26,21 @@ BySize = Callable[[int], sp.Expr]
 
 
 @dataclass(frozen=True)
-class Scope:
-    """Exact values for symbols, and for stabilities at any size or, in ``calls``, at one."""
+class Valuation:
+    """Exact ``values`` of symbols, and of stabilities.
+
+    ``functions`` gives a stability at any size. ``calls`` gives one at a single size, for a premise
+    such as ``SecondRemoval(beta(m - 1))``.
+    """
 
     values: Mapping[sp.Symbol, Any]
     functions: Mapping[Any, BySize] = field(default_factory=dict)
     calls: Mapping[sp.Expr, sp.Expr] = field(default_factory=dict)
 
-    def including(self, values: Mapping[sp.Symbol, Any]) -> "Scope":
+    def including(self, values: Mapping[sp.Symbol, Any]) -> "Valuation":
         return replace(self, values={**self.values, **values})
 
-    @remembered
+    @cached_on_instance
     def resolved(self, expr: sp.Basic) -> tuple[sp.Basic, dict[sp.Symbol, sp.Expr]]:
         """The expression with a symbol for each stability in it, and all its symbols' values."""
         try:
@@ -59,7 +68,7 @@ class Scope:
         flat, point = self.resolved(condition)
         return _decided(flat, tuple(point.items())) is True
 
-    @remembered
+    @cached_on_instance
     def enclosure(self, expr: sp.Expr) -> tuple[float, float]:
         flat, point = self.resolved(expr)
         if (ends := _enclosed(flat, tuple(point.items()))) is None:
@@ -79,7 +88,7 @@ class Scope:
         if not low - margin <= near <= high + margin:
             return sign * (near - low) > 0
         relation = sp.Lt if sign > 0 else sp.Gt
-        return _decided(relation(self.number(expr), exact(number), evaluate=False), ()) is True
+        return _decided(relation(self.number(expr), to_sympy(number), evaluate=False), ()) is True
 
 
 @lru_cache(maxsize=4096)
@@ -108,6 +117,7 @@ def _sizes_in(expr: sp.Basic) -> tuple[sp.Symbol, ...]:
 def _flattened(
     expr: sp.Basic, sizes: tuple[sp.Expr, ...]
 ) -> tuple[sp.Basic, dict[sp.Expr, sp.Symbol], list[sp.Symbol]]:
+    """The expression at these sizes, a symbol for each stability in it, and its other symbols."""
     at = dict(zip(_sizes_in(expr), sizes, strict=True))
     while totals := [each for each in expr.atoms(BaggingSum) if not _is_inner(each)]:
         expr = substitute(expr, {total: _written_out(total, at) for total in totals})
