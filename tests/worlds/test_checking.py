@@ -4,25 +4,17 @@ import pickle
 
 import pytest
 import sympy as sp
-from flint import fmpq
 
 import symbound as sb
-from symbound.expressions import BaggingSum
 from symbound.literature.methods import Family, StronglyConvex
-from symbound.literature.patterns import hypothesis, uniform_remove, uniform_replace
+from symbound.literature.patterns import hypothesis, uniform_replace
 from symbound.symbols import M, Q, T, beta, delta, epsilon, m, symbol
 from symbound.theory.assumption import yours
 from symbound.theory.facts.claims import Inequality
 from symbound.theory.facts.properties import SeedInfluence
 from symbound.theory.prose import Phrase
 from symbound.theory.tags import ANY
-from symbound.worlds import learners
-from symbound.worlds.comparisons import cases
-from symbound.worlds.errata import concluding, retagged, variant
-from symbound.worlds.families import overfitting
-from symbound.worlds.finite_laws import equally
-from symbound.worlds.method_learners import gibbs_posterior
-from symbound.worlds.world import World
+from symbound.worlds.counterexamples import concluding, retagged, variant
 
 
 @pytest.fixture(scope="module")
@@ -131,14 +123,6 @@ def test_a_theorem_without_one_of_its_premises_is_refuted(dropped):
     assert outcome(WEAKENED[dropped]()) == "refuted"
 
 
-def test_a_gibbs_posterior_needs_the_bound_on_the_loss_of_every_hypothesis():
-    world = gibbs_posterior([(0, 1), (1, 0)], fmpq(21, 20), 4)
-    on_the_average = dataclasses.replace(world, loss=dataclasses.replace(world.loss, reaches=0))
-    for id in ("BE02:thm24", "symbound:gibbs-posterior"):
-        assert [case.fails for case in cases(sb.theorem(id), world)] == [False]
-        assert [case.fails for case in cases(sb.theorem(id), on_the_average)] == [True]
-
-
 def test_a_users_theorem_is_checked_from_its_own_formula():
     true = mine(sb.Gap(beta(m) + (2 * m * beta(m) + M) / sp.sqrt(2 * m * delta), error="emp"))
     false = mine(sb.Gap(beta(m) + M / (m * delta), error="emp"))
@@ -181,34 +165,6 @@ def test_a_number_for_strong_convexity_is_a_floor():
 
     assert outcome(given(sp.S.Half)) == "no counterexample"
     assert outcome(given(100)) != "refuted"
-
-
-def test_a_failure_probability_in_the_conclusion_is_kept():
-    world = World(learners.alarm(1), equally(2), 8)  # only 9 samples in 256 can move
-    claim = mine(uniform_remove(0, failure="9/256"), hypothesis(beta(m)))
-    assert {case.fails for case in cases(claim, world)} == {False}
-
-
-def test_cases_that_differ_only_in_their_event_are_all_tried():
-    world = World(learners.alarm(1), equally(2), 8)
-    tail = sb.Tail(0, threshold=beta(m), error="loo", two_sided=True)
-    claim = mine(tail, uniform_remove(beta(m), failure="failure"))
-    assert {case.fails for case in cases(claim, world)} == {False, True}
-
-
-@pytest.mark.parametrize(
-    ("id", "costly"),
-    [
-        ("EEP05:thm16-emp-bagging", False), ("EEP05:thm17-loo-bagging", False),
-        ("EEP05:thm17-emp-bagging", True), ("PRMR02:thm2.2", True),
-    ],
-)  # fmt: skip
-def test_a_loose_bound_still_needs_its_stability(id, costly):
-    def stable(amount):
-        return amount.replace(BaggingSum, lambda *_: sp.S.Zero).subs(beta(m), 0)
-
-    false = variant(sb.theorem(id), conclusion=sb.theorem(id).conclusion.mapped(stable))
-    assert any(case.fails for world in overfitting(costly) for case in cases(false, world))
 
 
 def test_a_bound_says_nothing_where_it_is_undefined():

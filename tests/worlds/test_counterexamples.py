@@ -12,10 +12,10 @@ from symbound.literature.patterns import pointwise, uniform_remove
 from symbound.symbols import B, M, T, beta, delta, epsilon, gamma, m, p
 from symbound.theory.tags import Error, Of
 from symbound.worlds import learners, witnesses
-from symbound.worlds.comparisons import cases
+from symbound.worlds.comparisons import comparisons
+from symbound.worlds.counterexamples import check_errata, counterexamples
 from symbound.worlds.ensembles import bagged, draws, subsamples
-from symbound.worlds.errata import check_errata, counterexamples
-from symbound.worlds.finite_laws import equally, exact
+from symbound.worlds.finite_laws import equal_chances, to_sympy
 from symbound.worlds.finite_losses import absolute
 from symbound.worlds.gaps import gap_law
 from symbound.worlds.stabilities import stability
@@ -26,7 +26,7 @@ ERRATA = {(each.id, erratum.key): erratum for each in sb.catalogue for erratum i
 
 def failure_of(id, key):
     (example,) = (each for each in counterexamples() if (each.id, each.key) == (id, key))
-    return next(case for case in cases(example.false, example.world()) if case.fails)
+    return next(case for case in comparisons(example.false, example.world()) if case.fails)
 
 
 def quoted(id, key, *numbers):
@@ -114,16 +114,16 @@ def test_eq_26_fails_as_its_erratum_says():
     assert chance > fmpq(level.p, level.q)
 
     # As on page 70, for B = M = 1 and p = m = T.
-    factor = (1 + 4 * size * exact(change)) / sp.sqrt(2 * size) + sp.sqrt(2) / sp.sqrt(size)
-    printed = 2 * exact(change) + factor * sp.sqrt(sp.log(2 / level))
+    factor = (1 + 4 * size * to_sympy(change)) / sp.sqrt(2 * size) + sp.sqrt(2) / sp.sqrt(size)
+    printed = 2 * to_sympy(change) + factor * sp.sqrt(sp.log(2 / level))
     assert sp.Rational(86, 1000) < printed < sp.Rational(87, 1000)
 
     id, key = "EEP05:thm17-emp", "loss-bound-for-range"
-    recorded = ERRATA[id, key].printed_expr.subs(gamma(p), exact(change))
+    recorded = ERRATA[id, key].printed_expr.subs(gamma(p), to_sympy(change))
     at = {B: 1, M: 1, m: size, p: size, T: size, delta: level}
     assert sp.expand(recorded.subs(at) - printed) == 0
     assert quoted(id, key, "10000", "1/10^9", "1/10^5", "5/10^6", "0.087")
-    assert sb.theorem(id).subs(at, gamma=exact(change), W=size).evaluate() > 1
+    assert sb.theorem(id).subs(at, gamma=to_sympy(change), W=size).evaluate() > 1
 
 
 def test_the_rare_members_of_that_erratum_by_enumeration():
@@ -131,9 +131,9 @@ def test_the_rare_members_of_that_erratum_by_enumeration():
     seed = Seeds([(0, 1 - rare), (count, rare)])
     base = learners.by_point("rare", points, lambda n, z, r: r[0] if n[z] else 0, seed)
     loss = absolute([1] * points, cap=fmpq(1))
-    world = World(bagged(base, subsamples(1), count), equally(points), 1, loss)
+    world = World(bagged(base, subsamples(1), count), equal_chances(points), 1, loss)
     change, chance = rare_members(count, rare)
-    assert measured(world.base, uniform_remove, of="prediction", seed="mean_absolute") == exact(
+    assert measured(world.base, uniform_remove, of="prediction", seed="mean_absolute") == to_sympy(
         change
     )
     # The gap is the chance of an unseen point, which for a continuous distribution is 1.
@@ -149,6 +149,7 @@ def test_theorem_17_itself_fails_in_a_small_world(id, gap):
 
 def test_a_check_says_which_errata_rest_on_ocr():
     transcribed = {key for id, key in ERRATA if id.startswith("PRMR02")}
+    assert {each.key for each in check_errata() if each.ocr_only} == transcribed
     assert {each.key for each in check_errata() if "OCR" in each.counterexample} == transcribed
 
 
@@ -160,12 +161,12 @@ def test_the_majority_vote_fails_in_each_statement(id):
 
 @pytest.mark.parametrize("size", [2, 3, 4])
 def test_bagging_the_sample_size_attains_the_bagging_sum(size):
-    world = World(bagged(learners.size(), draws(), 1), equally(2), size)
+    world = World(bagged(learners.size(), draws(), 1), equal_chances(2), size)
     share = 1 - (1 - sp.Rational(1, size)) ** size
     assert measured(world, uniform_remove, seed="mean_absolute") == share > 0.632
 
 
 def test_the_flipped_memoriser_is_stable_only_in_the_mean():
-    world = World(learners.flipped_memoriser(10), equally(10), 2)
+    world = World(learners.flipped_memoriser(10), equal_chances(10), 2)
     assert measured(world, uniform_remove, seed="mean") == 0
     assert measured(world, pointwise, seed="mean_absolute") == sp.Rational(81, 100)

@@ -7,14 +7,14 @@ import pytest
 import symbound as sb
 from symbound.theory.assumption import open_conditions
 from symbound.worlds import learners
-from symbound.worlds.comparisons import cases
+from symbound.worlds.comparisons import comparisons
 from symbound.worlds.ensembles import bagged, coin_flips, designed, draws, subbagged, subsamples
-from symbound.worlds.finite_laws import ONE, equally
+from symbound.worlds.finite_laws import ONE, equal_chances
 from symbound.worlds.finite_losses import absolute, ramp
 from symbound.worlds.method_learners import tikhonov
 from symbound.worlds.world import World
 
-FAIR, LABELS = equally(2), (1, -1, 1)
+FAIR, LABELS = equal_chances(2), (1, -1, 1)
 BITS, FAR = absolute((0, 1)), absolute((0, 16))
 MEAN, SIZE = learners.average((0, 1)), learners.size()
 RIDGE = tikhonov((ONE, ONE), absolute((-1, 1)), ONE, "mean")
@@ -47,7 +47,7 @@ ALGORITHMS = {
         sb.absolute(width=1), None),
     "neighbours": lambda: (
         sb.bagging(sb.knn(k=1), T="inf"),
-        World(bagged(NEIGHBOUR, draws(), None), equally(3), 5, ramp(LABELS, 2 * ONE)),
+        World(bagged(NEIGHBOUR, draws(), None), equal_chances(3), 5, ramp(LABELS, 2 * ONE)),
         sb.ramp(margin=2), None),
     "bagged subbagging": lambda: (
         sb.subbagging(sb.bagging(stable(1), T=1), p=2, T=2),
@@ -78,7 +78,7 @@ def claims(name):
                 facts[replace(fact, loss=world.loss.description, provided=())] = ()
     for fact, conditions in facts.items():
         claim = sb.Theorem("derived:fact", premises=[], conclusion=fact, conditions=conditions)
-        yield fact, list(cases(claim, world))
+        yield fact, list(comparisons(claim, world))
 
 
 @pytest.mark.parametrize("name", ALGORITHMS)
