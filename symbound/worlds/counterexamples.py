@@ -1,4 +1,9 @@
-"""Each false statement that the catalogue corrects or refuses, with a world that refutes it."""
+"""False statements, each with a world that refutes it.
+
+Each is a variant of a catalogue entry: its printed form, where there is an erratum, or else a
+weaker premise or a smaller constant that might tempt a reader. In one world, from ``witnesses``,
+the variant must fail, while the entry itself holds or does not apply.
+"""
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
@@ -18,13 +23,12 @@ from symbound.theory.facts.claims import Inequality
 from symbound.theory.facts.fact import Base, Fact, pattern_of
 from symbound.theory.facts.properties import BoundedLoss, Classifier, Lipschitz
 from symbound.theory.facts.stability import Stability
-from symbound.theory.prose import Phrase
 from symbound.theory.search.theorem import Catalogue, Theorem
 from symbound.worlds import witnesses
-from symbound.worlds.comparisons import cases, in_words
+from symbound.worlds.comparisons import comparisons, in_words
 from symbound.worlds.ensembles import draws, subsamples
-from symbound.worlds.quantities import SECOND_REMOVAL
-from symbound.worlds.results import ErratumResult
+from symbound.worlds.named_quantities import SECOND_REMOVAL
+from symbound.worlds.results import FAILS, HOLDS, REFUSES, SURVIVES, ErratumResult
 from symbound.worlds.world import World
 
 _CATALOGUE = Catalogue(THEOREMS)
@@ -53,7 +57,7 @@ class Counterexample:
 
 class _Variant(Theorem):
     def _validate(self) -> None:
-        """It may be false on purpose, so it may make the slips that a theorem is refused for."""
+        """A variant may be false on purpose, so its declaration is not checked."""
 
 
 def variant(theorem: Theorem, change: Callable[[Fact], Any] = lambda f: f, **parts: Any) -> Theorem:
@@ -80,7 +84,7 @@ def concluding(theorem: Theorem, **changes: Any) -> Theorem:
 def check_errata(theorems: Iterable[Theorem] | None = None) -> list[ErratumResult]:
     """Run the counterexamples, or those that concern these theorems of the catalogue.
 
-    An erratum that several theorems share may be refuted in only some. Those stand for the rest.
+    A theorem that shares an erratum, and has no counterexample of its own, gets the others'.
     """
     examples = counterexamples()
     if theorems is not None:
@@ -104,15 +108,14 @@ def counterexamples() -> list[Counterexample]:
 @cache
 def _run(example: Counterexample) -> ErratumResult:
     world = example.world()
-    failure = next((case for case in cases(example.false, world) if case.fails), None)
-    verdicts = [case.fails for case in cases(example.true, world)]
-    entry = "fails" if any(verdicts) else "holds" if verdicts else "refuses"
+    failure = next((each for each in comparisons(example.false, world) if each.fails), None)
+    verdicts = [each.fails for each in comparisons(example.true, world)]
+    entry = FAILS if any(verdicts) else HOLDS if verdicts else REFUSES
+    ocr_only = any(each.consulted == OCR_ONLY for each in _having(example.key))
     if failure is None:
-        return ErratumResult(example.key, example.id, "survives", entry, None)
-    words = in_words(failure)
-    if any(each.consulted == OCR_ONLY for each in _having(example.key)):
-        words += f" {OCR_ONLY}"
-    return ErratumResult(example.key, example.id, "fails", entry, words)
+        return ErratumResult(example.key, example.id, SURVIVES, entry, None, ocr_only)
+    words = f"{in_words(failure)} {OCR_ONLY}" if ocr_only else in_words(failure)
+    return ErratumResult(example.key, example.id, FAILS, entry, words, ocr_only)
 
 
 def _example(
@@ -166,7 +169,7 @@ def _misprinted_premises() -> Iterator[Counterexample]:
 
     # The propositions mean the distance between predictions, so for them it is only a misreading.
     for id, world in witnesses.SIGN_FLIPPERS.items():
-        key = "loss-to-prediction" if ":prop" in id else "base-stable-in-loss"
+        key = "base-stable-in-loss" if _CATALOGUE[id].bounds_the_gap else "loss-to-prediction"
         yield _example(key, id, world, in_the_loss)
 
     def for_the_majority(true: Theorem) -> Theorem:
@@ -255,7 +258,7 @@ def _tempting_shortcuts() -> Iterator[Counterexample]:
     )  # fmt: skip
 
     def rerun(true: Theorem) -> Theorem:
-        second = Inequality(B * p * gamma(p) / (m - 1), Phrase(SECOND_REMOVAL, ""))
+        second = Inequality(B * p * gamma(p) / (m - 1), SECOND_REMOVAL)
         base = Base(uniform_remove(gamma(m), of="prediction"))
         bags = _CATALOGUE["EEP05:prop4.4"].premises[0]
         return variant(true, premises=[bags, base, Lipschitz(B)], conclusion=second)
