@@ -138,7 +138,7 @@ def _is_slow_to_compare(expr: sp.Expr) -> bool:
 
 def _by_range(function: Any, args: Sequence[sp.Expr]) -> Sequence[sp.Expr]:
     """A number and a long formula, less the one that the formula's range shows is never taken."""
-    from symbound.numerics.proofs.prover import Prover, Unproved
+    from symbound.numerics import Prover, Unproved
 
     numbers, varying = sp.sift(args, lambda arg: arg.is_number, binary=True)
     # SymPy, and so whoever substitutes later, does not know that delta is below 1.

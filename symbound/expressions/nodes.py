@@ -6,8 +6,8 @@ from typing import Any
 import sympy as sp
 from mpmath.libmp import prec_to_dps
 
-from symbound.bootstrap.law import exact
 from symbound.errors import EvaluationError, LimitError
+from symbound.expressions.stirling import stirling
 
 MAX_EXACT_POWER_BITS = 20_000
 MAX_EXPONENT = 10**400
@@ -253,7 +253,7 @@ class PowerSum(sp.Function):
     @staticmethod
     def _imp_(size: Any, exponent: Any) -> Any:
         """What ``sympy.lambdify`` calls."""
-        from symbound.bootstrap.sums.power_sum import power_sum_array
+        from symbound.numerics import power_sum_array
 
         return power_sum_array(size, exponent)[()]
 
@@ -290,7 +290,7 @@ class Stirling2(sp.Function):
     @classmethod
     def eval(cls, n: sp.Expr, k: sp.Expr) -> sp.Expr | None:
         if n.is_Integer and k.is_Integer and n > 0:
-            return sp.Integer(exact.stirling(int(n), int(k)))
+            return sp.Integer(stirling(int(n), int(k)))
         if n == k:
             return sp.S.One
         if n.is_positive and (k == 1 or k.is_nonpositive or (k - n).is_positive):

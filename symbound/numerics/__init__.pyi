@@ -1,10 +1,12 @@
 from .arithmetic.balls import precision as precision
 from .arithmetic.compiled import compile_ball as compile_ball, to_ball as to_ball
+from .arithmetic.power_sum import power_sum_array as power_sum_array
 from .arithmetic.series import NotSmooth as NotSmooth
 from .arrays.array_function import compile_array as compile_array
 from .mean_value import enclose_between as enclose_between
 from .proofs.decisions import decide as decide, decide_throughout as decide_throughout
 from .proofs.monotone import monotonicity as monotonicity
+from .proofs.prover import Prover as Prover, Unproved as Unproved
 from .values import (
     enclose as enclose,
     evaluate as evaluate,

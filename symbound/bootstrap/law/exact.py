@@ -1,22 +1,17 @@
 """The law of d in integers: numerators over ``m**n``, the number of sequences of draws."""
 
 from collections.abc import Iterator
-from math import log2
 from typing import TYPE_CHECKING
 
-from symbound.errors import LimitError
+from symbound.expressions.stirling import check_entry, stirling, too_large, work_of
 from symbound.progress import track, working
 
 if TYPE_CHECKING:
     from flint import fmpz
 
-MAX_BITS = 2_000_000  # in m**n
 MAX_ROW_LENGTH = 10**7
-# Work is the number of terms times the bits in each.
 MAX_ROW_WORK = 1_400_000_000  # m = n = 10,000
-MAX_ENTRY_WORK = 14_000_000_000  # m = n = 30,000
 _SLOW_ROW_WORK = 200_000_000
-_SLOW_ENTRY_WORK = 10_000_000_000
 
 
 def counts(m: int, n: int) -> list[int]:
@@ -24,10 +19,10 @@ def counts(m: int, n: int) -> list[int]:
     from flint import fmpz, fmpz_poly
 
     top = min(m, n)
-    work = _work(m, n, top)
+    work = work_of(m, n, top)
     if work > MAX_ROW_WORK or m > MAX_ROW_LENGTH:
         remedy = "use the floating-point probabilities() or log_probabilities()"
-        raise _too_large("row", 10_000, remedy)
+        raise too_large("row", 10_000, remedy)
     with working("Counting the exact law", slow=work > _SLOW_ROW_WORK):
         # Inclusion and exclusion, for draws from `top` points, is one Taylor shift:
         # sum of count(k) * z**(top - k) = sum of C(top, j) * j**n * (z - 1)**(top - j).
@@ -46,7 +41,7 @@ def count(m: int, n: int, k: int) -> int:
 
     if not 1 <= k <= min(m, n):
         return 0
-    _check_entry(m, n, k)
+    check_entry(m, n, k)
     return int(fmpz(m - k + 1).rising(k) * stirling(n, k))
 
 
@@ -54,40 +49,13 @@ def count_at_most(m: int, n: int, k: int) -> int:
     """The number of sequences with at most k distinct points, for 0 <= k < m."""
     from flint import fmpz
 
-    _check_entry(m, n, k)
+    check_entry(m, n, k)
     # The sum of (-1)**(k - j) * C(m, j) * C(m - j - 1, k - j) * j**n.
     weight, total = fmpz(m - k).rising(k) // fmpz.fac_ui(k), fmpz(0)
     for j in track(range(1, k + 1), "Summing the exact law"):
         weight = weight * ((m - j + 1) * (k - j + 1)) // (j * (m - j))
         total = weight * fmpz(j) ** n - total
     return int(total)
-
-
-def stirling(n: int, k: int) -> int:
-    """The number of partitions of n things into k parts, for n >= 1."""
-    from flint import fmpz
-
-    if not 1 < k < n:
-        return int(k in (1, n))
-    _check_entry(k, n, k)
-    with working("Counting partitions", slow=_work(k, n, k) > _SLOW_ENTRY_WORK):
-        return int(fmpz.stirling_s2(n, k))
-
-
-def _check_entry(m: int, n: int, k: int) -> None:
-    if _work(m, n, k) > MAX_ENTRY_WORK:
-        remedy = "for floating point, pass exact=False or use probabilities()"
-        raise _too_large("value", 30_000, remedy)
-
-
-def _too_large(what: str, most: int, remedy: str) -> LimitError:
-    gist = f"the exact {what} is too large (the limit is about m = draws = {most:,})"
-    return LimitError(f"{gist}; {remedy}", gist=gist)
-
-
-def _work(m: int, n: int, terms: int) -> float:
-    bits = min(n, MAX_BITS + 1) * log2(m)
-    return float("inf") if bits > MAX_BITS else terms * bits
 
 
 def _binomials(m: int, top: int) -> Iterator["fmpz"]:

@@ -15,6 +15,7 @@ from flint import acb, acb_mat, arb, ctx
 from symbound.bootstrap.law.exact import counts
 from symbound.bootstrap.law.moments import central_moment_balls, mean_ball
 from symbound.numerics import precision
+from symbound.numerics.arithmetic.balls import exact_floor
 
 Range = tuple[int, int]  # both ends are included
 
@@ -23,23 +24,10 @@ _MAX_COUNTED = 3000
 _MAX_FOURIER_WORK = 6 * 10**6  # complex products at 128 bits
 
 
-def integers_in(low: arb, high: arb, least: int) -> Range | None:
-    """The first and last integer between two exact numbers, from ``least`` on, if there are any."""
-    if not (abs(low) < 2**4096 and abs(high) < 2**4096):
-        return None
-    first, last = max(-_floor(low.neg(exact=True)), least), _floor(high)
-    return (first, last) if first <= last else None
-
-
-def _floor(exact: arb) -> int:
-    mantissa, exponent = map(int, exact.man_exp())
-    return mantissa << exponent if exponent >= 0 else mantissa >> min(-exponent, 2**30)
-
-
 def bernstein_reach(variance: arb, nats: int) -> int:
     """A distance t at which Bernstein's bound on one tail is at most ``exp(-nats)``."""
     third = arb(nats) / 3
-    return _floor((third + (third * third + 2 * nats * variance).sqrt()).upper()) + 1
+    return exact_floor((third + (third * third + 2 * nats * variance).sqrt()).upper()) + 1
 
 
 class Spread:
@@ -55,7 +43,7 @@ class Spread:
         else:
             self.mean = self.mean.union(mean_ball(*self.greatest))
             self.variance = arb(0).union(self.mean.upper().min(arb(self.top) / 4))
-        self.centre = min(max(_floor(self.mean.mid()), 1), self.top)
+        self.centre = min(max(exact_floor(self.mean.mid()), 1), self.top)
 
     def moments(self, order: int) -> list[arb]:
         """The central moments up to ``order``, which over a range can only be 2."""
@@ -66,8 +54,8 @@ class Spread:
     def window(self, nats: int) -> tuple[Range, arb]:
         """A range that holds the mean, and a bound of about exp(-nats) on the mass outside it."""
         reach = bernstein_reach(self.variance.upper(), nats)
-        low = max(_floor(self.mean.lower()) - reach, 1)
-        high = min(_floor(self.mean.upper()) + 1 + reach, self.top)
+        low = max(exact_floor(self.mean.lower()) - reach, 1)
+        high = min(exact_floor(self.mean.upper()) + 1 + reach, self.top)
         return (low, high), ((low > 1) + (high < self.top)) * arb(-nats).exp()
 
     def below(self, k: int) -> arb:

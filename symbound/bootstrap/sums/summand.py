@@ -17,11 +17,12 @@ import sympy as sp
 from flint import arb, arb_poly, arb_series, ctx
 
 from symbound.bootstrap.sums.closed_forms import replace_sums
-from symbound.bootstrap.sums.concentration import Range, Spread, integers_in
+from symbound.bootstrap.sums.concentration import Range, Spread
 from symbound.expressions import BaggingSum, substitute
 from symbound.expressions.nodes import PowerSum
 from symbound.numerics import NotSmooth, compile_ball, precision, ties, to_ball
 from symbound.numerics.arithmetic import intervals
+from symbound.numerics.arithmetic.balls import integers_in
 from symbound.numerics.arithmetic.intervals import Interval
 
 Symbols = tuple[sp.Symbol, ...]

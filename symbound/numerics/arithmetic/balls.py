@@ -10,8 +10,8 @@ from typing import Any
 
 from flint import arb, ctx, fmpq
 
-from symbound.bootstrap.law.exact import stirling
 from symbound.expressions import BaggingSum
+from symbound.expressions.stirling import stirling
 from symbound.numerics.program import Arithmetic, variables_of
 
 NAN, ZERO, ONE = arb.nan(), arb(0), arb(1)
@@ -61,6 +61,19 @@ def float_above(ball: arb) -> float:
     return near if near >= end else math.nextafter(near, math.inf)
 
 
+def integers_in(low: arb, high: arb, least: int) -> tuple[int, int] | None:
+    """The first and last integer between two exact numbers, from ``least`` on, if there are any."""
+    if not (abs(low) < 2**4096 and abs(high) < 2**4096):
+        return None
+    first, last = max(-exact_floor(low.neg(exact=True)), least), exact_floor(high)
+    return (first, last) if first <= last else None
+
+
+def exact_floor(exact: arb) -> int:
+    mantissa, exponent = map(int, exact.man_exp())
+    return mantissa << exponent if exponent >= 0 else mantissa >> min(-exponent, 2**30)
+
+
 def _strict(function: Callable[..., arb]) -> Callable[..., arb]:
     # Arb gives a bounded function's whole range, even for an undefined argument.
     return lambda *balls: function(*balls) if all(map(arb.is_finite, balls)) else NAN
@@ -103,7 +116,7 @@ def _binomial_limit(errors: arb, n: arb, delta: arb) -> arb:
 
 
 def _power_sum(size: arb, exponent: arb) -> arb:
-    from symbound.bootstrap.sums.power_sum import power_sum_range
+    from symbound.numerics.arithmetic.power_sum import power_sum_range
 
     ends = power_sum_range(*((x.lower(), x.upper()) for x in (size, exponent)))
     return ends[0].union(ends[1]) if ends else NAN

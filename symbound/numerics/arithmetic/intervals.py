@@ -11,10 +11,10 @@ from typing import Any
 import sympy as sp
 from flint import arb, ctx
 
-from symbound.bootstrap.sums.power_sum import power_sum_range
 from symbound.expressions import BaggingSum
 from symbound.numerics.arithmetic import balls
 from symbound.numerics.arithmetic.balls import NAN, ONE, ZERO
+from symbound.numerics.arithmetic.power_sum import power_sum_range
 from symbound.numerics.program import Machine, program, variables_of
 
 Interval = tuple[arb, arb]

@@ -15,6 +15,7 @@ import numpy as np
 
 from symbound.errors import SymboundError
 from symbound.expressions import BaggingSum
+from symbound.numerics.arithmetic.power_sum import power_sum_array
 from symbound.numerics.arrays.blocks import EXACT, TINY, ULP
 from symbound.numerics.arrays.float_program import Constant
 from symbound.numerics.program import variables_of
@@ -175,8 +176,6 @@ def _summed(function: Callable[..., Any], xs: tuple[Tracked, ...]) -> Tracked:
 
 
 def _power_sum(*xs: Tracked) -> Tracked:
-    from symbound.bootstrap.sums.power_sum import power_sum_array
-
     return _summed(lambda values: power_sum_array(*values), xs)
 
 

@@ -5,8 +5,9 @@ from math import comb, factorial, perm
 import pytest
 from scipy.special import stirling2
 
-from symbound.bootstrap.law.exact import count, count_at_most, counts, stirling
+from symbound.bootstrap.law.exact import count, count_at_most, counts
 from symbound.errors import LimitError
+from symbound.expressions.stirling import stirling
 
 
 @pytest.mark.parametrize(("m", "n"), list(product(range(1, 7), repeat=2)))

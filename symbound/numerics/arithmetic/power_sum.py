@@ -13,9 +13,11 @@ from math import factorial
 from typing import TYPE_CHECKING, Any
 
 import sympy as sp
+from flint import arb, ctx
+
+from symbound.numerics.arithmetic.balls import integers_in
 
 if TYPE_CHECKING:
-    from flint import arb
     from numpy.typing import ArrayLike, NDArray
 
     from symbound.numerics.arithmetic.intervals import Interval
@@ -26,10 +28,6 @@ _FLOAT_TERMS = 20
 
 def power_sum_range(size: Interval, exponent: Interval) -> Interval | None:
     """Bounds over all the integers in both intervals, at Arb's current precision."""
-    from flint import arb
-
-    from symbound.bootstrap.sums.concentration import integers_in
-
     if not (size[0] > 0 and exponent[0] > -1):
         return None
     sizes, exponents = integers_in(*size, 1), integers_in(*exponent, 0)
@@ -43,8 +41,6 @@ def power_sum_range(size: Interval, exponent: Interval) -> Interval | None:
 
 
 def _ball(m: int, n: int) -> arb:
-    from flint import arb, ctx
-
     if n == 0:
         return arb(m)
     negligible = arb(2) ** -ctx.prec
