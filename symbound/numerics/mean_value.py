@@ -5,13 +5,13 @@ Plain interval arithmetic overstates the range when a variable occurs twice. The
 
 import math
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from functools import lru_cache
 from typing import Any
 
 import sympy as sp
 from flint import arb, arb_series
 
-from symbound import numerics
 from symbound.errors import InputError
 from symbound.expressions import BaggingSum
 from symbound.numerics.arithmetic import intervals
@@ -21,76 +21,17 @@ from symbound.numerics.arithmetic.intervals import Interval
 from symbound.numerics.arithmetic.series import NotSmooth
 from symbound.numerics.program import NOWHERE, Point, values_at, variables_of
 
-_BITS = 192
-
-
-def enclose_between(
-    expr: sp.Expr, variable: sp.Symbol, low: Any, high: Any, point: Point = NOWHERE
-) -> tuple[float, float]:
-    """Floats below and above every value of ``expr`` for ``variable`` in [low, high].
-
-    Either end may be infinite. Both are, if ``expr`` may be undefined somewhere in the interval.
-    """
-    others = tuple(each for each in variables_of(expr) if each != variable)
-    variables = (variable, *others)
-    with precision(_BITS, terms=2):
-        span = _end(low).lower(), _end(high).upper()
-        if not span[0] <= span[1]:
-            raise InputError(f"the interval from {low} to {high} is empty")
-        fixed = [to_ball(value) for value in values_at(others, point)]
-        ends = [span, *map(intervals.from_ball, fixed)]
-        found = intervals.machine(expr, variables).run(ends, _BITS)
-        if sloped := _by_slope(compile_ball(expr, variables), span, fixed):
-            found = intervals.ARITHMETIC["max"](found or sloped, (sloped[0], sloped[0]))
-            found = intervals.ARITHMETIC["min"](found, (sloped[1], sloped[1]))
-        if found is None:
-            return -math.inf, math.inf
-        return float_below(found[0]) + 0.0, float_above(found[1]) + 0.0
-
-
-def _end(number: Any) -> arb:
-    if number is sp.oo or number is sp.S.NegativeInfinity:
-        return arb(float(number))
-    return to_ball(number)
-
-
-def _by_slope(function: Any, span: intervals.Interval, fixed: list[arb]) -> Any:
-    """The range by the mean value theorem, which sees through a variable that occurs twice."""
-    ball = intervals.as_ball(span)
-    if not ball.is_finite() or span[0] == span[1]:
-        return None
-    try:
-        slope = function([arb_series([ball, 1]), *fixed])[1]
-    except NotSmooth:
-        return None
-    if not slope.is_finite():
-        return None
-    if slope >= 0 or slope <= 0:
-        first, last = (intervals.from_ball(function([end, *fixed])) for end in span)
-        return first and last and (min(first[0], last[0]), max(first[1], last[1]))
-    return intervals.from_ball(function([ball.mid(), *fixed]) + slope * (ball - ball.mid()))
-
-
-def decide_between(condition: sp.Basic, variable: sp.Symbol, low: int, high: int) -> bool | None:
-    """Whether a condition in one variable holds all through [low, high], or nowhere in it."""
-    with precision(_BITS):
-        found = intervals.machine(condition, (variable,)).run([(arb(low), arb(high))], _BITS)
-    if found != intervals.EITHER:
-        return None if found is None else found == intervals.TRUE
-    if not isinstance(condition, sp.Lt | sp.Le | sp.Gt | sp.Ge):
-        return None
-    least, most = enclose_between(condition.gts - condition.lts, variable, low, high)
-    if isinstance(condition, sp.Lt | sp.Gt):
-        return True if least > 0 else False if most <= 0 else None
-    return True if least >= 0 else False if most < 0 else None
-
-
 Function = Callable[[Sequence[Any]], Any]
+
+_BITS = 192
 _SMOOTH = (sp.Add, sp.Mul, sp.Pow, sp.exp, sp.log, sp.tanh)
 
 
 def mean_value(function: Function, box: list[arb], span: Interval) -> Interval | None:
-    """The range over a box, whose first side is ``span`` and whose others are [0, 1]."""
+    """The range over a box, whose first side is ``span`` and whose others are [0, 1].
+
+    ``box`` has a ball round each side. Raises ``NotSmooth`` if there may be a kink or a jump.
+    """
     slopes = [
         function([arb_series([x, 1]) if i == place else x for i, x in enumerate(box)])[1]
         for place in range(len(box))
@@ -110,6 +51,54 @@ def mean_value(function: Function, box: list[arb], span: Interval) -> Interval |
     return (ends[0].lower(), ends[1].upper()) if all(map(arb.is_finite, ends)) else None
 
 
+def enclose_between(
+    expr: sp.Expr, variable: sp.Symbol, low: Any, high: Any, point: Point = NOWHERE
+) -> tuple[float, float]:
+    """Floats below and above every value of ``expr`` for ``variable`` in [low, high].
+
+    Either end may be infinite. Both are, if ``expr`` may be undefined somewhere in the interval.
+    """
+    others = tuple(each for each in variables_of(expr) if each != variable)
+    variables = (variable, *others)
+    with precision(_BITS, terms=2):
+        span = _end(low).lower(), _end(high).upper()
+        if not span[0] <= span[1]:
+            raise InputError(f"the interval from {low} to {high} is empty")
+        fixed = [to_ball(value) for value in values_at(others, point)]
+        ends = [span, *map(intervals.from_ball, fixed)]
+        found = intervals.machine(expr, variables).run(ends, _BITS)
+        function, ball, sloped = compile_ball(expr, variables), intervals.as_ball(span), None
+        if ball.is_finite() and span[0] != span[1]:
+            with suppress(NotSmooth):
+                sloped = mean_value(lambda x: function([*x, *fixed]), [ball], span)
+        if sloped:
+            found = intervals.ARITHMETIC["max"](found or sloped, (sloped[0], sloped[0]))
+            found = intervals.ARITHMETIC["min"](found, (sloped[1], sloped[1]))
+        if found is None:
+            return -math.inf, math.inf
+        return float_below(found[0]) + 0.0, float_above(found[1]) + 0.0
+
+
+def _end(number: Any) -> arb:
+    if number is sp.oo or number is sp.S.NegativeInfinity:
+        return arb(float(number))
+    return to_ball(number)
+
+
+def decide_between(condition: sp.Basic, variable: sp.Symbol, low: int, high: int) -> bool | None:
+    """Whether a condition in one variable holds all through [low, high], or nowhere in it."""
+    with precision(_BITS):
+        found = intervals.machine(condition, (variable,)).run([(arb(low), arb(high))], _BITS)
+    if found != intervals.EITHER:
+        return None if found is None else found == intervals.TRUE
+    if not isinstance(condition, sp.Lt | sp.Le | sp.Gt | sp.Ge):
+        return None
+    least, most = enclose_between(condition.gts - condition.lts, variable, low, high)
+    if isinstance(condition, sp.Lt | sp.Gt):
+        return True if least > 0 else False if most <= 0 else None
+    return True if least >= 0 else False if most < 0 else None
+
+
 @lru_cache(maxsize=256)
 def differentiable(expr: sp.Expr, variables: tuple[sp.Symbol, ...]) -> Function:
     """``compile_ball``, with a slope also where the first variable is in a bagging sum's rate."""
@@ -117,13 +106,11 @@ def differentiable(expr: sp.Expr, variables: tuple[sp.Symbol, ...]) -> Function:
     sums = [total for total in expr.atoms(BaggingSum) if total.has(x)]
     parts = (part for total in sums for part in sp.preorder_traversal(total.rate))
     if not sums or not all(isinstance(p, _SMOOTH) or p == x or not p.has(x) for p in parts):
-        return numerics.compile_ball(expr, variables)
+        return compile_ball(expr, variables)
     names = tuple(sp.Dummy("sum") for _ in sums)
-    outer = numerics.compile_ball(
-        expr.xreplace(dict(zip(sums, names, strict=True))), variables + names
-    )
-    values = [numerics.compile_ball(total, (x,)) for total in sums]
-    slopes = [numerics.compile_ball(BaggingSum(t.rate.diff(x), *t.args[1:]), (x,)) for t in sums]
+    outer = compile_ball(expr.xreplace(dict(zip(sums, names, strict=True))), variables + names)
+    values = [compile_ball(total, (x,)) for total in sums]
+    slopes = [compile_ball(BaggingSum(t.rate.diff(x), *t.args[1:]), (x,)) for t in sums]
 
     def function(arguments: Sequence[Any]) -> Any:
         first = arguments[0]
