@@ -12,8 +12,8 @@ import sympy as sp
 from sympy.core.function import AppliedUndef
 
 from symbound.errors import EvaluationError
-from symbound.expressions.nodes import HeldPower, is_long, limit_exponent, power, rounded
-from symbound.expressions.sympy_workarounds import is_long_formula
+from symbound.expressions.nodes import HeldPower, limit_exponent, power, rounded
+from symbound.expressions.sympy_workarounds import is_long_formula, with_signs_known
 from symbound.symbols import domain_of
 
 _MAX_FACTORS = 2000
@@ -49,19 +49,6 @@ def build(function: Any, *args: sp.Basic) -> sp.Basic:
 def sqrt(radicand: sp.Expr | int) -> sp.Expr:
     """SymPy's ``sqrt``, which leaves a long fraction unfactorised."""
     return build(sp.Pow, sp.S.One * radicand, sp.S.Half)
-
-
-def with_signs_known(expr: sp.Basic) -> sp.Basic:
-    """The same expression, once SymPy knows the signs of its long integers.
-
-    Asked in another way, it may first test them for primality.
-    """
-    for part in expr.args:
-        with_signs_known(part)
-    if is_long(expr):
-        for whole in map(sp.Integer, (expr.p, -expr.p, expr.q, -expr.q)):
-            _ = whole.is_extended_positive, whole.is_extended_negative  # answered directly
-    return expr
 
 
 def _power(base: sp.Expr, exponent: sp.Expr) -> sp.Expr:

@@ -11,8 +11,9 @@ import sympy as sp
 from symbound import expressions
 from symbound.errors import InputError, LimitError
 from symbound.expressions import BinomialLimit, HeldPower
-from symbound.expressions.building import build, with_signs_known
+from symbound.expressions.building import build
 from symbound.expressions.nodes import PowerSum
+from symbound.expressions.sympy_workarounds import with_signs_known
 from symbound.parsing.limits import (
     MAX_DECIMAL_EXPONENT,
     MAX_DEGREE,

@@ -15,6 +15,7 @@ from symbound.errors import InputError, LimitError, suggestion
 from symbound.expressions import BaggingSum, HeldPower
 from symbound.expressions.building import build
 from symbound.expressions.nodes import PowerSum
+from symbound.expressions.sympy_workarounds import precision_of
 from symbound.parsing import checked_arithmetic
 from symbound.parsing.grammar import RELATIONS, Parser
 from symbound.parsing.limits import MAX_DIGITS
@@ -130,7 +131,7 @@ def _rebuilt(expr: sp.Basic, bound: frozenset[sp.Symbol]) -> sp.Basic:
         declared = declaration(expr.name)
         return declared.value if declared and expr.name not in STABILITIES else named(expr.name)
     if expr.is_Float:
-        return _binary(expr._mpf_, max(expr._prec, expr._mpf_[3]))
+        return _binary(expr._mpf_, max(precision_of(expr), expr._mpf_[3]))
     if not expr.args and not isinstance(expr, AppliedUndef):
         return expr
     if isinstance(expr, sp.Sum | sp.Product | sp.Integral):

@@ -10,9 +10,9 @@ import sympy as sp
 from sympy.core.function import AppliedUndef, UndefinedFunction
 
 from symbound.errors import InputError, ParseError, SymboundError
+from symbound.expressions.sympy_workarounds import bounded_work
 from symbound.parsing.checked_arithmetic import FUNCTIONS, multiply
 from symbound.parsing.grammar import CONSTANTS, Parser
-from symbound.parsing.limits import bounded_work
 from symbound.parsing.tokens import comma_error
 from symbound.symbols import declaration, domain_of, m
 

@@ -7,7 +7,7 @@ from sympy import Rational, log, sqrt
 
 from symbound.errors import InputError, LimitError, ParseError
 from symbound.expressions import BaggingSum, BinomialLimit, HeldPower
-from symbound.parsing.limits import bounded_work
+from symbound.expressions.sympy_workarounds import bounded_work
 from symbound.parsing.reading import Span, canonical_name, parse, parse_values
 from symbound.symbols import B, M, T, alpha, beta, delta, epsilon, gamma, k, lam, m, p, rho, symbol
 
