@@ -14,6 +14,7 @@ from flint import arb, arb_series
 
 from symbound.errors import InputError
 from symbound.expressions import BaggingSum
+from symbound.expressions.functions import DIRECTIONS
 from symbound.numerics.arithmetic import intervals
 from symbound.numerics.arithmetic.balls import float_above, float_below, precision
 from symbound.numerics.arithmetic.compiled import compile_ball, to_ball
@@ -24,7 +25,7 @@ from symbound.numerics.program import NOWHERE, Point, values_at, variables_of
 Function = Callable[[Sequence[Any]], Any]
 
 _BITS = 192
-_SMOOTH = (sp.Add, sp.Mul, sp.Pow, sp.exp, sp.log, sp.tanh)
+_SMOOTH = (sp.Add, sp.Mul, sp.Pow, sp.exp, sp.log, *DIRECTIONS)
 
 
 def mean_value(function: Function, box: list[arb], span: Interval) -> Interval | None:

@@ -15,18 +15,18 @@ from sympy.core.function import AppliedUndef
 
 from symbound.errors import EvaluationError
 from symbound.expressions import BaggingSum, BinomialLimit, HeldPower
+from symbound.expressions.functions import FUNCTIONS
 from symbound.expressions.nodes import PowerSum, Stirling2
 
 Point = Mapping[sp.Symbol, Any]
 Arithmetic = Mapping[str, Callable[..., Any]]
 NOWHERE: Point = MappingProxyType({})
 
-_CALLS = {
-    sp.exp: "exp", sp.log: "log", sp.tanh: "tanh", sp.erf: "erf", sp.sin: "sin", sp.cos: "cos",
-    sp.Abs: "abs", sp.floor: "floor", sp.ceiling: "ceiling", sp.factorial: "factorial",
-    sp.binomial: "binomial", BinomialLimit: "binomial_limit", PowerSum: "power_sum",
+_CALLS = {each.node: each.name for each in FUNCTIONS if each.smooth} | {
+    sp.exp: "exp", sp.log: "log", sp.Abs: "abs", sp.floor: "floor", sp.ceiling: "ceiling",
+    sp.factorial: "factorial", sp.binomial: "binomial", Stirling2: "stirling",
+    BinomialLimit: "binomial_limit", PowerSum: "power_sum",
     sp.Lt: "less", sp.Le: "at_most", sp.Eq: "equal", sp.Not: "not", sp.ITE: "select",
-    Stirling2: "stirling",
 }  # fmt: skip
 _CHAINS = {sp.Min: "min", sp.Max: "max", sp.And: "and", sp.Or: "or"}
 _NAMED = {sp.E: "e", sp.pi: "pi"} | dict.fromkeys([sp.nan, sp.zoo, sp.oo, -sp.oo, sp.I], "nan")

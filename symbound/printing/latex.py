@@ -7,6 +7,7 @@ import sympy as sp
 from sympy.printing.latex import LatexPrinter
 
 from symbound.expressions import BaggingSum, HeldPower
+from symbound.expressions.functions import FUNCTIONS
 from symbound.expressions.nodes import PowerSum
 from symbound.printing.escaping import escape_latex
 from symbound.printing.layout import (
@@ -28,6 +29,8 @@ from symbound.symbols import STABILITIES
 
 _TALL = re.compile(r"\\(?:frac|sum|prod|binom|begin|left)")
 _OPEN_CALLS = (HeldPower, PowerSum, sp.exp, sp.log, log2, log10, sp.Piecewise, sp.factorial)
+_COMMANDS = {each.node: each.latex for each in FUNCTIONS if each.latex}
+_COMMANDS |= {log2: r"\log_{2}", log10: r"\log_{10}"}
 _RELATIONS = {"==": "=", "!=": r"\neq", "<=": r"\leq", ">=": r"\geq", "<": "<", ">": ">"}
 
 
@@ -97,6 +100,8 @@ class _LatexPrinter(LatexPrinter):
             return self.bagging_sum(expr)
         if isinstance(expr, PowerSum):
             return self.power_sum(expr)
+        if type(expr) in _COMMANDS:
+            return _COMMANDS[type(expr)] + _enclosed(self.inline(expr.args[0]))
         if derivative := primed(expr):
             name, order, size = derivative
             return f"\\{name}" + "'" * order + f"_{{{self.inline(size, always=True)}}}"
@@ -187,12 +192,6 @@ class _LatexPrinter(LatexPrinter):
         if expr.name in ("P", "E"):
             return rf"\mathbb{{{expr.name}}}{_enclosed(inside, '[', ']')}"
         return self.name(expr.name) + _enclosed(inside)
-
-    def _print_log(self, expr: sp.Expr) -> str:
-        name = re.sub(r"\d+", r"_{\g<0>}", expr.func.__name__)
-        return rf"\{name}{_enclosed(self.inline(expr.args[0]))}"
-
-    _print_log2 = _print_log10 = _print_tanh = _print_log
 
     def _print_exp(self, expr: sp.Expr) -> str:
         (exponent,) = expr.args

@@ -7,6 +7,7 @@ import sympy as sp
 from sympy.printing.str import StrPrinter
 
 from symbound.expressions import BaggingSum, HeldPower
+from symbound.expressions.functions import FUNCTIONS
 from symbound.printing.layout import (
     Product,
     Root,
@@ -19,6 +20,9 @@ from symbound.printing.layout import (
     sides,
     standing_alone,
 )
+
+# Euler's gamma and beta functions must not read back as stabilities.
+_NAMES = {each.node: each.name for each in FUNCTIONS} | {sp.gamma: "Gamma", sp.beta: "Beta"}
 
 
 def to_text(expr: sp.Basic) -> str:
@@ -93,16 +97,14 @@ class _TextPrinter(StrPrinter):
         return "e"
 
     def _print_Function(self, expr: sp.Expr) -> str:
-        # Euler's functions must not read back as stabilities.
-        renamed = {sp.Abs: "abs", sp.ceiling: "ceil", sp.gamma: "Gamma", sp.beta: "Beta"}
-        return f"{renamed.get(expr.func, expr.func.__name__)}({self.listed(expr.args)})"
+        return f"{_NAMES.get(expr.func, expr.func.__name__)}({self.listed(expr.args)})"
 
     def _print_AppliedUndef(self, expr: sp.Expr) -> str:
         inside = self.listed(expr.args)
         return f"{expr.name}[{inside}]" if expr.name in ("P", "E") else f"{expr.name}({inside})"
 
     def _print_MinMaxBase(self, expr: sp.Expr) -> str:
-        return f"{expr.func.__name__.lower()}({self.listed(sp.ordered(expr.args))})"
+        return f"{_NAMES[expr.func]}({self.listed(sp.ordered(expr.args))})"
 
     def _print_Piecewise(self, expr: sp.Expr) -> str:
         pieces = ", ".join(f"({self.listed(piece.args)})" for piece in expr.args)

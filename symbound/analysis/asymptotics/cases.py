@@ -11,6 +11,7 @@ from sympy.core.function import AppliedUndef
 from symbound.analysis.asymptotics.fourier_motzkin import Constraint, contradictory, monomials, row
 from symbound.errors import EvaluationError, UndecidedError
 from symbound.expressions import HeldPower
+from symbound.expressions.functions import KEEP_SIGN
 from symbound.expressions.sizes import can_expand
 from symbound.symbols import domain_of
 
@@ -98,7 +99,7 @@ class Case:
             if self.sign(expr.args[0]) <= 0:
                 raise UndefinedError(f"{expr} is not a real number")
             return self.sign(expr.args[0] - 1)
-        if isinstance(expr, sp.tanh):
+        if isinstance(expr, KEEP_SIGN):
             return self.sign(expr.args[0])
         if isinstance(expr, sp.Abs):
             return abs(self.sign(expr.args[0]))
@@ -228,7 +229,7 @@ def _domain_rows(monomial: sp.Expr) -> tuple[Constraint, ...]:
     if monomial.is_Rational:
         return ()
     rows = []
-    if isinstance(monomial, sp.Mul | sp.Pow | HeldPower | sp.log | sp.tanh | sp.Min | sp.Max):
+    if isinstance(monomial, (sp.Mul, sp.Pow, HeldPower, sp.log, sp.Min, sp.Max, *KEEP_SIGN)):
         sign = Case().known(monomial)
     else:
         sign = 1 if _is_positive_atom(monomial) else None

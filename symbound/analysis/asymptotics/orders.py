@@ -20,6 +20,7 @@ from symbound.analysis.asymptotics.cases import (
 from symbound.analysis.asymptotics.expansions import ONE, VARIABLE, Arithmetic, Series
 from symbound.errors import EvaluationError, UndecidedError
 from symbound.expressions import BaggingSum, BinomialLimit, HeldPower, substitute
+from symbound.expressions.functions import BY_NODE
 from symbound.expressions.nodes import PowerSum
 
 DEPTHS = (1, 2, 4, 8)
@@ -97,6 +98,9 @@ class Expansion:
         if isinstance(expr, AppliedUndef):
             name = expr.func.__name__
             raise EvaluationError(f'{name} is not bound; give it a formula, such as {name}="c/m"')
+        function = BY_NODE.get(type(expr))
+        if function and function.smooth and function.smooth.order:
+            return function.smooth.order(self.of(expr.args[0]))
         if type(expr) not in _RULES:
             raise UndecidedError(f"there is no rule for the order of {type(expr).__name__}")
         return _RULES[type(expr)](self, *expr.args)
@@ -110,11 +114,6 @@ def _power(x: Expansion, base: sp.Expr, exponent: sp.Expr) -> Series:
     if x.of(base).sign == 0 and x.of(exponent).sign > 0:
         return x.arithmetic.series()
     raise UndecidedError(f"{base} is not positive, and its exponent varies")
-
-
-def _tanh(x: Expansion, argument: sp.Expr) -> Series:
-    decay = (x.of(argument) * -2).exp()
-    return -(decay - 1) / (decay + 1)
 
 
 def _floor(x: Expansion, argument: sp.Expr) -> Series:
@@ -234,7 +233,6 @@ _RULES: dict[type, Any] = {
     HeldPower: _power,
     sp.exp: lambda x, argument: x.of(argument).exp(),
     sp.log: lambda x, argument: x.of(argument).log(),
-    sp.tanh: _tanh,
     sp.Abs: lambda x, argument: -_smaller(x.of(argument), -x.of(argument)),
     sp.floor: _floor,
     sp.ceiling: lambda x, argument: -_floor(x, -argument),

@@ -14,6 +14,7 @@ import sympy as sp
 from flint import arb, ctx, fmpq
 
 from symbound.expressions import BaggingSum, BinomialLimit, HeldPower
+from symbound.expressions.functions import FUNCTIONS
 from symbound.expressions.nodes import PowerSum
 from symbound.numerics.arithmetic import intervals
 from symbound.numerics.arithmetic.intervals import INFINITY, Interval
@@ -195,13 +196,18 @@ def _log(box: _Box, argument: sp.Expr) -> list[Magnitude]:
     return _collected(found)
 
 
-def _tanh(box: _Box, argument: sp.Expr) -> list[Magnitude]:
-    value = box.of(argument)
-    span = box.range(value)
-    if not (span[0] > -1 and span[1] < 1):
-        return [_constant(_do("tanh", span))]
-    least = 1 - max(map(abs, span)) ** 2 / 3
-    return [_times(value, _constant((least.lower(), arb(1))))]
+def _nearly_linear(name: str, bend: int) -> Callable[[_Box, sp.Expr], list[Magnitude]]:
+    """The rule for a function such as tanh, which keeps the powers of a small argument."""
+
+    def rule(box: _Box, argument: sp.Expr) -> list[Magnitude]:
+        value = box.of(argument)
+        span = box.range(value)
+        if not (span[0] > -1 and span[1] < 1):
+            return [_constant(_do(name, span))]
+        least = 1 - max(map(abs, span)) ** 2 / bend
+        return [_times(value, _constant((least.lower(), arb(1))))]
+
+    return rule
 
 
 def _rounded(operation: str, error: Interval) -> Callable[[_Box, sp.Expr], list[Magnitude]]:
@@ -273,7 +279,6 @@ _RULES: dict[type, Callable[..., list[Magnitude] | None]] = {
     HeldPower: _power,
     sp.exp: lambda box, argument: _exp(box, box.of(argument)),
     sp.log: _log,
-    sp.tanh: _tanh,
     sp.Abs: lambda box, x: [box.of(x)._replace(factor=_do("abs", box.of(x).factor))],
     sp.floor: _rounded("floor", (arb(-1), arb(0))),
     sp.ceiling: _rounded("ceiling", _UNIT),
@@ -282,4 +287,4 @@ _RULES: dict[type, Callable[..., list[Magnitude] | None]] = {
     BaggingSum: _bagging_sum,
     BinomialLimit: _binomial_limit,
     PowerSum: _power_sum,
-}
+} | {x.node: _nearly_linear(x.name, x.smooth.bend) for x in FUNCTIONS if x.smooth and x.smooth.bend}

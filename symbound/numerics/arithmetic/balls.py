@@ -11,6 +11,7 @@ from typing import Any
 from flint import arb, ctx, fmpq
 
 from symbound.expressions import BaggingSum
+from symbound.expressions.functions import SMOOTH
 from symbound.expressions.stirling import stirling
 from symbound.numerics.program import Arithmetic, variables_of
 
@@ -149,6 +150,7 @@ def _select(condition: arb, chosen: arb, otherwise: arb) -> arb:
 
 
 ARITHMETIC: Arithmetic = {
+    **{name: _strict(getattr(arb, smooth.arb)) for name, smooth in SMOOTH.items()},
     "number": rational,
     "e": arb.const_e,
     "pi": arb.pi,
@@ -163,10 +165,6 @@ ARITHMETIC: Arithmetic = {
     "power": _power,
     "pow": _strict(_pow),
     "exp": _strict(arb.exp),
-    "tanh": _strict(arb.tanh),
-    "erf": _strict(arb.erf),
-    "sin": _strict(arb.sin),
-    "cos": _strict(arb.cos),
     "min": _strict(lambda a, b: a if a <= b else b if b <= a else a.min(b)),
     "max": _strict(lambda a, b: a if a >= b else b if b >= a else a.max(b)),
     "floor": _strict(arb.floor),

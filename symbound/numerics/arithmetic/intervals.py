@@ -12,6 +12,7 @@ import sympy as sp
 from flint import arb, ctx
 
 from symbound.expressions import BaggingSum
+from symbound.expressions.functions import SMOOTH, Smooth
 from symbound.numerics.arithmetic import balls
 from symbound.numerics.arithmetic.balls import NAN, ONE, ZERO
 from symbound.numerics.arithmetic.power_sum import power_sum_range
@@ -147,8 +148,12 @@ def _by_ball(operation: str) -> Callable[..., Interval | None]:
     return lambda *xs: from_ball(balls.ARITHMETIC[operation](*map(as_ball, xs)))
 
 
-def _wave(operation: str) -> Callable[[Interval], Interval]:
-    return lambda x: _by_ball(operation)(x) or (-ONE, ONE)
+def _smooth(name: str, smooth: Smooth) -> Callable[[Interval], Interval]:
+    least, most = map(arb, smooth.bounds)
+    if not smooth.direction:
+        return lambda x: _by_ball(name)(x) or (least, most)
+    between_ends = _increasing(getattr(arb, smooth.arb), least, most)
+    return between_ends if smooth.direction > 0 else lambda x: between_ends((x[1], x[0]))
 
 
 def _lambertw(branch: int, x: Interval) -> Interval | None:
@@ -211,6 +216,7 @@ def _strict(function: Callable[..., Interval | None]) -> Callable[..., Interval 
 
 
 _STRICT: dict[str, Any] = {
+    **{name: _smooth(name, smooth) for name, smooth in SMOOTH.items()},
     "number": lambda value: from_ball(balls.rational(value)),
     "add": lambda x, y: _outward(x[0] + y[0], x[1] + y[1]),
     "sub": lambda x, y: _outward(x[0] - y[1], x[1] - y[0]),
@@ -222,10 +228,6 @@ _STRICT: dict[str, Any] = {
     "abs": _abs,
     "power": _power,
     "pow": _pow,
-    "tanh": _increasing(arb.tanh, -ONE, ONE),
-    "erf": _increasing(arb.erf, -ONE, ONE),
-    "sin": _wave("sin"),
-    "cos": _wave("cos"),
     "min": lambda x, y: (min(x[0], y[0]), min(x[1], y[1])),
     "max": lambda x, y: (max(x[0], y[0]), max(x[1], y[1])),
     "floor": _increasing(arb.floor),

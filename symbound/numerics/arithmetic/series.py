@@ -8,6 +8,7 @@ from typing import Any
 from flint import arb, arb_series
 
 from symbound.errors import EvaluationError
+from symbound.expressions.functions import SMOOTH
 from symbound.numerics.arithmetic import balls
 from symbound.numerics.arithmetic.balls import EITHER, NAN
 
@@ -55,10 +56,6 @@ def _div(top: Any, bottom: Any) -> Any:
     return NAN
 
 
-def _tanh(x: arb_series) -> Any:
-    return _div(2, 1 + (-2 * x).exp()) - 1 if x[0] > 0 else 1 - _div(2, 1 + (2 * x).exp())
-
-
 def _by_order(a: Any, b: Any, if_less: Any, if_greater: Any) -> Any:
     a, b = value_of(a), value_of(b)
     return if_less if a < b else if_greater if a > b else ROUGH
@@ -82,7 +79,8 @@ def _connective(operation: str) -> Callable[[Any, Any], arb]:
     return lambda *parts: balls.ARITHMETIC[operation](*(EITHER if x is ROUGH else x for x in parts))
 
 
-_ON_SERIES: dict[str, Callable[..., Any]] = {
+_ON_SERIES: dict[str, Callable[..., Any] | None] = {
+    **{name: x.taylor or getattr(arb_series, x.arb, None) for name, x in SMOOTH.items()},
     "add": operator.add,
     "sub": operator.sub,
     "mul": operator.mul,
@@ -92,10 +90,6 @@ _ON_SERIES: dict[str, Callable[..., Any]] = {
     "power": _power,
     "pow": _pow,
     "exp": arb_series.exp,
-    "erf": arb_series.erf,
-    "sin": arb_series.sin,
-    "cos": arb_series.cos,
-    "tanh": _tanh,
     "lambertw": lambda branch, x: x.lambertw(branch),
     "factorial": lambda x: (x + 1).gamma(),
     "binomial": lambda n, k: (n + 1).gamma() * (k + 1).rgamma() * (n - k + 1).rgamma(),
@@ -113,7 +107,7 @@ _ON_SERIES: dict[str, Callable[..., Any]] = {
 
 def _dispatch(operation: str) -> Callable[..., Any]:
     on_balls = balls.ARITHMETIC[operation]
-    on_series: Any = _ON_SERIES.get(operation, lambda *_: ROUGH)
+    on_series: Any = _ON_SERIES.get(operation) or (lambda *_: ROUGH)
 
     def apply(*operands: Any) -> Any:
         kinds = set(map(type, operands))

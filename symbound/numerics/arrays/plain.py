@@ -11,11 +11,12 @@ from typing import Any, NamedTuple
 import numpy as np
 from flint import arb
 
+from symbound.expressions.functions import SMOOTH
 from symbound.numerics.arithmetic import intervals
 from symbound.numerics.arithmetic.balls import float_above, float_below, precision, rational
 from symbound.numerics.arrays.blocks import BLOCK, EXACT, ULP
 from symbound.numerics.arrays.float_program import ArrayProgram, Constant
-from symbound.numerics.arrays.tracked import EXPONENT_ERROR, LIBRARY_ERROR, erf
+from symbound.numerics.arrays.tracked import EXPONENT_ERROR, LIBRARY_ERROR
 from symbound.numerics.program import Instruction, Machine
 
 Box = Sequence[tuple[Any, Any, bool]]  # for each variable: least, greatest, whether all integers
@@ -26,8 +27,8 @@ _ROUNDINGS = ("floor", "ceiling")
 _UFUNCS: dict[str, Callable[..., Any]] = {
     "add": np.add, "sub": np.subtract, "mul": np.multiply, "div": np.divide, "sqrt": np.sqrt,
     "pow": np.power, "power": np.power, "exp": np.exp, "log": np.log, "log1p": np.log1p,
-    "tanh": np.tanh, "erf": erf, "abs": np.abs, "min": np.minimum, "max": np.maximum,
-    "floor": np.floor, "ceiling": np.ceil,
+    "abs": np.abs, "min": np.minimum, "max": np.maximum, "floor": np.floor, "ceiling": np.ceil,
+    **{name: smooth.on_arrays for name, smooth in SMOOTH.items() if smooth.condition < math.inf},
 }  # fmt: skip
 
 
@@ -191,6 +192,8 @@ def _error(step: Instruction, own: _Known, *xs: _Known) -> float:
         return step.detail * xs[0].error + EXPONENT_ERROR if is_float else math.inf
     if operation == "pow" and xs[0].low < 0 and xs[1].error:
         return math.inf  # a rounded exponent may have the wrong parity
+    if operation in SMOOTH:
+        return SMOOTH[operation].condition * xs[0].error + LIBRARY_ERROR
     return _AMPLIFIED[operation](own, *xs) + LIBRARY_ERROR
 
 
@@ -213,8 +216,6 @@ _AMPLIFIED: dict[str, Callable[..., float]] = {
     "log": lambda own, x: _ratio(x.error, own.small),
     "log1p": lambda _, x: _ratio(x.error, min(1, 1 + x.low)),
     "pow": lambda _, x, y: y.big * x.error + 750 * y.error,
-    "tanh": lambda _, x: x.error,
-    "erf": lambda _, x: x.error,
 }
 
 

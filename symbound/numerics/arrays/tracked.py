@@ -15,6 +15,7 @@ import numpy as np
 
 from symbound.errors import SymboundError
 from symbound.expressions import BaggingSum
+from symbound.expressions.functions import SMOOTH, Smooth
 from symbound.numerics.arithmetic.power_sum import power_sum_array
 from symbound.numerics.arrays.blocks import EXACT, TINY, ULP
 from symbound.numerics.arrays.float_program import Constant
@@ -92,14 +93,15 @@ def _power(exponent: Fraction, x: Tracked) -> Tracked:
     return _monotone(lambda base: np.power(base, float(exponent)), EXPONENT_ERROR)(x)
 
 
-def erf(values: Any, out: Any = None) -> Any:
-    from scipy import special
+def _smooth(smooth: Smooth) -> Any:
+    if smooth.direction:
+        return _monotone(smooth.on_arrays)
 
-    return special.erf(values, out=out)
+    def apply(x: Tracked) -> Tracked:
+        value = smooth.on_arrays(x[0])
+        return value, smooth.slope * x[1] + LIBRARY_ERROR * abs(value)
 
-
-def _wave(function: Callable[..., Any]) -> Any:
-    return lambda x: (value := function(x[0]), x[1] + LIBRARY_ERROR * abs(value))
+    return apply
 
 
 def _are_small_integers(sources: tuple[Tracked, ...]) -> Any:
@@ -183,6 +185,7 @@ def _power_sum(*xs: Tracked) -> Tracked:
 ARITHMETIC: dict[str, Callable[..., Tracked]] = defaultdict(
     lambda: lambda *_: _UNKNOWN,
     {
+        **{name: _smooth(smooth) for name, smooth in SMOOTH.items()},
         "constant": _constant,
         "add": lambda x, y: _rounded(x[0] + y[0], x[1] + y[1]),
         "sub": lambda x, y: _rounded(x[0] - y[0], x[1] + y[1]),
@@ -194,10 +197,6 @@ ARITHMETIC: dict[str, Callable[..., Tracked]] = defaultdict(
         "exp": _monotone(np.exp),
         "log": _monotone(np.log),
         "log1p": _monotone(np.log1p),
-        "tanh": _monotone(np.tanh),
-        "erf": _monotone(erf),
-        "sin": _wave(np.sin),
-        "cos": _wave(np.cos),
         "abs": lambda x: (abs(x[0]), x[1]),
         "min": _extreme(operator.le),
         "max": _extreme(operator.ge),

@@ -7,10 +7,11 @@ from functools import lru_cache
 import sympy as sp
 
 from symbound.expressions import BaggingSum, BinomialLimit, HeldPower
+from symbound.expressions.functions import DIRECTIONS
 from symbound.numerics.proofs.prover import Prover, Unproved, facts_in
 from symbound.numerics.proofs.rewrites import slope_sign
 
-_NONDECREASING = (sp.Add, sp.Min, sp.Max, sp.exp, sp.log, sp.tanh, sp.erf, sp.floor, sp.ceiling)
+_NONDECREASING = (sp.Add, sp.Min, sp.Max, sp.exp, sp.log, sp.floor, sp.ceiling)
 
 
 def monotonicity(expr: sp.Expr, atom: sp.Expr, given: Iterable[sp.Basic] = ()) -> int | None:
@@ -66,6 +67,8 @@ def _parts(
 def _effect(prover: Prover, expr: sp.Expr, place: int) -> int | None:
     if isinstance(expr, _NONDECREASING):
         return 1
+    if expr.func in DIRECTIONS:
+        return DIRECTIONS[expr.func]
     if expr.is_Mul:
         others = (factor for at, factor in enumerate(expr.args) if at != place)
         return math.prod(prover.sign(factor) or 0 for factor in others) or None

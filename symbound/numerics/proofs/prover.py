@@ -10,6 +10,7 @@ import sympy as sp
 from sympy.core.function import AppliedUndef
 
 from symbound.expressions import BaggingSum, BinomialLimit, HeldPower
+from symbound.expressions.functions import BY_NODE
 from symbound.expressions.nodes import PowerSum
 from symbound.expressions.sizes import length
 from symbound.numerics.program import as_fraction
@@ -181,11 +182,13 @@ class Prover:
         if expr.func in _FIXED:
             return _FIXED[expr.func]
         if isinstance(expr, sp.log) and len(expr.args) == 1:
-            return self._signed(expr.args[0], strict=True).mapped(math.log)
+            return self._signed(expr.args[0], strict=True).log()
         if isinstance(expr, sp.LambertW) and len(expr.args) == 1 and self.proves(expr.args[0]):
             return POSITIVE if self.proves(expr.args[0], strict=True) else NONNEGATIVE
         if isinstance(expr, sp.factorial) and self.proves(expr.args[0]):
             return POSITIVE
+        if (function := BY_NODE.get(expr.func)) and function.smooth:
+            return self.range(expr.args[0]).image(function)
         if expr.func not in _RULES:
             raise Unproved
         return _RULES[expr.func](*map(self.range, expr.args))
@@ -259,10 +262,6 @@ def _assumed_range(expr: sp.Expr) -> Range:
     return REALS
 
 
-def _increasing(function: Any) -> Any:
-    return lambda x: x.mapped(function)
-
-
 _RULES: dict[Any, Any] = {
     sp.Add: lambda *xs: reduce(Range.plus, xs),
     sp.Mul: lambda *xs: reduce(Range.times, xs),
@@ -271,9 +270,5 @@ _RULES: dict[Any, Any] = {
     sp.Abs: Range.magnitude,
     sp.floor: Range.floored,
     sp.ceiling: lambda x: x.negated().floored().negated(),
-    sp.exp: _increasing(math.exp),
-    sp.tanh: _increasing(math.tanh),
-    sp.erf: _increasing(math.erf),
-    sp.sin: lambda _: Range(-1, 1),
-    sp.cos: lambda _: Range(-1, 1),
+    sp.exp: Range.exp,
 }

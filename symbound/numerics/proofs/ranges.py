@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable
 from fractions import Fraction
 from typing import Any, NamedTuple
 
+from symbound.expressions.functions import SMOOTH, Function
 from symbound.numerics.arithmetic.rationals import rational_power
 
 _SLACK = Fraction(1, 10**14)  # far more than the relative error of the C library's functions
@@ -75,9 +76,26 @@ class Range(NamedTuple):
     def integers(self) -> "Range":
         return self.within(up_to(self.floored())).within(up_to(self.negated().floored()).negated())
 
-    def mapped(self, function: Callable[[float], float]) -> "Range":
-        """The image under one of the strictly increasing functions in ``_KNOWN``."""
-        known = _KNOWN[function]
+    def image(self, function: Function) -> "Range":
+        """The range of a smooth function from the table."""
+        smooth = SMOOTH[function.name]
+        low, high = (x if math.isinf(x) else Fraction(x) for x in smooth.bounds)
+        if not smooth.direction:
+            return Range(low, high, math.isinf(low), math.isinf(high))
+        known = {-math.inf: low, math.inf: high}
+        if (at_zero := function.node(0)).is_Integer:
+            known[0] = int(at_zero)
+        rising = self if smooth.direction > 0 else self.negated()
+        return rising._mapped(lambda x: smooth.scalar(smooth.direction * x), known)
+
+    def exp(self) -> "Range":
+        return self._mapped(math.exp, {-math.inf: 0, 0: 1, math.inf: math.inf})
+
+    def log(self) -> "Range":
+        return self._mapped(math.log, {0: -math.inf, 1: 0, math.inf: math.inf})
+
+    def _mapped(self, function: Callable[[float], float], known: dict[Any, Any]) -> "Range":
+        """The image under a strictly increasing function, given its limits and exact values."""
         limits = Range(min(known.values()), max(known.values()), True, True)
         low, high = (
             known[end] if end in known else _estimate(function, end, side)
@@ -96,7 +114,7 @@ class Range(NamedTuple):
             ]
             if None not in ends:
                 return self._replace(low=ends[0], high=ends[1])
-        found = exponent.times(self.mapped(math.log)).mapped(math.exp)
+        found = exponent.times(self.log()).exp()
         return found if self.above_zero(strictly=True) else hull([*found.ends(), (0, False)])
 
 
@@ -104,13 +122,6 @@ REALS = Range(-math.inf, math.inf, True, True)
 POSITIVE = Range(0, math.inf, True, True)
 NONNEGATIVE = Range(0, math.inf, False, True)
 UNIT = Range(0, 1)
-
-_KNOWN: dict[Callable[[float], float], dict[Any, Any]] = {
-    math.exp: {-math.inf: 0, 0: 1, math.inf: math.inf},
-    math.log: {0: -math.inf, 1: 0, math.inf: math.inf},
-    math.tanh: {-math.inf: -1, 0: 0, math.inf: 1},
-    math.erf: {-math.inf: -1, 0: 0, math.inf: 1},
-}
 
 
 def up_to(bound: Range) -> Range:

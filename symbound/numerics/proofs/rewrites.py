@@ -10,10 +10,12 @@ from typing import Any
 import sympy as sp
 
 from symbound.expressions import BaggingSum, HeldPower, power, substitute
+from symbound.expressions.functions import DIRECTIONS, KEEP_SIGN
 from symbound.numerics.program import as_expr, variables_of
 from symbound.numerics.proofs.prover import KnownSign, Prover, Unproved
 
-_SMOOTH = (sp.Add, sp.Mul, sp.Pow, sp.exp, sp.log, sp.tanh, sp.erf)
+_SMOOTH = (sp.Add, sp.Mul, sp.Pow, sp.exp, sp.log, *DIRECTIONS)
+_RISING = (sp.log, sp.exp, *(node for node, way in DIRECTIONS.items() if way > 0))
 _MAX_TERMS = 64
 
 
@@ -41,7 +43,7 @@ def _sign_of_factor(prover: Prover, factor: sp.Expr, strict: bool) -> int | None
         return sign if sign == 1 or exponent.is_Integer else None
     if isinstance(factor, sp.log):
         return prover.sign(factor.args[0] - 1, strict)
-    if isinstance(factor, sp.tanh | sp.erf):
+    if isinstance(factor, KEEP_SIGN):
         return prover.sign(factor.args[0], strict)
     if isinstance(factor, BaggingSum) and not strict:
         return prover.inside(factor).sign(factor.rate)
@@ -168,7 +170,7 @@ def _by_undoing(prover: Prover, expr: sp.Expr, strict: bool) -> Iterator[bool]:
         smaller = -second / scale if scale > 0 else None
         if smaller is None or not second.as_coeff_Mul()[0] < 0:
             continue
-        keeps_order = larger.func in (sp.log, sp.exp, sp.tanh, *([] if strict else [sp.floor]))
+        keeps_order = larger.func in _RISING or (larger.func is sp.floor and not strict)
         if keeps_order and larger.func is smaller.func:
             yield prover.proves(larger.args[0] - smaller.args[0], strict)
         counts = [*_powers(larger).values(), *_powers(smaller).values()]
