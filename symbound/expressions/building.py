@@ -11,12 +11,13 @@ from typing import Any
 import sympy as sp
 from sympy.core.function import AppliedUndef
 
-from symbound.errors import EvaluationError
-from symbound.expressions.nodes import HeldPower, limit_exponent, power, rounded
+from symbound.errors import EvaluationError, LimitError
+from symbound.expressions.functions import WAVES
+from symbound.expressions.held import PRODUCTS, plain_class, product
+from symbound.expressions.nodes import HeldPower, exceeds, limit_exponent, power, rounded
 from symbound.expressions.sympy_workarounds import is_long_formula, with_signs_known
 from symbound.symbols import domain_of
 
-_MAX_FACTORS = 2000
 _NEAR_ONE = 1e-5
 _MAX_TOWER = 2**100_000  # mpmath cannot even estimate the exponential of much more
 
@@ -39,11 +40,18 @@ def build(function: Any, *args: sp.Basic) -> sp.Basic:
         return next(signed, sp.Abs(*args, evaluate=False))
     if issubclass(function, sp.Rel) and _need_proof(args):
         return _relation(function, *args)
-    if function in (sp.factorial, sp.binomial, sp.FallingFactorial):
-        return function(*args, evaluate=not (args[-1].is_Rational and args[-1] > _MAX_FACTORS))
     if function in (sp.Derivative, sp.Subs) and not args[0].atoms(AppliedUndef):
         return function(*args).doit()
-    return function(*args)
+    return _call(function, args)
+
+
+def _call(function: Any, args: Sequence[sp.Basic]) -> sp.Basic:
+    plain = plain_class(function)
+    # To estimate one of these, mpmath works to as many digits as the argument has.
+    needs_digits = plain in PRODUCTS or plain in WAVES
+    if needs_digits and any(arg.is_number and exceeds(arg, _MAX_TOWER) for arg in args):
+        raise LimitError(f"an argument of {function.__name__} has more than 30,000 digits")
+    return product(plain, *args) if plain in PRODUCTS else function(*args)
 
 
 def sqrt(radicand: sp.Expr | int) -> sp.Expr:

@@ -5,7 +5,7 @@ To add a function that is smooth on the whole real line, such as atan, add a rec
 what the record claims against mpmath. A function with a jump, a kink, a pole or several arguments
 also needs a step in numerics/program.py and a rule in each arithmetic.
 
-Arb's, NumPy's and SciPy's functions are given by name, so that reading the table loads none of them.
+Functions of Arb, NumPy and SciPy are given by name, so that the table imports none of them.
 """
 
 import math
@@ -181,6 +181,7 @@ FUNCTIONS = [
 BY_NODE = {each.node: each for each in FUNCTIONS}
 # By name, which is also the name of the function's step in a program.
 SMOOTH = {each.name: each.smooth for each in FUNCTIONS if each.smooth}
-# By SymPy's class: the direction of each smooth function that has one, and those with x's sign.
+# SymPy's classes of the smooth functions: with a direction, without one, and with the sign of x.
 DIRECTIONS = {x.node: x.smooth.direction for x in FUNCTIONS if x.smooth and x.smooth.direction}
+WAVES = tuple(x.node for x in FUNCTIONS if x.smooth and not x.smooth.direction)
 KEEP_SIGN = tuple(node for node, way in DIRECTIONS.items() if way > 0 and node(0) == 0)

@@ -12,6 +12,8 @@ from symbound.expressions.stirling import stirling
 MAX_EXACT_POWER_BITS = 20_000
 MAX_EXPONENT = 10**400
 _MAX_FACTORISED_BITS = 1500
+_MAX_READABLE_BITS = 200
+_MAX_EXACT_WORK = 10**8  # terms times bits
 
 
 def power(base: sp.Expr, exponent: sp.Expr) -> sp.Expr:
@@ -24,7 +26,7 @@ def power(base: sp.Expr, exponent: sp.Expr) -> sp.Expr:
 
 
 def limit_exponent(exponent: sp.Expr, most: int = MAX_EXPONENT) -> None:
-    if exponent.is_number and _exceeds(exponent, most):
+    if exponent.is_number and exceeds(exponent, most):
         raise LimitError("an exponent is larger than 1e400")
 
 
@@ -33,7 +35,7 @@ def is_long(expr: sp.Basic) -> bool:
     return expr.is_Rational and max(abs(expr.p), expr.q).bit_length() > _MAX_FACTORISED_BITS
 
 
-def _exceeds(number: sp.Expr, limit: int) -> bool:
+def exceeds(number: sp.Expr, limit: int) -> bool:
     if number.is_Rational:
         return abs(number.p) > limit * number.q
     estimate = number.evalf(3)
@@ -166,7 +168,7 @@ class BaggingSum(sp.Expr):
         return BaggingSum(self.rate.diff(variable), *self.args[1:])
 
     def _eval_evalf(self, prec: int) -> sp.Expr | None:
-        return _evalf_by_enclosure(self, prec)
+        return evalf_by_enclosure(self, prec)
 
     def _sympystr(self, printer: Any) -> str:
         from symbound.printing.text import to_text
@@ -179,31 +181,6 @@ class BaggingSum(sp.Expr):
         return rf"\left({to_latex(self)}\right)"
 
 
-class BinomialLimit(sp.Function):
-    """``BinomialLimit(errors, n, delta)``: the largest r with P[Binomial(n, r) <= errors] >= delta.
-
-    This is the one-sided Clopper-Pearson limit.
-    """
-
-    nargs = 3
-    is_positive = True
-
-    def _eval_evalf(self, prec: int) -> sp.Expr | None:
-        return _evalf_by_enclosure(self, prec)
-
-
-def _evalf_by_enclosure(node: sp.Expr, prec: int) -> sp.Expr | None:
-    from symbound.numerics import enclose, evaluate_digits
-
-    if not node.is_number:
-        return None
-    try:
-        return sp.Float(evaluate_digits(node, prec_to_dps(prec)), precision=prec)
-    except EvaluationError:
-        enclose(node)  # raises if there is no value at all
-        return None  # SymPy asks for digits as it builds, and can do without them
-
-
 def _depth(expr: sp.Expr) -> int:
     return max((1 + _depth(inner.rate) for inner in expr.atoms(BaggingSum)), default=0)
 
@@ -214,8 +191,17 @@ def _index_at_depth(depth: int) -> sp.Dummy:
     return sp.Dummy(name, dummy_index=depth + 1, integer=True, positive=True)
 
 
-_MAX_READABLE_BITS = 200
-_MAX_EXACT_WORK = 10**8  # terms times bits
+class BinomialLimit(sp.Function):
+    """``BinomialLimit(errors, n, delta)``: the largest r with P[Binomial(n, r) <= errors] >= delta.
+
+    This is the one-sided Clopper-Pearson limit.
+    """
+
+    nargs = 3
+    is_positive = True
+
+    def _eval_evalf(self, prec: int) -> sp.Expr | None:
+        return evalf_by_enclosure(self, prec)
 
 
 class PowerSum(sp.Function):
@@ -248,7 +234,7 @@ class PowerSum(sp.Function):
         return sp.Sum(sp.Pow(i / size, exponent, evaluate=False), (i, 1, size))
 
     def _eval_evalf(self, prec: int) -> sp.Expr | None:
-        return _evalf_by_enclosure(self, prec)
+        return evalf_by_enclosure(self, prec)
 
     @staticmethod
     def _imp_(size: Any, exponent: Any) -> Any:
@@ -302,48 +288,15 @@ class Stirling2(sp.Function):
         brace = rf"\left\{{\begin{{matrix}}{n}\\{{{k}}}\end{{matrix}}\right\}}"
         return brace if exp is None else f"{brace}^{{{exp}}}"
 
-    _symbound_latex = _latex
 
+def evalf_by_enclosure(node: sp.Expr, prec: int) -> sp.Expr | None:
+    """What a node gives SymPy's ``evalf``: digits that Arb has proved."""
+    from symbound.numerics import enclose, evaluate_digits
 
-class LongRational(sp.Rational):
-    """A fraction that prints, though Python refuses to write integers of over 4,300 digits."""
-
-    __slots__ = ()
-
-    def __hash__(self) -> int:
-        return hash(sp.Rational.from_coprime_ints(self.p, self.q))
-
-    def __reduce_ex__(self, protocol: Any) -> tuple[Any, ...]:
-        return self.from_coprime_ints, (self.p, self.q)
-
-    def _sympystr(self, printer: Any) -> str:
-        return "{}{}/{}".format(*self._parts())
-
-    def _latex(self, printer: Any) -> str:
-        return r"{}\frac{{{}}}{{{}}}".format(*self._parts())
-
-    def _pretty(self, printer: Any) -> Any:
-        return printer.emptyPrinter(self)
-
-    def _parts(self) -> tuple[str, str, str]:
-        from flint import fmpz
-
-        return "-" * (self.p < 0), str(fmpz(abs(self.p))), str(fmpz(self.q))
-
-
-def printable(expr: sp.Expr) -> sp.Expr:
-    """The same value, as a ``LongRational`` if it is a fraction that needs to be one."""
-    if expr.is_Rational:
-        is_long = expr.q > 1 and max(expr.p.bit_length(), expr.q.bit_length()) > 14_000
-        return LongRational.from_coprime_ints(expr.p, expr.q) if is_long else expr
-    return expr
-
-
-class Cancelling(sp.UnevaluatedExpr):
-    """A sum that cancels more than the 100 digits past which ``evalf`` returns noise."""
-
-    is_commutative = True
-
-    def _eval_evalf(self, prec: int) -> sp.Expr:
-        digits = prec_to_dps(prec) + 3
-        return self.args[0].evalf(digits, maxn=digits + 20_000, strict=True)
+    if not node.is_number:
+        return None
+    try:
+        return sp.Float(evaluate_digits(node, prec_to_dps(prec)), precision=prec)
+    except EvaluationError:
+        enclose(node)  # raises if there is no value at all
+        return None  # SymPy asks for digits as it builds, and can do without them

@@ -43,6 +43,8 @@ def _replace(expr: sp.Basic, values: Mapping[Any, Any]) -> sp.Basic:
         return _replace_in_sum(expr, values)
     if isinstance(expr, sp.Piecewise):
         return _replace_in_pieces(expr, values)
+    if isinstance(expr, sp.Sum):
+        expr = _with_indices_apart(expr, values)
     args = tuple(_replace(arg, values) for arg in expr.args)
     if isinstance(expr, AppliedUndef) and expr.func in values:
         return values[expr.func].at(*args)
@@ -55,6 +57,13 @@ def _replace_in_sum(total: BaggingSum, values: Mapping[Any, Any]) -> sp.Expr:
     fresh = sp.Dummy("j", integer=True, positive=True)
     rate = _replace(total.rate, {**values, total.index: fresh})
     return BaggingSum(rate, fresh, _replace(total.size, values), _replace(total.draws, values))
+
+
+def _with_indices_apart(total: sp.Sum, values: Mapping[Any, Any]) -> sp.Sum:
+    """The sum, with a new index in place of any that one of the values would bring into it."""
+    brought = sp.Tuple(*(x for x in values.values() if isinstance(x, sp.Basic))).free_symbols
+    clashes = (x for x in total.variables if x.is_Dummy and x in brought and x not in values)
+    return total.xreplace({x: sp.Dummy(x.name, **x.assumptions0) for x in clashes})
 
 
 def _replace_in_pieces(pieces: sp.Piecewise, values: Mapping[Any, Any]) -> sp.Expr:

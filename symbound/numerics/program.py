@@ -16,6 +16,7 @@ from sympy.core.function import AppliedUndef
 from symbound.errors import EvaluationError
 from symbound.expressions import BaggingSum, BinomialLimit, HeldPower
 from symbound.expressions.functions import FUNCTIONS
+from symbound.expressions.held import plain_class
 from symbound.expressions.nodes import PowerSum, Stirling2
 
 Point = Mapping[sp.Symbol, Any]
@@ -81,8 +82,8 @@ class Program:
             return self.chain(_CHAINS[expr.func], expr.args)
         if expr.func is sp.log and len(expr.args) == 2:
             return self.place(sp.log(expr.args[0]) / sp.log(expr.args[1]))
-        if expr.func in _CALLS:
-            return self.emit(_CALLS[expr.func], *map(self.place, expr.args))
+        if operation := _CALLS.get(plain_class(expr.func)):
+            return self.emit(operation, *map(self.place, expr.args))
         return self._special(expr)
 
     def _atom(self, expr: sp.Basic) -> int:

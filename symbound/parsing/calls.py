@@ -11,6 +11,7 @@ from symbound.parsing.reading import canonical_name
 from symbound.parsing.tokens import comma_error, refuse_commas_in_numbers
 
 _QUOTES = {'"': '"', "'": "'", "“": "”", "‘": "’"}
+_PRIMED = re.compile(r"(?:alpha|beta|gamma|[αβγ])'+\Z")  # a derivative, and no quote
 _HEAD = re.compile(r"(\w+)\s*(?:\((.*)\))?", re.DOTALL)
 _KEYWORD = re.compile(r"([^=<>!(\"']+)=(?!=)(.*)", re.DOTALL)
 
@@ -65,7 +66,7 @@ def _arguments(text: str, name: str) -> Iterator[str]:
     for position, character in enumerate(text):
         if closing_quote:
             closing_quote = "" if character == closing_quote else closing_quote
-        elif character in _QUOTES:
+        elif character in _QUOTES and not _PRIMED.search(text, 0, position + 1):
             closing_quote = _QUOTES[character]
         elif character == "," and depth == 0 and not text.endswith("\\", 0, position):
             yield text[start:position]

@@ -4,19 +4,22 @@ from collections.abc import Callable, Sequence
 from decimal import Decimal
 from functools import partial
 from math import lcm
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import sympy as sp
 
 from symbound import expressions
 from symbound.errors import InputError, LimitError
-from symbound.expressions import BinomialLimit, HeldPower
+from symbound.expressions import HeldPower
 from symbound.expressions.building import build
-from symbound.expressions.nodes import PowerSum
+from symbound.expressions.functions import FUNCTIONS, Function
+from symbound.expressions.held import HeldFallingFactorial
+from symbound.expressions.nodes import Stirling2
 from symbound.expressions.sympy_workarounds import with_signs_known
 from symbound.parsing.limits import (
     MAX_DECIMAL_EXPONENT,
     MAX_DEGREE,
+    MAX_DERIVATIVE,
     MAX_DIGITS,
     MAX_EXACT_BITS,
     MAX_ROOT_BITS,
@@ -111,27 +114,62 @@ def logarithm(value: sp.Expr, *base: sp.Expr) -> sp.Expr:
     return build(sp.log, value, *base)
 
 
-class Function(NamedTuple):
-    build: Callable[..., sp.Expr]
-    fewest: int = 1
-    most: int = 1
+def derivative(stability: Any, order: int, size: sp.Expr) -> sp.Expr:
+    """The derivative of a stability at a size, as in ``gamma''(m/2)``."""
+    if order > MAX_DERIVATIVE:
+        raise LimitError(f"a derivative has an order above {MAX_DERIVATIVE}")
+    x = sp.Dummy("xi", positive=True)
+    return sp.Subs(sp.Derivative(stability(x), (x, order)), x, size)
 
 
-FUNCTIONS = {
-    "abs": Function(partial(build, sp.Abs)),
-    "binomiallimit": Function(BinomialLimit, 3, 3),
-    "ceil": Function(partial(build, sp.ceiling)),
-    "ceiling": Function(partial(build, sp.ceiling)),
-    "exp": Function(lambda x: power(sp.E, x)),
-    "floor": Function(partial(build, sp.floor)),
-    "ln": Function(logarithm),
-    "log": Function(logarithm, 1, 2),
-    "log10": Function(lambda x: logarithm(x, sp.Integer(10))),
-    "log2": Function(lambda x: logarithm(x, sp.Integer(2))),
-    "max": Function(partial(build, sp.Max), 2, 20),
-    "min": Function(partial(build, sp.Min), 2, 20),
-    "powersum": Function(PowerSum, 2, 2),
-    "root": Function(lambda x, n: power(x, power(n, sp.S.NegativeOne)), 2, 2),
-    "sqrt": Function(lambda x: power(x, sp.S.Half)),
-    "tanh": Function(sp.tanh),
+def _falling_factorial(n: sp.Expr, k: sp.Expr) -> sp.Expr:
+    """Written out only up to four factors, as the bootstrap's law writes it."""
+    if k.is_Integer and k > 4:
+        return HeldFallingFactorial(n, k)
+    return build(sp.FallingFactorial, n, k)
+
+
+def _stirling(n: sp.Expr, k: sp.Expr) -> sp.Expr:
+    if n.is_Integer and k.is_Integer and 1 < k < n and n * (k.p - 1).bit_length() > MAX_EXACT_BITS:
+        raise LimitError(_TOO_LARGE)
+    return Stirling2(n, k)
+
+
+_BUILDERS: dict[Any, Callable[..., sp.Expr]] = {
+    sp.exp: lambda x: power(sp.E, x),
+    sp.log: logarithm,
+    sp.FallingFactorial: _falling_factorial,
+    Stirling2: _stirling,
 }
+
+
+def call(function: Function, *args: sp.Expr) -> sp.Expr:
+    """A function from the table, at arguments that were typed."""
+    if function.is_outside(*args):
+        raise InputError(f"{function.name} needs {function.needs}")
+    return _BUILDERS.get(function.node, partial(build, function.node))(*args)
+
+
+class Spelling(NamedTuple):
+    """What the name of a function means in text. The fields are as in ``Function``."""
+
+    build: Callable[..., sp.Expr]
+    arity: tuple[int, int] = (1, 1)
+    reserved: bool = True
+
+
+# These are short for powers and logarithms, and have no node of their own.
+_SHORTHANDS = {
+    "ln": Spelling(logarithm),
+    "log10": Spelling(lambda x: logarithm(x, sp.Integer(10))),
+    "log2": Spelling(lambda x: logarithm(x, sp.Integer(2))),
+    "root": Spelling(lambda x, n: power(x, power(n, sp.S.NegativeOne)), (2, 2)),
+    "sqrt": Spelling(lambda x: power(x, sp.S.Half)),
+}
+SPELLINGS = _SHORTHANDS | {
+    name: Spelling(partial(call, each), each.arity, each.reserved)
+    for each in FUNCTIONS
+    for name in (each.name, *each.aliases)
+}
+CALLS = {name.lower(): spelling for name, spelling in SPELLINGS.items()}
+RESERVED = frozenset(name for name, spelling in CALLS.items() if spelling.reserved)

@@ -17,7 +17,7 @@ from symbound.expressions.building import build
 from symbound.expressions.nodes import PowerSum
 from symbound.expressions.sympy_workarounds import precision_of
 from symbound.parsing import checked_arithmetic
-from symbound.parsing.grammar import RELATIONS, Parser
+from symbound.parsing.grammar import Parser
 from symbound.parsing.limits import MAX_DIGITS
 from symbound.parsing.reading import building, canonical_name, named, parse
 from symbound.symbols import STABILITIES, declaration, m, symbol
@@ -29,10 +29,9 @@ _BUILDERS: dict[type, Any] = {
     HeldPower: checked_arithmetic.power,
     sp.log: checked_arithmetic.logarithm,
     sp.UnevaluatedExpr: lambda inner: inner,
-    **{
-        kind: checked_arithmetic.FUNCTIONS[kind.__name__].build
-        for kind in (sp.exp, sp.floor, sp.ceiling)
-    },
+    sp.exp: checked_arithmetic.CALLS["exp"].build,
+    sp.floor: checked_arithmetic.CALLS["floor"].build,
+    sp.ceiling: checked_arithmetic.CALLS["ceiling"].build,
 }
 _PLAIN = (
     *_BUILDERS.keys() - {sp.UnevaluatedExpr},
@@ -172,14 +171,8 @@ def to_condition(value: object) -> sp.Basic:
 
 
 def _parsed(text: str) -> sp.Basic:
-    parser, links = Parser(text), []
+    parser = Parser(text)
     with building():
-        left = parser.formula()
-        while relation := parser.accept(*RELATIONS):
-            right = parser.formula()
-            links.append(RELATIONS[relation.kind](left, right, evaluate=False))
-            left = right
-        if not links:
-            raise parser.unexpected("a comparison such as <=")
+        condition = parser.condition(in_piece=False)
         parser.expect("end", "the end of the condition")
-    return sp.And(*links, evaluate=False) if len(links) > 1 else links[0]
+    return condition

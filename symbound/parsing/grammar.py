@@ -5,31 +5,46 @@ r"""The grammar of formulas, read by recursive descent. No text is ever run as c
     signed     = {"+" | "-"} power
     power      = atom ["^" signed]
     atom       = number ["%"] | name ["_" subscript] | bracket | "√" atom
-               | stability ["_" atom | "(" sum ")"]
+               | stability {"'"} ["_" atom | "(" sum ")"]
                | function ["_" atom] ["^" atom] ("(" sum {"," sum} ")" | power)
-               | "\frac" atom atom | "\sqrt" ["[" sum "]"] atom
+               | ("\frac" | "\binom") atom atom | "\sqrt" ["[" sum "]"] atom
                | "Piecewise(" piece {"," piece} ")"
                | "BaggingSum(" sum "," name "," sum ["," sum] ")"
+               | "Sum(" sum "," limits {"," limits} ")"
     bracket    = sum between ( ), [ ], { }, | |, ⌊ ⌋ or ⌈ ⌉
+    limits     = "(" name "," sum "," sum ")"
     piece      = "(" sum "," condition ")"
     condition  = all {"or" all}
     all        = comparison {("and" | "&") comparison}
     comparison = "True" | "(" condition ")" | sum relation sum {relation sum}
+               | sum "is an integer"
 
 Where people disagree on a reading, as with ``1/2m`` or ``log 2/delta``, the text is refused.
 """
 
 import re
+from typing import Any
 
 import sympy as sp
 
 from symbound.errors import InputError, ParseError, suggestion
 from symbound.expressions import BaggingSum
-from symbound.parsing.checked_arithmetic import FUNCTIONS, add, decimal, finite, multiply, power
+from symbound.expressions.held import HeldSum, sum_index
+from symbound.parsing.checked_arithmetic import (
+    CALLS,
+    RESERVED,
+    SPELLINGS,
+    add,
+    decimal,
+    derivative,
+    finite,
+    multiply,
+    power,
+)
 from symbound.parsing.limits import check_depth
 from symbound.parsing.spellings import join_name, split_name
 from symbound.parsing.tokens import BRACKETS, Cursor, Token
-from symbound.symbols import STABILITIES, declaration, symbol
+from symbound.symbols import STABILITIES, declaration, is_integer, symbol
 
 # A product stays a list for as long as it can. SymPy would turn 2*(m + 1) into 2*m + 2 at once,
 # and the printed form of sqrt(2)*sqrt(m + 1) would not read back as itself.
@@ -38,7 +53,10 @@ Factors = list[sp.Expr]
 CONSTANTS = {"e": sp.E, "pi": sp.pi}
 _NOT_NUMBERS = {"inf", "infinity", "oo", "zoo", "nan", "true", "false", "none", "and", "or"}
 _ENCLOSING = {"|": "abs", "⌊": "floor", "⌈": "ceil"}
-_FUNCTION_NAMES = [*FUNCTIONS.keys() - {"binomiallimit", "powersum"}, *STABILITIES, "Piecewise"]
+_FUNCTION_NAMES = [*SPELLINGS, *STABILITIES, "Piecewise"]
+_RELATIONS = {"<": sp.Lt, "<=": sp.Le, ">": sp.Gt, ">=": sp.Ge, "=": sp.Eq, "!=": sp.Ne}
+_IS_AN_INTEGER = "is an integer"
+_AFTER_A_COMPARISON = ("", "and", "or", "&", ")", ",")
 
 
 class Parser(Cursor):
@@ -79,7 +97,7 @@ class Parser(Cursor):
             return text.lower() not in ("and", "or")
         if kind == "|":
             return not self.inside_bars
-        return kind in BRACKETS or kind in ("number", "√", r"\sqrt", r"\frac")
+        return kind in BRACKETS or kind in ("number", "√", r"\sqrt", r"\frac", r"\binom")
 
     def check_juxtaposition(self) -> None:
         upcoming = "".join(token.kind for token in self.tokens[self.position : self.position + 7])
@@ -138,9 +156,11 @@ class Parser(Cursor):
                 return self.word(token)
             case r"\frac":
                 return self.tex_argument() + _inverted(self.tex_argument())
+            case r"\binom":
+                return [CALLS["binomial"].build(*(multiply(*self.tex_argument()) for _ in "nk"))]
             case r"\sqrt" if self.next.kind == "[":
                 degree = multiply(*self.atom())
-                return [FUNCTIONS["root"].build(multiply(*self.tex_argument()), degree)]
+                return [CALLS["root"].build(multiply(*self.tex_argument()), degree)]
             case r"\sqrt":
                 return _square_root(self.tex_argument())
             case "√":
@@ -153,7 +173,7 @@ class Parser(Cursor):
         self.inside_bars = outside
         self.expect(BRACKETS.get(token.kind, "|"))
         name = _ENCLOSING.get(token.kind)
-        return [FUNCTIONS[name].build(multiply(*inner))] if name else inner
+        return [CALLS[name].build(multiply(*inner))] if name else inner
 
     def tex_argument(self) -> Factors:
         self.split_first_character()
@@ -164,20 +184,38 @@ class Parser(Cursor):
         if folded in _NOT_NUMBERS:
             raise InputError(f"{token.text} is not a finite number")
         if token.text in STABILITIES:
-            return [STABILITIES[token.text](self.sample_size(token))]
+            return [self.stability(token)]
         if folded in ("piecewise", "baggingsum"):
-            return [read_pieces(self) if folded == "piecewise" else self.bagging_sum()]
+            return [self.pieces() if folded == "piecewise" else self.bagging_sum()]
+        if folded == "sum" and self.is_called(token):
+            return [self.finite_sum()]
         after = self.tokens[min(self.position + 1, len(self.tokens) - 1)]
         is_long_name = self.next.kind == "_" and after.kind == "word" and folded != "log"
-        if folded in FUNCTIONS and not is_long_name:  # max_weight is a name
+        is_function = folded in RESERVED or (folded in CALLS and self.is_called(token))
+        if is_function and not is_long_name:  # max_weight is a name
             return self.function(token)
-        if folded.rstrip("0123456789") in FUNCTIONS and not is_long_name:
+        if folded.rstrip("0123456789") in RESERVED and not is_long_name:
             raise ParseError(f"{token.text} is not a name: put a function's argument in brackets")
         name = self.name(token)
         if self.next.kind == "(" and not self.multiplies_bracket(name):
             hint = suggestion(name, _FUNCTION_NAMES)
+            if self.is_latex and name.lower() in CALLS:
+                hint = rf"In LaTeX the function is \{name.lower()}."
             raise ParseError(f"{name} is not a function. For a product write {name}*(...). {hint}")
         return [self.value_of(name)]
+
+    def is_called(self, word: Token) -> bool:
+        r"""Whether a word that may name a constant is a function here: ``erf(m)`` or ``\erf m``."""
+        if self.is_latex:  # where a name before a bracket may multiply it
+            return self.text[word.start : word.end] == "\\" + word.text
+        return self.next.kind == "("
+
+    def stability(self, token: Token) -> sp.Expr:
+        order = 0
+        while self.accept("'"):
+            order += 1
+        function, size = STABILITIES[token.text], self.sample_size(token)
+        return derivative(function, order, size) if order else function(size)
 
     def value_of(self, name: str) -> sp.Expr:
         return self.indices.get(name) or CONSTANTS.get(name) or symbol(name)
@@ -232,7 +270,7 @@ class Parser(Cursor):
         if exponent is not None and not exponent.is_positive:
             raise ParseError(f"{self.since(token.start)} is ambiguous: a power, or an inverse")
         arguments = self.arguments(token) + base
-        build, fewest, most = FUNCTIONS[name]
+        build, (fewest, most), _ = CALLS[name]
         if not fewest <= len(arguments) <= most:
             count = f"{fewest} to {most}" if fewest < most else fewest
             noun = "argument" if most == 1 else "arguments"
@@ -257,7 +295,7 @@ class Parser(Cursor):
             raise self.unexpected(f"an argument of the function {function.text}")
         head, start = self.since(function.start), self.last.end
         argument = self.power()
-        if self.next.text.lower() not in FUNCTIONS:
+        if self.next.text.lower() not in RESERVED:
             self.refuse_neighbour(function.start, start, head + "({})*{}", head)
         above = self.since(start)
         if slash := self.accept("/"):
@@ -270,7 +308,7 @@ class Parser(Cursor):
         return [argument]
 
     def bagging_sum(self) -> sp.Expr:
-        commas = [i for i, depth in self.ahead() if depth == 1 and self.tokens[i].kind == ","]
+        commas = self.commas_ahead()
         if len(commas) not in (2, 3) or self.tokens[commas[0] + 1].kind != "word":
             raise ParseError("write BaggingSum(rate, index, size), with the draws last if needed")
         name = join_name(*split_name(self.tokens[commas[0] + 1].text))
@@ -289,6 +327,112 @@ class Parser(Cursor):
             raise ParseError("the index of a BaggingSum must be a plain name")
         return BaggingSum(rate, index, *sizes)
 
+    def finite_sum(self) -> sp.Expr:
+        """The limits are read first, from the outermost in, since they name the indices."""
+        start, outside, commas = self.position, self.indices, self.commas_ahead()
+        if not commas:
+            raise ParseError("write Sum(term, (index, first, last))")
+        limits: list[tuple[sp.Expr, ...]] = []
+        ends: list[int] = []
+        for comma in reversed(commas):
+            self.position = comma + 1
+            limits.insert(0, self.limits())
+            self.expect("," if ends else ")")
+            ends.append(self.position)
+        self.position = start + 1
+        term = self.formula()
+        self.expect(",")
+        self.position, self.indices = ends[0], outside
+        return HeldSum(term, *limits)
+
+    def limits(self) -> tuple[sp.Expr, ...]:
+        """An index with its first and last values. From here on, the name means the index."""
+        self.expect("(")
+        name = self.name(self.expect("word", "the name of an index"))
+        if name in (*STABILITIES, *CONSTANTS, *self.indices) or name.lower() in RESERVED:
+            raise ParseError(f"{name} already has a meaning, so it cannot be the index of a Sum")
+        first, last = (self.expect(",") and self.formula() for _ in range(2))
+        self.expect(")")
+        if any(end.is_number and not end.is_integer for end in (first, last)):
+            raise InputError("the limits of a Sum must be whole numbers")
+        self.indices = {**self.indices, name: sum_index(name)}
+        return self.indices[name], first, last
+
+    def pieces(self) -> sp.Expr:
+        self.expect("(")
+        pieces: list[tuple[sp.Expr, sp.Basic]] = []
+        while not pieces or self.accept(","):
+            self.expect("(")
+            value = self.formula()
+            self.expect(",")
+            pieces.append((value, self.condition(in_piece=True)))
+            self.expect(")")
+        self.expect(")")
+        if all(condition is sp.false for _, condition in pieces):
+            raise InputError("the formula is undefined: no piece's condition holds")
+        return sp.Piecewise(*pieces)
+
+    def condition(self, in_piece: bool) -> sp.Basic:
+        """SymPy simplifies the condition of a piece. Any other is left for symbound to decide."""
+        options: list[sp.Basic] = []
+        while not options or self.accept_word("or"):
+            parts = [self.comparison(in_piece)]
+            while self.accept("&") or self.accept_word("and"):
+                parts.append(self.comparison(in_piece))
+            options.append(_joined(sp.And, parts, in_piece))
+        return _joined(sp.Or, options, in_piece)
+
+    def comparison(self, in_piece: bool) -> sp.Basic:
+        if in_piece and self.accept_word("true"):
+            return sp.true
+        if self.at_bracketed_condition():
+            self.expect("(")
+            self.depth += 1
+            check_depth(self.depth)
+            inner = self.condition(in_piece)
+            self.depth -= 1
+            self.expect(")")
+            return inner
+        if not in_piece:
+            self.join_is_an_integer()
+        left, links = self.formula(), []
+        if self.accept(_IS_AN_INTEGER):
+            return is_integer(left)
+        while relation := self.accept(*_RELATIONS):
+            right = self.formula()
+            if in_piece and (left.has(sp.Piecewise) or right.has(sp.Piecewise)):
+                raise ParseError("the condition of a piece cannot itself have pieces")
+            links.append(_RELATIONS[relation.kind](left, right, evaluate=in_piece))
+            left = right
+        if not links:
+            raise self.unexpected("a comparison such as <=")
+        return _joined(sp.And, links, in_piece)
+
+    def at_bracketed_condition(self) -> bool:
+        inside = [self.tokens[i] for i, _ in self.ahead()]
+        after = self.tokens[min(self.position + len(inside) + 1, len(self.tokens) - 1)]
+        compares = any(x.kind in _RELATIONS or x.text == "integer" for x in inside)
+        return compares and after.text.lower() in _AFTER_A_COMPARISON
+
+    def join_is_an_integer(self) -> None:
+        """Make these words one token if they end the comparison. Elsewhere they are three names."""
+        depth = 0
+        for end in range(self.position, len(self.tokens)):
+            kind, text = self.tokens[end][:2]
+            if depth == 0 and kind in _RELATIONS:
+                return
+            if depth == 0 and text.lower() in _AFTER_A_COMPARISON:
+                break
+            depth += (kind in BRACKETS) - (kind in BRACKETS.values())
+        words = self.tokens[max(end - 3, self.position) : end]
+        if " ".join(each.text for each in words) == _IS_AN_INTEGER:
+            joined = Token(_IS_AN_INTEGER, _IS_AN_INTEGER, words[0].start, words[-1].end)
+            self.tokens[end - 3 : end] = [joined]
+
+
+def _joined(connective: Any, parts: list[sp.Basic], evaluate: bool) -> sp.Basic:
+    return connective(*parts, evaluate=evaluate) if len(parts) > 1 else parts[0]
+
 
 def _inverted(factors: Factors) -> Factors:
     return [power(factor, sp.S.NegativeOne) for factor in factors]
@@ -301,54 +445,3 @@ def _square_root(factors: Factors) -> Factors:
         return [sp.S.Zero]
     number = multiply(*(factor for factor in free if factor.is_Rational))
     return [power(x, sp.S.Half) for x in (number, rest, *(x for x in free if not x.is_Rational))]
-
-
-RELATIONS = {"<": sp.Lt, "<=": sp.Le, ">": sp.Gt, ">=": sp.Ge, "=": sp.Eq, "!=": sp.Ne}
-
-
-def read_pieces(parser: "Parser") -> sp.Expr:
-    parser.expect("(")
-    pieces: list[tuple[sp.Expr, sp.Basic]] = []
-    while not pieces or parser.accept(","):
-        parser.expect("(")
-        value = parser.formula()
-        parser.expect(",")
-        pieces.append((value, _condition(parser)))
-        parser.expect(")")
-    parser.expect(")")
-    if all(condition is sp.false for _, condition in pieces):
-        raise InputError("the formula is undefined: no piece's condition holds")
-    return sp.Piecewise(*pieces)
-
-
-def _condition(parser: "Parser") -> sp.Basic:
-    options: list[sp.Basic] = []
-    while not options or parser.accept_word("or"):
-        parts = [_comparison(parser)]
-        while parser.accept("&") or parser.accept_word("and"):
-            parts.append(_comparison(parser))
-        options.append(sp.And(*parts))
-    return sp.Or(*options)
-
-
-def _comparison(parser: "Parser") -> sp.Basic:
-    if parser.accept_word("true"):
-        return sp.true
-    if any(parser.tokens[i].kind in RELATIONS for i, _ in parser.ahead()):
-        parser.expect("(")
-        parser.depth += 1
-        check_depth(parser.depth)
-        inner = _condition(parser)
-        parser.depth -= 1
-        parser.expect(")")
-        return inner
-    left, links = parser.formula(), []
-    while relation := parser.accept(*RELATIONS):
-        right = parser.formula()
-        if left.has(sp.Piecewise) or right.has(sp.Piecewise):
-            raise ParseError("the condition of a piece cannot itself have pieces")
-        links.append(RELATIONS[relation.kind](left, right))
-        left = right
-    if not links:
-        raise parser.unexpected("a comparison such as <=")
-    return sp.And(*links)

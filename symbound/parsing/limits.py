@@ -9,6 +9,7 @@ MAX_DECIMAL_EXPONENT = 1000
 MAX_EXACT_BITS = 100_000
 MAX_ROOT_BITS = 1500
 MAX_DEGREE = 300
+MAX_DERIVATIVE = 20
 
 
 def check_text(text: object) -> None:

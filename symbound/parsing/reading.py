@@ -11,7 +11,7 @@ from sympy.core.function import AppliedUndef, UndefinedFunction
 
 from symbound.errors import InputError, ParseError, SymboundError
 from symbound.expressions.sympy_workarounds import bounded_work
-from symbound.parsing.checked_arithmetic import FUNCTIONS, multiply
+from symbound.parsing.checked_arithmetic import RESERVED, multiply
 from symbound.parsing.grammar import CONSTANTS, Parser
 from symbound.parsing.tokens import comma_error
 from symbound.symbols import declaration, domain_of, m
@@ -112,7 +112,7 @@ def named(name: str) -> sp.Expr:
     with suppress(InputError), building():
         parser = Parser(name)
         first, *rest = parser.tokens
-        if first.kind == "word" and (first.text.lower() not in FUNCTIONS or rest[0].kind == "_"):
+        if first.kind == "word" and (first.text.lower() not in RESERVED or rest[0].kind == "_"):
             value = multiply(*parser.atom())
             is_named = isinstance(value, sp.Symbol | AppliedUndef | sp.NumberSymbol)
             if is_named and parser.next.kind == "end":

@@ -6,10 +6,10 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from symbound.errors import ParseError
-from symbound.parsing.checked_arithmetic import FUNCTIONS
+from symbound.parsing.checked_arithmetic import CALLS, RESERVED
 from symbound.parsing.limits import check_text
 from symbound.parsing.spellings import GREEK, GREEK_SPELLINGS, split_name
-from symbound.symbols import declaration
+from symbound.symbols import STABILITIES, declaration
 
 
 class Token(NamedTuple):
@@ -19,6 +19,7 @@ class Token(NamedTuple):
     end: int
 
 
+BRACKETS = {"(": ")", "[": "]", "{": "}", "⌊": "⌋", "⌈": "⌉"}
 _SPELLINGS = {
     "*": r"* × · ⋅ ∗ ∙ \cdot \times \ast",
     "/": r"/ ÷ ∕ \div",
@@ -39,6 +40,7 @@ _SPELLINGS = {
     "!=": r"!= ≠ \ne \neq",
     "=": "= ==",
     r"\frac": r"\frac \dfrac \tfrac",
+    r"\binom": r"\binom \dbinom \tbinom",
 } | {sign: sign for sign in (*"+_,[]<>&√", "..", r"\sqrt")}
 _SIGNS = {spelling: sign for sign, each in _SPELLINGS.items() for spelling in each.split()}
 
@@ -109,6 +111,8 @@ def tokenize(text: str, is_latex: bool) -> list[Token]:
         kind, written = match.lastgroup, match[0]
         if kind == "word" and is_latex and not _is_known(written):
             tokens.extend(_letters(match, text))
+        elif written == "'" and tokens and tokens[-1].text in (*STABILITIES, "'"):
+            tokens.append(Token(written, written, *match.span()))
         elif kind != "space":
             tokens.append(Token(*_classify(match), *match.span()))
     return [*tokens, Token("end", "", len(text), len(text))]
@@ -126,7 +130,7 @@ def _classify(match: re.Match[str]) -> tuple[str, str]:
         return "word", match["styled"].replace("\\", "")
     if kind == "greek":
         return "word", GREEK[written[0]] + written[1:]
-    if kind == "command" and (written[1:] in GREEK_SPELLINGS or written[1:] in FUNCTIONS):
+    if kind == "command" and (written[1:] in GREEK_SPELLINGS or written[1:] in CALLS):
         return "word", written[1:]
     what = "LaTeX command" if kind == "command" else "character"
     shown = written if written.isprintable() else ascii(written)
@@ -135,7 +139,7 @@ def _classify(match: re.Match[str]) -> tuple[str, str]:
 
 def _is_known(word: str) -> bool:
     stem = split_name(word)[0]
-    return len(stem) == 1 or stem in GREEK_SPELLINGS or stem in FUNCTIONS or bool(declaration(stem))
+    return len(stem) == 1 or stem in GREEK_SPELLINGS or stem in RESERVED or bool(declaration(stem))
 
 
 def _letters(word: re.Match[str], text: str) -> Iterator[Token]:
@@ -147,9 +151,6 @@ def _letters(word: re.Match[str], text: str) -> Iterator[Token]:
         )
     for letter in re.finditer("[A-Za-z][0-9]*", word[0]):
         yield Token("word", letter[0], word.start() + letter.start(), word.start() + letter.end())
-
-
-BRACKETS = {"(": ")", "[": "]", "{": "}", "⌊": "⌋", "⌈": "⌉"}
 
 
 class Cursor:
@@ -202,6 +203,10 @@ class Cursor:
             if depth <= 0:
                 return
             yield position, depth
+
+    def commas_ahead(self) -> list[int]:
+        """The positions of the commas between the arguments that come next."""
+        return [i for i, depth in self.ahead() if depth == 1 and self.tokens[i].kind == ","]
 
     def since(self, start: int) -> str:
         """The text from an offset to the end of the last token taken."""

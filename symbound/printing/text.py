@@ -118,6 +118,18 @@ class _TextPrinter(StrPrinter):
         self.names = outside
         return f"BaggingSum({rate}, {name}, {sizes})"
 
+    def _print_Sum(self, total: sp.Sum) -> str:
+        outside = self.names
+        for index in (each for each in total.variables if each.is_Dummy):
+            taken = self.names.values()
+            self.names = {
+                **self.names,
+                index: index_name(taken) if index.name in taken else index.name,
+            }
+        inside = self.listed(total.args)
+        self.names = outside
+        return f"Sum({inside})"
+
     def listed(self, items: Any) -> str:
         return ", ".join(map(self._print, items))
 

@@ -68,7 +68,8 @@ def test_typed_numerals_are_ordered_by_proof_too(text, expected):
 
 
 def test_a_huge_factorial_is_held_through_a_formula():
-    assert sb.Formula(sp.factorial(sb.symbols.m)).subs(m=10**9).expr.func is sp.factorial
+    held = sb.Formula(sp.factorial(sb.symbols.m)).subs(m=10**9).expr
+    assert held == sp.factorial(10**9, evaluate=False)
 
 
 @pytest.mark.parametrize("seed", range(3))

@@ -78,5 +78,6 @@ def test_huge_exponents_are_refused(value):
 
 
 def test_numpy_is_not_imported():
-    code = "import sys, symbound.parsing.conversion as n; n.to_expression(0.5); print('numpy' in sys.modules)"
+    code = "import sys, symbound.parsing.conversion as n; n.to_expression(0.5); "
+    code += "print('numpy' in sys.modules)"
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "False\n"

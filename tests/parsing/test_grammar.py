@@ -5,6 +5,7 @@ import pytest
 import sympy as sp
 from sympy import Rational, log, sqrt
 
+import symbound as sb
 from symbound.errors import InputError, LimitError, ParseError
 from symbound.expressions import BaggingSum, BinomialLimit, HeldPower
 from symbound.expressions.sympy_workarounds import bounded_work
@@ -125,6 +126,48 @@ def test_what_has_no_finite_real_value_is_refused(text):
         parse(text)
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        *["factorial(-1)", "factorial(-m)", "FallingFactorial(m, 1/2)", "FallingFactorial(m, -1)"],
+        *["Stirling2(0, 3)", "Stirling2(m, 2.5)", "LambertW(-1)", "LambertW(m, -1)"],
+        "LambertW(m, 1)",
+    ],
+)
+def test_an_argument_outside_the_domain_is_refused(text):
+    with pytest.raises(InputError, match=f"{text.partition('(')[0]} needs"):
+        parse(text)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        *["Sum(m)", "Sum(j, j, 1, 3)", "Sum(j, (j, 1))", "Sum(j, (j, 1, 3)", "Sum(j, (j, 1, 2.5))"],
+        *["Sum(1, (beta, 1, 3))", "Sum(1, (e, 1, 3))", "Sum(Sum(j, (j, 1, j)), (j, 1, 3))"],
+    ],
+)
+def test_a_malformed_sum_is_refused(text):
+    with pytest.raises(InputError):
+        parse(text)
+
+
+@pytest.mark.parametrize("name", ["erf", "sin", "factorial", "binomial", "Sum", "Stirling2"])
+def test_the_name_of_a_rare_function_is_still_free_for_a_constant(name):
+    constant = symbol(name)
+    assert parse(name) == constant
+    assert parse(f"{name} m") == parse(f"{name}*(m)") == parse(f"{name}[m]") == constant * m
+    assert parse(rf"\mathit{{{name}}} (m + 1)") == constant * (m + 1)
+    assert sb.Formula(f"{name}/m").evaluate(m=4, **{name: 2}) == 0.5
+
+
+def test_in_latex_a_rare_function_is_a_command_and_letters_still_multiply():
+    assert parse(r"\erf(m) + \sin m") == sp.erf(m) + sp.sin(m)
+    assert parse("$Sum(m + 1)$") == symbol("S") * symbol("u") * m * (m + 1)
+    assert parse("$erf m$") == sp.E * symbol("r") * symbol("f") * m
+    with pytest.raises(ParseError, match=r"In LaTeX the function is \\erf"):
+        parse(r"\operatorname{erf}(m)")
+
+
 def test_a_floor_too_close_to_call_is_not_guessed():
     assert parse("floor(tanh(1000))") == sp.floor(sp.tanh(1000), evaluate=False)
 
@@ -136,6 +179,7 @@ def test_a_floor_too_close_to_call_is_not_guessed():
         *["1e999999999", "9^9^9^9", "exp(exp(exp(exp(10))))", "exp(1e9*log(2))", "(2^(1e9/m))^m"],
         *["9^6000*" * 9 + "1", f"sqrt({'7' * 999})", "12^(1/1009)*12^(1/1013)", "√(m^5000-3m^7-1)"],
         "log(2+" * 35 + "2" + ")" * 35,
+        *["factorial(9^9^9)", "sin(9^9^9)", "Stirling2(1e9, 1e5)", "beta" + "'" * 21],
     ],
     ids=lambda text: text[:20],
 )

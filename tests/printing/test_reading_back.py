@@ -5,9 +5,11 @@ import pytest
 import sympy as sp
 from hypothesis import given, settings, strategies as st
 
+import symbound as sb
 from symbound.errors import SymboundError
 from symbound.expressions import BaggingSum
 from symbound.parsing.calls import parse_call
+from symbound.parsing.conversion import to_condition
 from symbound.parsing.reading import canonical_name, parse, parse_values
 from symbound.printing.latex import to_latex
 from symbound.printing.text import to_text
@@ -55,10 +57,71 @@ def test_latex_reads_back_the_same():
         assert parse(f"${to_latex(expr)}$") == expr, seed
 
 
+@pytest.mark.parametrize("theorem", list(sb.catalogue), ids=lambda theorem: theorem.id)
+def test_the_catalogue_reads_back(theorem):
+    assert parse(to_text(theorem.expr)) == theorem.expr
+    for condition in (each.condition for each in theorem.assumptions):
+        assert condition is None or to_condition(to_text(condition)) == condition
+
+
+@pytest.mark.parametrize("sizes", [("m",), ("m", "n"), ("j", 9), (20, "n"), (10**9, "2*n")])
+def test_the_law_reads_back(sizes):
+    law = sb.occupancy(*sizes)
+    formulas = [law.pmf("k"), law.pmf(3), law.pmf(7), law.pmf(5000), law.logpmf("k")]
+    formulas += [law.cdf("k"), law.sf("k/2"), law.std(), law.moment(3), law.concentration("t")]
+    for expr in formulas:
+        assert parse(to_text(expr)) == expr
+
+
+@pytest.mark.parametrize("rate", ["gamma(m)", "beta(m/2)", "alpha(m^2)*beta(m)", "log(m)/m"])
+def test_expansions_read_back(rate):
+    expr = sb.bagging_sum(rate).expansion(2).expr
+    assert parse(to_text(expr)) == expr
+
+
+def test_a_derivative_that_was_read_is_taken_when_the_stability_is_bound():
+    assert sb.Formula("gamma''(m/2) + γ'").subs(gamma="m^3").expr == 3 * m + 3 * m**2
+    assert parse(r"\gamma''_{m/2}") == parse("gamma''(m/2)")
+    assert parse_call("knn(beta'(m), k=2)", ["knn"]).args == ("beta'(m)",)
+
+
+@pytest.mark.parametrize("id", ["EEP05:thm9", "EEP05:thm6-emp", "BE02:thm12"])
+def test_inverses_read_back(id):
+    expr = sb.theorem(id).solve_for("m", "t", beta="c/m").expr
+    assert parse(to_text(expr)) == expr
+
+
+def test_an_optimum_reads_back():
+    best = sb.Formula("c*p/m + b/sqrt(p)").optimize("p")
+    for expr in (best.argument, best.value):
+        assert parse(to_text(expr)) == expr
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["T > 3 and m >= 2", "m < 2 or (T > 3 and p > 2)", "m/2 is an integer and p > 2"],
+)
+def test_joined_conditions_read_back(text):
+    condition = to_condition(text)
+    assert sorted(to_text(condition).split()) == sorted(text.split())
+    assert to_condition(to_text(condition)) == condition
+
+
+def test_the_index_of_a_sum_is_printed_apart_from_other_names():
+    total = sb.Formula("Sum(c*j, (j, 1, 3))").subs(c="j").expr
+    assert parse(to_text(total)).doit() == 6 * symbol("j")
+
+
+def test_binomials_read_back_from_latex():
+    expr = sb.theorem("SBW24:thm10").expr
+    assert parse(to_latex(expr)) == expr
+
+
 FRAGMENTS = [
     *"0129.,eEmδβ_+-*/^%()[]{}|√⌊⌋$<=&'\" ²",
     *["..", "1e9", "beta", "log", "min(", "exp(", "floor(", "knn(", "True", "or", "Piecewise(("],
     *["BaggingSum(", r"\frac", r"\sqrt", r"\left", r"\mathrm{", "\\"],
+    *["Sum(", ",(j,1,", "factorial(", "binomial(", "erf", r"\binom"],
 ]
 
 

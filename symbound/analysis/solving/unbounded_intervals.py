@@ -287,4 +287,7 @@ _RULES: dict[type, Callable[..., list[Magnitude] | None]] = {
     BaggingSum: _bagging_sum,
     BinomialLimit: _binomial_limit,
     PowerSum: _power_sum,
-} | {x.node: _nearly_linear(x.name, x.smooth.bend) for x in FUNCTIONS if x.smooth and x.smooth.bend}
+}
+_RULES |= {
+    x.node: _nearly_linear(x.name, x.smooth.bend) for x in FUNCTIONS if x.smooth and x.smooth.bend
+}

@@ -6,9 +6,11 @@ from typing import TYPE_CHECKING, Any
 import sympy as sp
 
 from symbound.bootstrap.law import exact as integers, moments
+from symbound.bootstrap.law.long_numbers import Cancelling, printable
 from symbound.errors import EvaluationError, InputError, LimitError
 from symbound.expressions import power, substitute
-from symbound.expressions.nodes import Cancelling, Stirling2, printable
+from symbound.expressions.held import sum_index
+from symbound.expressions.nodes import Stirling2
 from symbound.parsing.conversion import to_expression
 from symbound.parsing.reading import refuse_suffixes
 from symbound.printing.latex import to_latex
@@ -177,7 +179,7 @@ class Occupancy:
         elif self._is_numeric(k):
             below = self._probability(integers.count_at_most(*self._sizes(), int(k)))
         else:
-            index = sp.Dummy(self._unused_name("j", k), integer=True)
+            index = sum_index(self._unused_name("j", k))
             below = sp.Sum(self._symbolic_pmf(index), (index, 1, k))
         return below, printable(1 - below)
 

@@ -17,7 +17,7 @@ from symbound.numerics.program import Arithmetic, variables_of
 
 NAN, ZERO, ONE = arb.nan(), arb(0), arb(1)
 EITHER = arb(0.5, 0.5)  # the value of a condition that may be true or false
-
+_VAST = arb(2) ** 100_000  # an exact ball may stand for an integer that would not fit in memory
 
 _settings = threading.RLock()
 
@@ -105,7 +105,7 @@ def _binomial(n: arb, k: arb) -> arb:
 
 
 def _stirling(n: arb, k: arb) -> arb:
-    if not (n.is_integer() and k.is_integer() and n >= 1):
+    if not (n.is_integer() and k.is_integer() and 1 <= n < _VAST and abs(k) < _VAST):
         return NAN
     return +arb(stirling(int(n.unique_fmpz()), int(k.unique_fmpz())))
 

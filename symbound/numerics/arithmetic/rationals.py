@@ -10,11 +10,11 @@ from typing import Any
 
 import sympy as sp
 
+from symbound.expressions.held import MAX_FACTORS
 from symbound.expressions.nodes import MAX_EXACT_POWER_BITS
 from symbound.numerics.program import Machine, Point, as_fraction, program, values_at, variables_of
 
 UNDEFINED = object()
-_MAX_FACTORS = 2000
 
 
 def rational_value(expr: sp.Basic, point: Point) -> Any:
@@ -70,11 +70,11 @@ def _are_counts(*numbers: Fraction) -> bool:
 
 
 def _factorial(n: Fraction) -> int | None:
-    return math.factorial(int(n)) if _are_counts(n) and n <= _MAX_FACTORS else None
+    return math.factorial(int(n)) if _are_counts(n) and n <= MAX_FACTORS else None
 
 
 def _binomial(n: Fraction, k: Fraction) -> int | None:
-    cheap = _are_counts(n, k) and min(k, n - k) <= _MAX_FACTORS
+    cheap = _are_counts(n, k) and min(k, n - k) <= MAX_FACTORS
     return math.comb(int(n), int(k)) if cheap else None
 
 

@@ -3,14 +3,14 @@
 import math
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from functools import reduce
+from functools import partial, reduce
 from typing import Any, NamedTuple
 
 import sympy as sp
 from sympy.core.function import AppliedUndef
 
 from symbound.expressions import BaggingSum, BinomialLimit, HeldPower
-from symbound.expressions.functions import BY_NODE
+from symbound.expressions.functions import FUNCTIONS
 from symbound.expressions.nodes import PowerSum
 from symbound.expressions.sizes import length
 from symbound.numerics.program import as_fraction
@@ -187,8 +187,6 @@ class Prover:
             return POSITIVE if self.proves(expr.args[0], strict=True) else NONNEGATIVE
         if isinstance(expr, sp.factorial) and self.proves(expr.args[0]):
             return POSITIVE
-        if (function := BY_NODE.get(expr.func)) and function.smooth:
-            return self.range(expr.args[0]).image(function)
         if expr.func not in _RULES:
             raise Unproved
         return _RULES[expr.func](*map(self.range, expr.args))
@@ -271,4 +269,5 @@ _RULES: dict[Any, Any] = {
     sp.floor: Range.floored,
     sp.ceiling: lambda x: x.negated().floored().negated(),
     sp.exp: Range.exp,
+    **{each.node: partial(Range.image, function=each) for each in FUNCTIONS if each.smooth},
 }

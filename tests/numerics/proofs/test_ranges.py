@@ -20,7 +20,9 @@ def precisely(name, *arguments):
 
 def image(name, x):
     point = Range(x, x)
-    return getattr(point, name)() if hasattr(point, name) else point.image(BY_NODE[getattr(sp, name)])
+    return (
+        getattr(point, name)() if hasattr(point, name) else point.image(BY_NODE[getattr(sp, name)])
+    )
 
 
 @pytest.mark.parametrize("name", ["e", "pi"])
