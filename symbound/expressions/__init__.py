@@ -1,4 +1,4 @@
-"""The few nodes that symbound adds to SymPy, and substitution that cannot hang."""
+"""The nodes that symbound adds to SymPy, the table of functions, and substitution."""
 
 from symbound.expressions.nodes import BaggingSum, BinomialLimit, HeldPower, power
 from symbound.expressions.substitution import Rule, names_in, substitute

@@ -1,4 +1,4 @@
-"""SymPy's constructors, without what they would be slow or wrong to evaluate.
+"""SymPy's constructors, less the simplifications that are slow or can be wrong.
 
 SymPy orders numbers by a two-digit estimate, and makes ``Min(1/2, 1e9*log(1 + 1e-9))`` 1. Here
 numbers are ordered by proof.
@@ -118,7 +118,10 @@ def _extreme(function: Any, args: Sequence[sp.Expr]) -> sp.Expr:
 
 
 def _loses_a_count(built: sp.Expr, function: Any, args: Sequence[sp.Expr]) -> bool:
-    """Whether it is like ``max(1, 1/m)``, which SymPy 1.15 makes 1, with no m left to bind."""
+    """Whether SymPy dropped an integer symbol, which could then no longer be bound.
+
+    SymPy 1.15 makes ``max(1, 1/m)`` 1.
+    """
     counts = {x for arg in args for x in arg.free_symbols if x.is_integer}
     if not (counts and built.is_number) or all(arg.is_polynomial(*counts) for arg in args):
         return False
@@ -132,7 +135,7 @@ def _is_slow_to_compare(expr: sp.Expr) -> bool:
 
 
 def _by_range(function: Any, args: Sequence[sp.Expr]) -> Sequence[sp.Expr]:
-    """A number and a long formula, less the one that the formula's range shows is never taken."""
+    """The arguments of ``min(number, formula)`` or ``max``, less one proved never to win."""
     from symbound.numerics import Prover, Unproved
 
     numbers, varying = sp.sift(args, lambda arg: arg.is_number, binary=True)

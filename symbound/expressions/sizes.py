@@ -1,4 +1,4 @@
-"""How large an expression is, which bounds work in the same way on every machine."""
+"""The size of an expression. Unlike a clock, it limits work alike on every machine."""
 
 from math import comb, prod
 
@@ -20,7 +20,10 @@ def can_expand(expr: sp.Basic) -> bool:
 
 
 def can_factor(expr: sp.Basic) -> bool:
-    """To factorise, SymPy multiplies out, and then seeks a prime longer than the coefficients."""
+    """Whether SymPy can factorise this quickly.
+
+    It multiplies out, and then seeks a prime longer than the coefficients.
+    """
     return can_expand(expr) and all(length(each) <= 4 for each in expr.atoms(sp.Rational))
 
 

@@ -1,4 +1,6 @@
-"""An expression as a straight line of steps, which each kind of arithmetic then runs.
+"""An expression compiled to a list of steps, which each kind of arithmetic then runs.
+
+An arithmetic is a dictionary from the name of a step, such as "add", to a function.
 
 Conditions are numbers too: 1 for true and 0 for false. Every step is run, so an arithmetic marks
 an undefined value instead of raising, and ``select`` drops it if its piece is not reached.

@@ -1,4 +1,4 @@
-"""Exact substitution, for the points where no precision is enough: ties and jumps.
+"""Exact evaluation for points such as ``floor(log(8)/log(2))``, where no precision is enough.
 
 SymPy settles ``floor``, ``Min`` and comparisons by floating-point estimates. Here each is settled
 by a proved sign, and only identities of algebra are left to SymPy.

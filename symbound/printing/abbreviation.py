@@ -104,8 +104,8 @@ def _companions(total: sp.Expr, formulas: list[sp.Basic]) -> sp.Expr:
 def _overlong(formulas: list[sp.Basic], fits: Callable[[sp.Expr], bool]) -> sp.Expr | None:
     """The part to take out of a term that does not fit.
 
-    For choice that is a bracket, whose definition can break over lines: one whose removal is
-    enough, that recurs, and that leaves the most of the term's shape in view.
+    A bracketed sum is preferred, since its definition can break over lines. Of those whose removal
+    makes the term fit, take the most frequent, and then the shortest.
     """
     sides = (side for each in formulas for side in (each.args if each.is_Relational else [each]))
     for term in (term for side in sides for term in sp.Add.make_args(side)):

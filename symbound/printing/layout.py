@@ -30,11 +30,11 @@ class Root(NamedTuple):
 
 
 class log2(sp.Function):
-    """Only ever printed. SymPy stores it as a quotient of logarithms."""
+    """A node for printing only. In a formula, log2(x) is log(x)/log(2)."""
 
 
 class log10(sp.Function):
-    """Only ever printed, as ``log2`` is."""
+    """A node for printing only, like ``log2``."""
 
 
 _BASES = {sp.log(2): log2, sp.log(10): log10}
@@ -210,7 +210,7 @@ def numeral(number: sp.Rational) -> tuple[str, int]:
 
 
 def _factor_order(factor: Any) -> tuple[Any, ...]:
-    """Numbers, capitals, small letters, Greek, floors, stabilities, brackets, roots, sums."""
+    """Sorts: numbers, capitals, small letters, Greek, floors, stabilities, brackets, roots."""
     if isinstance(factor, Root):
         parts = factor.radicand.above + factor.radicand.below
         is_number = all(isinstance(part, sp.Rational) for part in parts)
@@ -231,9 +231,10 @@ def _factor_order(factor: Any) -> tuple[Any, ...]:
 
 
 def ordered_terms(expr: sp.Expr) -> list[sp.Expr]:
-    """Added before subtracted, rational before rooted, constant before growing.
+    """The terms of a sum in print order.
 
-    A series in 1/m runs from its leading term down.
+    Added terms go before subtracted ones, those without roots before those with, and constants
+    before terms in m. A series in 1/m runs from its leading term down.
     """
     terms = sorted(sp.Add.make_args(expr), key=_term_order)
     if places := _places_in_series(terms):

@@ -1,4 +1,9 @@
-"""Case analysis on the constants of a formula, and the short condition that sums up some cases."""
+"""Case analysis on the constants of a formula.
+
+Whether ``m**-a`` or ``1/m`` leads depends on the sign of ``a - 1``. A computation that needs such a
+sign raises ``OpenSign``, and ``explore`` runs it again for each sign. ``cover`` then merges the
+cases with the same answer into a short condition.
+"""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import lru_cache

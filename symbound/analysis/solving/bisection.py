@@ -1,4 +1,8 @@
-"""The values of a parameter, numbered in order, so that one search serves integers and reals.
+"""Bisection over a parameter, to find the stretches on which something is proved true.
+
+The parameter's values are numbered in order, so that one search serves integers and reals. The
+number of a value is its *place*, and a *box* is all the places from one to another. A *judge* gives
+a verdict on a whole box, or None, and then the box is halved.
 
 A real parameter takes the floats, each read as its shortest decimal, as symbound reads any float.
 """

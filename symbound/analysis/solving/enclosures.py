@@ -1,4 +1,8 @@
-"""What can be proved of an expression in one variable, at a place or all through a box."""
+"""Proved values, ranges and signs of an expression in one variable, for searches over it.
+
+A *place* numbers one value of the variable (see bisection.py), and a *box* is all the places from
+one to another. Several methods can enclose the values in a box. They are tried cheapest first.
+"""
 
 import math
 from collections.abc import Callable, Iterator
@@ -36,7 +40,10 @@ _SIGNS = {-1: sp.Lt, 1: sp.Gt, 0: sp.Eq}
 
 
 class Enclosures:
-    """``expr`` along an axis. Single values come from its shortest form."""
+    """Encloses ``expr`` as the variable of ``axis`` moves.
+
+    ``forms`` are other ways to write ``expr``. The shortest of all is used at single places.
+    """
 
     def __init__(self, expr: sp.Expr, axis: NumberLine, *forms: sp.Expr) -> None:
         expr, *others = map(_without_ties, (expr, *forms))
@@ -145,7 +152,10 @@ class Enclosures:
         return UNDEFINED
 
     def judge(self, verdict_of: Callable[[Any], Any]) -> Judge:
-        """For ``NumberLine.runs``: the verdict that every sign in a box leads to, if proved."""
+        """A judge of boxes, given a function from the sign of ``expr`` to a verdict.
+
+        It returns a verdict if all the signs that may occur in the box lead to the same one.
+        """
 
         def verdict(first: Place, last: Place) -> Any:
             if first == last:
@@ -172,7 +182,7 @@ class Enclosures:
     def _evidence(
         self, first: Place, last: Place, is_worth_more: Callable[[], bool]
     ) -> Iterator[tuple[Interval, Interval]]:
-        """By each method that gives one: the range, and an interval with the same signs."""
+        """From each method in turn: the range over a box, and an interval with its signs."""
         bits = self._bits(first if last == math.inf else last)
         with numerics.precision(bits):
             high = INFINITY if last == math.inf else numerics.to_ball(self.axis.exact(last))
@@ -203,7 +213,7 @@ class Enclosures:
                 yield from by(self._by_slope, self._widely, self._by_limit)
 
     def _vanishes(self, first: Place, last: Place) -> bool:
-        """Whether all cancels once the branches and floors are fixed, as no interval can show."""
+        """Whether ``expr`` is exactly zero on a box. That takes algebra: no interval shows it."""
         if (branch := self._branch(first, last)) is not self:
             return branch._vanishes(first, last)
         levels = {}
@@ -230,7 +240,7 @@ class Enclosures:
 
     @property
     def _models(self) -> Models | None:
-        """For a sum's size, and for floors that the slope has proved too coarse for."""
+        """Taylor models, if the variable is a sum's size, or floors have made the search slow."""
         is_needed = self.moves_a_size or (self.work > _DRAGS and self._unrounded[1])
         return self._all_models if self.axis.integer and is_needed else None
 
@@ -242,7 +252,7 @@ class Enclosures:
         return enclose_widely(self.expr, self.variable, span)
 
     def _by_slope(self, span: Interval) -> Any:
-        """The mean value theorem, with each floor that jumps as its argument less a share."""
+        """The mean value theorem. If a floor jumps, floor(x) becomes x - s for s in [0, 1]."""
         if not span[1] <= 2 * span[0] or self.moves_a_size:
             return None
         box = [intervals.as_ball(span)]
@@ -300,7 +310,7 @@ class Enclosures:
 
     @cached_property
     def _forks(self) -> list[tuple[sp.Expr, Judge, sp.Expr, sp.Expr]]:
-        """Each part with two branches: a judge of which applies, and the two."""
+        """Each min, max, abs or Piecewise, a judge of which branch applies, and both branches."""
         forks = []
         for part in self._outermost(sp.Min, sp.Max, sp.Abs, sp.Piecewise):
             head, *others = part.args
@@ -315,7 +325,7 @@ class Enclosures:
         return forks
 
     def _branch(self, first: Place, last: Place) -> "Enclosures":
-        """The curve with the branches that apply all through a box, so that equal ones cancel."""
+        """``expr`` with each min, max, abs or Piecewise settled, if one branch covers the box."""
         taken = {
             part: chosen if verdict else otherwise
             for part, judge, chosen, otherwise in self._forks

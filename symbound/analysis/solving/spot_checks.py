@@ -1,6 +1,6 @@
-"""Trial values of the names, which show at once that a long search for a proof would fail.
+"""Try a claim at fixed random points first, to avoid a long search for a proof that must fail.
 
-They only ever withhold a proof, so no answer rests on them.
+A counterexample only stops the search. No claim is accepted because it passes these trials.
 """
 
 from collections.abc import Iterator, Sequence

@@ -1,4 +1,8 @@
-"""Taylor models of a formula with no slope of its own: it has floors, or sums that change size."""
+"""Polynomials with error bounds that enclose a formula over a range of integers.
+
+They stand in for the mean value theorem where there is no derivative: in a formula with floors, or
+in the size of a bagging sum.
+"""
 
 from math import lcm
 from typing import NamedTuple
@@ -23,7 +27,7 @@ class _Model(NamedTuple):
 
 
 class Models:
-    """Polynomials that enclose an expression on ranges of integers. Each serves its parts too."""
+    """The polynomials fitted to an expression so far. Each also serves any narrower range."""
 
     def __init__(self, expr: sp.Expr, variable: sp.Symbol) -> None:
         self._terms = [Term(each, (variable,)) for each in _by_remainder(expr, variable)]

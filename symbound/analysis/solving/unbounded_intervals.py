@@ -42,7 +42,11 @@ class _NoEnclosureError(Exception):
 def enclose_widely(
     expr: sp.Expr, variable: sp.Symbol, span: Interval
 ) -> tuple[Interval, Interval] | None:
-    """The range over a span on one side of 1, and an interval with every sign that occurs."""
+    """The range over a span, and a second interval that holds every sign that occurs.
+
+    The second can exclude zero even where the values tend to it. None if the span includes 1, or
+    the expression may be undefined.
+    """
     if span[0] > 1:
         box = _Box(span, {variable: Magnitude((fmpq(1), fmpq(0)), _ONE)})
     elif span[0] > 0 and span[1] < 1:

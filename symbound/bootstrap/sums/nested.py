@@ -94,7 +94,7 @@ def _means(fixed: _Fixed, laws: tuple[Law, ...]) -> dict[Law, arb]:
 
 @lru_cache(maxsize=256)
 def _attempt(fixed: _Fixed, laws: tuple[Law, ...]) -> dict[Law, arb] | None:
-    """A failure is remembered too, as it can take as long."""
+    """The table, or None. A failure is cached too, since it can take as long as a success."""
     with suppress(_NoTableError):
         return _tabulated(fixed, laws)
     return None

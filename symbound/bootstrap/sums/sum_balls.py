@@ -86,7 +86,7 @@ def _by_stages(enclosure: Callable[[Sequence[arb]], arb], values: Sequence[arb])
 
 
 def _is_worth_tabulating(sizes: Range) -> bool:
-    """A search asks for few digits, at many sizes close together."""
+    """Whether this looks like a search, which asks for few digits at many nearby sizes."""
     low, high = sizes
     is_enough = low < high or ctx.prec <= _TABLE_BITS + _SPARE_BITS
     return is_enough and high <= _TABULATED[0] and high - low <= 512
@@ -162,7 +162,7 @@ class _Expectation:
 
     def _nats_for(self, largest: arb) -> int:
         nats = nats_needed(largest, self.typical, int(self.bits * log(2)) + 3)
-        # A glance does not follow a steep g into the far tail.
+        # A request for very few digits is not worth following a steep g into the far tail.
         return min(nats, _ROUGH_NATS) if self.bits <= _SPARE_BITS else nats
 
     def is_narrow(self, ends: Interval) -> bool:

@@ -193,7 +193,7 @@ def _rounded(node: sp.Expr, variables: Symbols) -> Callable[..., SeriesFunction]
 
 
 def _power_sum(node: PowerSum, variables: Symbols) -> Callable[..., SeriesFunction]:
-    """The largest terms; the rest are at most a geometric series."""
+    """A smooth stand-in for a power sum: its largest terms, and a geometric bound on the rest."""
     size, exponent = (Term(part, variables) for part in node.args)
 
     def stand_in(values: Sequence[arb], window: Range, order: int) -> SeriesFunction:
@@ -207,7 +207,7 @@ def _power_sum(node: PowerSum, variables: Symbols) -> Callable[..., SeriesFuncti
 
 
 def _inner_sum(node: BaggingSum, variables: Symbols) -> Callable[..., SeriesFunction]:
-    """The closed form for a polynomial that is close to the inner term, wherever d may lie."""
+    """A smooth stand-in for an inner sum: the exact mean of a polynomial close to its term."""
     size, draws = Term(node.size, variables), Term(node.draws, variables)
     term = Term.of_sum(node, variables)
 

@@ -1,4 +1,4 @@
-"""Plain in-place NumPy, for ranges of the arguments over which it is proved accurate.
+"""The fastest route for arrays: bare NumPy calls, used where they are proved accurate.
 
 Interval arithmetic gives each step's range, the ranges bound its condition numbers, and those
 bound its relative error. An error of zero marks an exact integer.
@@ -47,7 +47,7 @@ class _Known(NamedTuple):
 
 
 class Analysis:
-    """The test of where a program may run plain."""
+    """Decides whether bare NumPy is accurate enough over given ranges of the arguments."""
 
     def __init__(self, source: ArrayProgram) -> None:
         self._steps = source.steps
@@ -59,9 +59,9 @@ class Analysis:
         return self._ranges is not None
 
     def margins(self, box: Box) -> dict[int, float] | None:
-        """None if accuracy over the box is not proved.
+        """How far from an integer the argument of each doubtful floor must stay, by step.
 
-        Otherwise, for some floors, how far from an integer their arguments have to stay.
+        None if accuracy over the box is not proved at all.
         """
         if self._ranges is None:
             return None

@@ -47,7 +47,7 @@ def facts_in(conditions: Iterable[sp.Basic]) -> Iterator[KnownSign]:
 
 @dataclass
 class _Effort:
-    """What a prover, and those made from it, have spent."""
+    """The work done so far. Provers made from one another share it, and so share its limit."""
 
     goals: int = 0  # since the outermost open one began
     unfinished: int = 0
@@ -55,7 +55,7 @@ class _Effort:
 
 
 class Prover:
-    """What holds wherever some facts do.
+    """Proves inequalities for all values of the symbols that satisfy some given facts.
 
     Normally a claim includes that its expression is defined. With ``where_defined`` it is made
     only of the points where that is so.

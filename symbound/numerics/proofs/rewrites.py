@@ -179,7 +179,7 @@ def _by_undoing(prover: Prover, expr: sp.Expr, strict: bool) -> Iterator[bool]:
 
 
 def _by_slope(prover: Prover, expr: sp.Expr, strict: bool) -> Iterator[bool]:
-    """A function that never falls is least where its variable is."""
+    """Prove the goal at one end of a variable's range, and that ``expr`` rises from there."""
     if not (expr.is_Add and prover.may_differentiate):
         return
     for variable in variables_of(expr):
@@ -197,7 +197,8 @@ def slope_sign(
 ) -> int | None:
     """The sign of the derivative in ``atom``, taken as real, if it has one sign throughout.
 
-    That is between any two admissible values, or else as far as the ends of the atom's range.
+    "Throughout" means between any two values that satisfy the prover's facts. With
+    ``to_the_ends`` it means over the atom's whole range, ends included.
     """
     if not _is_smooth(expr, atom):
         return None
@@ -224,7 +225,7 @@ def slope_sign(
 
 @lru_cache(maxsize=256)
 def _as_real(atom: sp.Expr) -> sp.Symbol:
-    """The same stand-in each time, so that what SymPy has learnt of its formulas is kept."""
+    """A real symbol in place of ``atom``. It is the same each time, so SymPy's cache helps."""
     return sp.Dummy(f"real {atom}", real=True)
 
 
