@@ -93,8 +93,9 @@ def test_inverses_read_back(id):
 
 def test_an_optimum_reads_back():
     best = sb.Formula("c*p/m + b/sqrt(p)").optimize("p")
-    for expr in (best.argument, best.value):
-        assert parse(to_text(expr)) == expr
+    # SymPy turns the comparison in a piece round, unless it is told not to.
+    assert parse(to_text(best.argument)) == sp.Piecewise(*best.argument.args)
+    assert parse(to_text(best.value)) == best.value
 
 
 @pytest.mark.parametrize(
