@@ -1,4 +1,4 @@
-"""SymPy's constructors, without what they would be slow or wrong to evaluate.
+"""SymPy's constructors, less the simplifications that are slow or can be wrong.
 
 SymPy orders numbers by a two-digit estimate, and makes ``Min(1/2, 1e9*log(1 + 1e-9))`` 1. Here
 numbers are ordered by proof.
@@ -11,12 +11,13 @@ from typing import Any
 import sympy as sp
 from sympy.core.function import AppliedUndef
 
-from symbound.errors import EvaluationError
-from symbound.expressions.nodes import HeldPower, is_long, limit_exponent, power, rounded
-from symbound.expressions.sympy_workarounds import is_long_formula
+from symbound.errors import EvaluationError, LimitError
+from symbound.expressions.functions import WAVES
+from symbound.expressions.held import PRODUCTS, plain_class, product
+from symbound.expressions.nodes import HeldPower, exceeds, limit_exponent, power, rounded
+from symbound.expressions.sympy_workarounds import is_long_formula, with_signs_known
 from symbound.symbols import domain_of
 
-_MAX_FACTORS = 2000
 _NEAR_ONE = 1e-5
 _MAX_TOWER = 2**100_000  # mpmath cannot even estimate the exponential of much more
 
@@ -39,29 +40,23 @@ def build(function: Any, *args: sp.Basic) -> sp.Basic:
         return next(signed, sp.Abs(*args, evaluate=False))
     if issubclass(function, sp.Rel) and _need_proof(args):
         return _relation(function, *args)
-    if function in (sp.factorial, sp.binomial, sp.FallingFactorial):
-        return function(*args, evaluate=not (args[-1].is_Rational and args[-1] > _MAX_FACTORS))
     if function in (sp.Derivative, sp.Subs) and not args[0].atoms(AppliedUndef):
         return function(*args).doit()
-    return function(*args)
+    return _call(function, args)
+
+
+def _call(function: Any, args: Sequence[sp.Basic]) -> sp.Basic:
+    plain = plain_class(function)
+    # To estimate one of these, mpmath works to as many digits as the argument has.
+    needs_digits = plain in PRODUCTS or plain in WAVES
+    if needs_digits and any(arg.is_number and exceeds(arg, _MAX_TOWER) for arg in args):
+        raise LimitError(f"an argument of {function.__name__} has more than 30,000 digits")
+    return product(plain, *args) if plain in PRODUCTS else function(*args)
 
 
 def sqrt(radicand: sp.Expr | int) -> sp.Expr:
     """SymPy's ``sqrt``, which leaves a long fraction unfactorised."""
     return build(sp.Pow, sp.S.One * radicand, sp.S.Half)
-
-
-def with_signs_known(expr: sp.Basic) -> sp.Basic:
-    """The same expression, once SymPy knows the signs of its long integers.
-
-    Asked in another way, it may first test them for primality.
-    """
-    for part in expr.args:
-        with_signs_known(part)
-    if is_long(expr):
-        for whole in map(sp.Integer, (expr.p, -expr.p, expr.q, -expr.q)):
-            _ = whole.is_extended_positive, whole.is_extended_negative  # answered directly
-    return expr
 
 
 def _power(base: sp.Expr, exponent: sp.Expr) -> sp.Expr:
@@ -123,7 +118,10 @@ def _extreme(function: Any, args: Sequence[sp.Expr]) -> sp.Expr:
 
 
 def _loses_a_count(built: sp.Expr, function: Any, args: Sequence[sp.Expr]) -> bool:
-    """Whether it is like ``max(1, 1/m)``, which SymPy 1.15 makes 1, with no m left to bind."""
+    """Whether SymPy dropped an integer symbol, which could then no longer be bound.
+
+    SymPy 1.15 makes ``max(1, 1/m)`` 1.
+    """
     counts = {x for arg in args for x in arg.free_symbols if x.is_integer}
     if not (counts and built.is_number) or all(arg.is_polynomial(*counts) for arg in args):
         return False
@@ -137,8 +135,8 @@ def _is_slow_to_compare(expr: sp.Expr) -> bool:
 
 
 def _by_range(function: Any, args: Sequence[sp.Expr]) -> Sequence[sp.Expr]:
-    """A number and a long formula, less the one that the formula's range shows is never taken."""
-    from symbound.numerics.proofs.prover import Prover, Unproved
+    """The arguments of ``min(number, formula)`` or ``max``, less one proved never to win."""
+    from symbound.numerics import Prover, Unproved
 
     numbers, varying = sp.sift(args, lambda arg: arg.is_number, binary=True)
     # SymPy, and so whoever substitutes later, does not know that delta is below 1.

@@ -1,4 +1,6 @@
-"""An expression as a straight line of steps, which each kind of arithmetic then runs.
+"""An expression compiled to a list of steps, which each kind of arithmetic then runs.
+
+An arithmetic is a dictionary from the name of a step, such as "add", to a function.
 
 Conditions are numbers too: 1 for true and 0 for false. Every step is run, so an arithmetic marks
 an undefined value instead of raising, and ``select`` drops it if its piece is not reached.
@@ -15,18 +17,19 @@ from sympy.core.function import AppliedUndef
 
 from symbound.errors import EvaluationError
 from symbound.expressions import BaggingSum, BinomialLimit, HeldPower
+from symbound.expressions.functions import FUNCTIONS
+from symbound.expressions.held import plain_class
 from symbound.expressions.nodes import PowerSum, Stirling2
 
 Point = Mapping[sp.Symbol, Any]
 Arithmetic = Mapping[str, Callable[..., Any]]
 NOWHERE: Point = MappingProxyType({})
 
-_CALLS = {
-    sp.exp: "exp", sp.log: "log", sp.tanh: "tanh", sp.erf: "erf", sp.sin: "sin", sp.cos: "cos",
-    sp.Abs: "abs", sp.floor: "floor", sp.ceiling: "ceiling", sp.factorial: "factorial",
-    sp.binomial: "binomial", BinomialLimit: "binomial_limit", PowerSum: "power_sum",
+_CALLS = {each.node: each.name for each in FUNCTIONS if each.smooth} | {
+    sp.exp: "exp", sp.log: "log", sp.Abs: "abs", sp.floor: "floor", sp.ceiling: "ceiling",
+    sp.factorial: "factorial", sp.binomial: "binomial", Stirling2: "stirling",
+    BinomialLimit: "binomial_limit", PowerSum: "power_sum",
     sp.Lt: "less", sp.Le: "at_most", sp.Eq: "equal", sp.Not: "not", sp.ITE: "select",
-    Stirling2: "stirling",
 }  # fmt: skip
 _CHAINS = {sp.Min: "min", sp.Max: "max", sp.And: "and", sp.Or: "or"}
 _NAMED = {sp.E: "e", sp.pi: "pi"} | dict.fromkeys([sp.nan, sp.zoo, sp.oo, -sp.oo, sp.I], "nan")
@@ -81,8 +84,8 @@ class Program:
             return self.chain(_CHAINS[expr.func], expr.args)
         if expr.func is sp.log and len(expr.args) == 2:
             return self.place(sp.log(expr.args[0]) / sp.log(expr.args[1]))
-        if expr.func in _CALLS:
-            return self.emit(_CALLS[expr.func], *map(self.place, expr.args))
+        if operation := _CALLS.get(plain_class(expr.func)):
+            return self.emit(operation, *map(self.place, expr.args))
         return self._special(expr)
 
     def _atom(self, expr: sp.Basic) -> int:

@@ -1,4 +1,9 @@
-"""Case analysis on the constants of a formula, and the short condition that sums up some cases."""
+"""Case analysis on the constants of a formula.
+
+Whether ``m**-a`` or ``1/m`` leads depends on the sign of ``a - 1``. A computation that needs such a
+sign raises ``OpenSign``, and ``explore`` runs it again for each sign. ``cover`` then merges the
+cases with the same answer into a short condition.
+"""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import lru_cache
@@ -11,6 +16,7 @@ from sympy.core.function import AppliedUndef
 from symbound.analysis.asymptotics.fourier_motzkin import Constraint, contradictory, monomials, row
 from symbound.errors import EvaluationError, UndecidedError
 from symbound.expressions import HeldPower
+from symbound.expressions.functions import KEEP_SIGN
 from symbound.expressions.sizes import can_expand
 from symbound.symbols import domain_of
 
@@ -98,7 +104,7 @@ class Case:
             if self.sign(expr.args[0]) <= 0:
                 raise UndefinedError(f"{expr} is not a real number")
             return self.sign(expr.args[0] - 1)
-        if isinstance(expr, sp.tanh):
+        if isinstance(expr, KEEP_SIGN):
             return self.sign(expr.args[0])
         if isinstance(expr, sp.Abs):
             return abs(self.sign(expr.args[0]))
@@ -228,7 +234,7 @@ def _domain_rows(monomial: sp.Expr) -> tuple[Constraint, ...]:
     if monomial.is_Rational:
         return ()
     rows = []
-    if isinstance(monomial, sp.Mul | sp.Pow | HeldPower | sp.log | sp.tanh | sp.Min | sp.Max):
+    if isinstance(monomial, (sp.Mul, sp.Pow, HeldPower, sp.log, sp.Min, sp.Max, *KEEP_SIGN)):
         sign = Case().known(monomial)
     else:
         sign = 1 if _is_positive_atom(monomial) else None

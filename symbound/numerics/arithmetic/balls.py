@@ -10,13 +10,14 @@ from typing import Any
 
 from flint import arb, ctx, fmpq
 
-from symbound.bootstrap.law.exact import stirling
 from symbound.expressions import BaggingSum
+from symbound.expressions.functions import SMOOTH
+from symbound.expressions.stirling import stirling
 from symbound.numerics.program import Arithmetic, variables_of
 
 NAN, ZERO, ONE = arb.nan(), arb(0), arb(1)
 EITHER = arb(0.5, 0.5)  # the value of a condition that may be true or false
-
+_VAST = arb(2) ** 100_000  # an exact ball may stand for an integer that would not fit in memory
 
 _settings = threading.RLock()
 
@@ -61,6 +62,19 @@ def float_above(ball: arb) -> float:
     return near if near >= end else math.nextafter(near, math.inf)
 
 
+def integers_in(low: arb, high: arb, least: int) -> tuple[int, int] | None:
+    """The first and last integer between two exact numbers, from ``least`` on, if there are any."""
+    if not (abs(low) < 2**4096 and abs(high) < 2**4096):
+        return None
+    first, last = max(-exact_floor(low.neg(exact=True)), least), exact_floor(high)
+    return (first, last) if first <= last else None
+
+
+def exact_floor(exact: arb) -> int:
+    mantissa, exponent = map(int, exact.man_exp())
+    return mantissa << exponent if exponent >= 0 else mantissa >> min(-exponent, 2**30)
+
+
 def _strict(function: Callable[..., arb]) -> Callable[..., arb]:
     # Arb gives a bounded function's whole range, even for an undefined argument.
     return lambda *balls: function(*balls) if all(map(arb.is_finite, balls)) else NAN
@@ -91,7 +105,7 @@ def _binomial(n: arb, k: arb) -> arb:
 
 
 def _stirling(n: arb, k: arb) -> arb:
-    if not (n.is_integer() and k.is_integer() and n >= 1):
+    if not (n.is_integer() and k.is_integer() and 1 <= n < _VAST and abs(k) < _VAST):
         return NAN
     return +arb(stirling(int(n.unique_fmpz()), int(k.unique_fmpz())))
 
@@ -103,7 +117,7 @@ def _binomial_limit(errors: arb, n: arb, delta: arb) -> arb:
 
 
 def _power_sum(size: arb, exponent: arb) -> arb:
-    from symbound.bootstrap.sums.power_sum import power_sum_range
+    from symbound.numerics.arithmetic.power_sum import power_sum_range
 
     ends = power_sum_range(*((x.lower(), x.upper()) for x in (size, exponent)))
     return ends[0].union(ends[1]) if ends else NAN
@@ -136,6 +150,7 @@ def _select(condition: arb, chosen: arb, otherwise: arb) -> arb:
 
 
 ARITHMETIC: Arithmetic = {
+    **{name: _strict(getattr(arb, smooth.arb)) for name, smooth in SMOOTH.items()},
     "number": rational,
     "e": arb.const_e,
     "pi": arb.pi,
@@ -150,10 +165,6 @@ ARITHMETIC: Arithmetic = {
     "power": _power,
     "pow": _strict(_pow),
     "exp": _strict(arb.exp),
-    "tanh": _strict(arb.tanh),
-    "erf": _strict(arb.erf),
-    "sin": _strict(arb.sin),
-    "cos": _strict(arb.cos),
     "min": _strict(lambda a, b: a if a <= b else b if b <= a else a.min(b)),
     "max": _strict(lambda a, b: a if a >= b else b if b >= a else a.max(b)),
     "floor": _strict(arb.floor),

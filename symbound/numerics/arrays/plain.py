@@ -1,4 +1,4 @@
-"""Plain in-place NumPy, for ranges of the arguments over which it is proved accurate.
+"""The fastest route for arrays: bare NumPy calls, used where they are proved accurate.
 
 Interval arithmetic gives each step's range, the ranges bound its condition numbers, and those
 bound its relative error. An error of zero marks an exact integer.
@@ -11,11 +11,12 @@ from typing import Any, NamedTuple
 import numpy as np
 from flint import arb
 
+from symbound.expressions.functions import SMOOTH
 from symbound.numerics.arithmetic import intervals
 from symbound.numerics.arithmetic.balls import float_above, float_below, precision, rational
 from symbound.numerics.arrays.blocks import BLOCK, EXACT, ULP
 from symbound.numerics.arrays.float_program import ArrayProgram, Constant
-from symbound.numerics.arrays.tracked import EXPONENT_ERROR, LIBRARY_ERROR, erf
+from symbound.numerics.arrays.tracked import EXPONENT_ERROR, LIBRARY_ERROR
 from symbound.numerics.program import Instruction, Machine
 
 Box = Sequence[tuple[Any, Any, bool]]  # for each variable: least, greatest, whether all integers
@@ -26,8 +27,8 @@ _ROUNDINGS = ("floor", "ceiling")
 _UFUNCS: dict[str, Callable[..., Any]] = {
     "add": np.add, "sub": np.subtract, "mul": np.multiply, "div": np.divide, "sqrt": np.sqrt,
     "pow": np.power, "power": np.power, "exp": np.exp, "log": np.log, "log1p": np.log1p,
-    "tanh": np.tanh, "erf": erf, "abs": np.abs, "min": np.minimum, "max": np.maximum,
-    "floor": np.floor, "ceiling": np.ceil,
+    "abs": np.abs, "min": np.minimum, "max": np.maximum, "floor": np.floor, "ceiling": np.ceil,
+    **{name: smooth.on_arrays for name, smooth in SMOOTH.items() if smooth.condition < math.inf},
 }  # fmt: skip
 
 
@@ -46,7 +47,7 @@ class _Known(NamedTuple):
 
 
 class Analysis:
-    """The test of where a program may run plain."""
+    """Decides whether bare NumPy is accurate enough over given ranges of the arguments."""
 
     def __init__(self, source: ArrayProgram) -> None:
         self._steps = source.steps
@@ -58,9 +59,9 @@ class Analysis:
         return self._ranges is not None
 
     def margins(self, box: Box) -> dict[int, float] | None:
-        """None if accuracy over the box is not proved.
+        """How far from an integer the argument of each doubtful floor must stay, by step.
 
-        Otherwise, for some floors, how far from an integer their arguments have to stay.
+        None if accuracy over the box is not proved at all.
         """
         if self._ranges is None:
             return None
@@ -191,6 +192,8 @@ def _error(step: Instruction, own: _Known, *xs: _Known) -> float:
         return step.detail * xs[0].error + EXPONENT_ERROR if is_float else math.inf
     if operation == "pow" and xs[0].low < 0 and xs[1].error:
         return math.inf  # a rounded exponent may have the wrong parity
+    if operation in SMOOTH:
+        return SMOOTH[operation].condition * xs[0].error + LIBRARY_ERROR
     return _AMPLIFIED[operation](own, *xs) + LIBRARY_ERROR
 
 
@@ -213,8 +216,6 @@ _AMPLIFIED: dict[str, Callable[..., float]] = {
     "log": lambda own, x: _ratio(x.error, own.small),
     "log1p": lambda _, x: _ratio(x.error, min(1, 1 + x.low)),
     "pow": lambda _, x, y: y.big * x.error + 750 * y.error,
-    "tanh": lambda _, x: x.error,
-    "erf": lambda _, x: x.error,
 }
 
 

@@ -3,13 +3,14 @@
 import math
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from functools import reduce
+from functools import partial, reduce
 from typing import Any, NamedTuple
 
 import sympy as sp
 from sympy.core.function import AppliedUndef
 
 from symbound.expressions import BaggingSum, BinomialLimit, HeldPower
+from symbound.expressions.functions import FUNCTIONS
 from symbound.expressions.nodes import PowerSum
 from symbound.expressions.sizes import length
 from symbound.numerics.program import as_fraction
@@ -46,7 +47,7 @@ def facts_in(conditions: Iterable[sp.Basic]) -> Iterator[KnownSign]:
 
 @dataclass
 class _Effort:
-    """What a prover, and those made from it, have spent."""
+    """The work done so far. Provers made from one another share it, and so share its limit."""
 
     goals: int = 0  # since the outermost open one began
     unfinished: int = 0
@@ -54,7 +55,7 @@ class _Effort:
 
 
 class Prover:
-    """What holds wherever some facts do.
+    """Proves inequalities for all values of the symbols that satisfy some given facts.
 
     Normally a claim includes that its expression is defined. With ``where_defined`` it is made
     only of the points where that is so.
@@ -181,7 +182,7 @@ class Prover:
         if expr.func in _FIXED:
             return _FIXED[expr.func]
         if isinstance(expr, sp.log) and len(expr.args) == 1:
-            return self._signed(expr.args[0], strict=True).mapped(math.log)
+            return self._signed(expr.args[0], strict=True).log()
         if isinstance(expr, sp.LambertW) and len(expr.args) == 1 and self.proves(expr.args[0]):
             return POSITIVE if self.proves(expr.args[0], strict=True) else NONNEGATIVE
         if isinstance(expr, sp.factorial) and self.proves(expr.args[0]):
@@ -259,10 +260,6 @@ def _assumed_range(expr: sp.Expr) -> Range:
     return REALS
 
 
-def _increasing(function: Any) -> Any:
-    return lambda x: x.mapped(function)
-
-
 _RULES: dict[Any, Any] = {
     sp.Add: lambda *xs: reduce(Range.plus, xs),
     sp.Mul: lambda *xs: reduce(Range.times, xs),
@@ -271,9 +268,6 @@ _RULES: dict[Any, Any] = {
     sp.Abs: Range.magnitude,
     sp.floor: Range.floored,
     sp.ceiling: lambda x: x.negated().floored().negated(),
-    sp.exp: _increasing(math.exp),
-    sp.tanh: _increasing(math.tanh),
-    sp.erf: _increasing(math.erf),
-    sp.sin: lambda _: Range(-1, 1),
-    sp.cos: lambda _: Range(-1, 1),
+    sp.exp: Range.exp,
+    **{each.node: partial(Range.image, function=each) for each in FUNCTIONS if each.smooth},
 }
