@@ -207,7 +207,9 @@ class Parser(Cursor):
     def is_called(self, word: Token) -> bool:
         r"""Whether a word that may name a constant is a function here: ``erf(m)`` or ``\erf m``."""
         if self.is_latex:  # where a name before a bracket may multiply it
-            return self.text[word.start : word.end] == "\\" + word.text
+            written = self.text[word.start : word.end]
+            is_operator = written.startswith(r"\operatorname") and self.next.kind in ("(", "{")
+            return is_operator or written == "\\" + word.text
         return self.next.kind == "("
 
     def stability(self, token: Token) -> sp.Expr:

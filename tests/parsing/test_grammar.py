@@ -165,7 +165,7 @@ def test_in_latex_a_rare_function_is_a_command_and_letters_still_multiply():
     assert parse("$Sum(m + 1)$") == symbol("S") * symbol("u") * m * (m + 1)
     assert parse("$erf m$") == sp.E * symbol("r") * symbol("f") * m
     with pytest.raises(ParseError, match=r"In LaTeX the function is \\erf"):
-        parse(r"\operatorname{erf}(m)")
+        parse(r"\mathit{erf}(m)")
 
 
 def test_a_floor_too_close_to_call_is_not_guessed():

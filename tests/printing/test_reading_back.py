@@ -137,3 +137,9 @@ def test_any_text_gives_a_result_or_our_error(text):
         assert canonical_name(text).isidentifier()
     with suppress(SymboundError):
         assert parse_call(f"knn({text})", ["knn"]).name == "knn"
+
+
+def test_the_latex_of_erf_is_not_read_as_a_product():
+    term = sb.theorem("SBW24:thm10").expr
+    assert term.has(sp.erf)
+    assert sp.simplify(sb.Formula(sb.latex(term)).expr - term) == 0
