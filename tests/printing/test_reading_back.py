@@ -140,6 +140,6 @@ def test_any_text_gives_a_result_or_our_error(text):
 
 
 def test_the_latex_of_erf_is_not_read_as_a_product():
-    term = sb.theorem("SBW24:thm10").expr
-    assert term.has(sp.erf)
-    assert sp.simplify(sb.Formula(sb.latex(term)).expr - term) == 0
+    formula = sb.Formula("m*erf(1/m)^2/2")
+    assert r"\operatorname{erf}" in formula.latex()
+    assert sb.Formula(formula.latex()).expr == formula.expr
