@@ -25,7 +25,7 @@ from symbound.theory.facts.properties import (
 from symbound.theory.facts.stability import Stability
 from symbound.theory.formulas.carried_size import FULL_SIZE, at_any_size, require_any_size
 from symbound.theory.formulas.carrying import loss_needs, readings_like
-from symbound.theory.formulas.citations import bound_within
+from symbound.theory.formulas.cited_theorems import bound_within
 from symbound.theory.formulas.formula import Formula, as_formula
 from symbound.theory.formulas.resolution import fresh_name
 from symbound.theory.tags import ANY, SAME, Index, Notion, Of, Perturbation, Refit, Seed, Status

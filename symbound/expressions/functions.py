@@ -24,8 +24,8 @@ from symbound.expressions.nodes import BinomialLimit, PowerSum, Stirling2
 class Smooth:
     """What is true of a smooth function f of one real variable. Proofs rest on every field.
 
-    Leaving out an optional field is always safe. It costs only speed, or turns an answer into a
-    refusal.
+    Leaving out an optional field never gives a wrong result. It costs speed, or turns an answer
+    into a refusal.
     """
 
     # 1 if f rises strictly everywhere, -1 if it falls strictly everywhere, and otherwise 0.
@@ -43,9 +43,10 @@ class Smooth:
     condition: float = math.inf
     # For 0 < |x| < 1, f(x)/x lies between 1 - x**2/bend and 1. It lets m*f(1/m) reach infinity.
     bend: int | None = None
-    # f on Arb's power series, if they have no method of the same name.
+    # f on Arb's power series. The tests demand it if arb_series has no method of the same name.
     taylor: Callable[[Any], Any] | None = None
-    # f on an asymptotic expansion, by arithmetic, exp() and log(). Without it f has no rate.
+    # f on an asymptotic expansion x, which has + - * /, x**sp.S.Half, x.exp() and x.log().
+    # Without it f has no rate.
     order: Callable[[Any], Any] | None = None
 
     def on_arrays(self, values: Any, out: Any = None) -> Any:

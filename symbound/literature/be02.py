@@ -5,9 +5,9 @@ from functools import partial
 from sympy import log
 
 from symbound.expressions.building import sqrt
+from symbound.literature.citing import JMLR, PRINT_NOT_SEEN
 from symbound.literature.methods import GibbsPosterior, Regularised
 from symbound.literature.patterns import uniform_remove, uniform_remove_any_refit, uniform_replace
-from symbound.literature.sources import JMLR, PRINT_NOT_SEEN
 from symbound.symbols import M, beta, delta, gamma, kappa, lam, m, sigma, symbol
 from symbound.theory.facts.claims import Gap
 from symbound.theory.facts.properties import BoundedLoss, Ramp, Symmetric

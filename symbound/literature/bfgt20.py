@@ -1,10 +1,10 @@
 """Bassily, Feldman, Guzmán and Talwar 2020: stochastic gradient descent on nonsmooth losses."""
 
 from symbound.expressions.building import sqrt
+from symbound.literature.citing import PRINT_NOT_SEEN
 from symbound.literature.hrs16 import L, step_squares, step_sum, steps
 from symbound.literature.methods import GradientDescent
 from symbound.literature.patterns import uniform_replace
-from symbound.literature.sources import PRINT_NOT_SEEN
 from symbound.symbols import T, m
 from symbound.theory.search.theorem import Theorem
 from symbound.theory.source import Source

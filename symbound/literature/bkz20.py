@@ -4,8 +4,8 @@ from sympy import Expr, Max, ceiling, log
 
 from symbound.expressions.building import sqrt
 from symbound.literature.be02 import SEED_MEAN
+from symbound.literature.citing import PMLR, PRINT_SEEN
 from symbound.literature.patterns import uniform_replace
-from symbound.literature.sources import PMLR, PRINT_SEEN
 from symbound.symbols import M, beta, delta, m
 from symbound.theory.facts.claims import Gap
 from symbound.theory.facts.properties import BoundedLoss

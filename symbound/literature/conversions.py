@@ -5,6 +5,7 @@ They are theorems like any other, so a derivation shows each as a step, with the
 
 from functools import partial
 
+from symbound.literature.citing import OWN_RESULT, SYMBOUND
 from symbound.literature.methods import Regularised
 from symbound.literature.patterns import (
     hypothesis,
@@ -13,7 +14,6 @@ from symbound.literature.patterns import (
     uniform_remove_any_refit,
     uniform_replace,
 )
-from symbound.literature.sources import OWN_RESULT, SYMBOUND
 from symbound.symbols import B, T, W, beta, gamma, kappa, lam, m, sigma, symbol
 from symbound.theory.facts.fact import Base
 from symbound.theory.facts.properties import (

@@ -3,9 +3,9 @@
 from sympy import pi
 
 from symbound.expressions.building import sqrt
+from symbound.literature.citing import PRINT_NOT_SEEN
 from symbound.literature.methods import NearestNeighbours
 from symbound.literature.patterns import hypothesis
-from symbound.literature.sources import PRINT_NOT_SEEN
 from symbound.losses import zero_one
 from symbound.symbols import is_integer, k, m
 from symbound.theory.assumption import Assumption

@@ -9,6 +9,7 @@ from sympy import log
 
 from symbound.expressions.building import sqrt
 from symbound.literature import eep05_errata as errata
+from symbound.literature.citing import JMLR, PRINT_SEEN
 from symbound.literature.methods import Family, NearestNeighbours, Regularised
 from symbound.literature.patterns import (
     DETERMINISTIC_REFITS,
@@ -17,7 +18,6 @@ from symbound.literature.patterns import (
     uniform_remove,
     uniform_remove_any_refit,
 )
-from symbound.literature.sources import JMLR, PRINT_SEEN
 from symbound.losses import zero_one
 from symbound.symbols import M, Q, beta, delta, k, kappa, lam, m, sigma
 from symbound.theory.assumption import Assumption

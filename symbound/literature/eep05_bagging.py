@@ -27,7 +27,7 @@ from symbound.theory.tags import SAME
 j = Dummy("j", integer=True, positive=True)
 
 # The paper's sum over k of k*gamma(k)/m * P[d(r) = k], for the number d(r) of distinct points.
-bagging_sum = BaggingSum(gamma(j), j, m)
+bagged_gamma = BaggingSum(gamma(j), j, m)
 
 bagging = RandomBags(m, scheme="bootstrap")
 subbagging = RandomBags(p, scheme="subsample")
@@ -64,7 +64,7 @@ prop4_1 = entry(
         lipschitz,
         base_stability(gamma(m), notion=("hypothesis", "pointwise"), of="prediction"),
     ],
-    conclusion=ensemble_stability(B * bagging_sum, of=SAME),
+    conclusion=ensemble_stability(B * bagged_gamma, of=SAME),
     notes=f"{BOTH_PERTURBATIONS} {_L1} {_ROUGHLY}",
 )
 
@@ -77,7 +77,7 @@ prop4_2 = entry(
         Base(Classifier()),
         base_stability(gamma(m), notion=("hypothesis", "pointwise"), of="loss", loss=zero_one()),
     ],
-    conclusion=ensemble_stability(2 * bagging_sum, of="prediction"),
+    conclusion=ensemble_stability(2 * bagged_gamma, of="prediction"),
     notes=OF_THE_VOTE,
 )
 
@@ -101,7 +101,7 @@ prop4_3 = entry(
     title="Uniform stability of bagging",
     location="Proposition 4.3, eq. 22",
     premises=[bagging, lipschitz, base_stability(gamma(m), notion=("uniform",), of="prediction")],
-    conclusion=ensemble_stability(B * bagging_sum, of=SAME),
+    conclusion=ensemble_stability(B * bagged_gamma, of=SAME),
     notes=f"{BOTH_PERTURBATIONS} {_L1} {_ROUGHLY}",
 )
 

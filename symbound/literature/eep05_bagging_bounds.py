@@ -10,7 +10,7 @@ from sympy import log
 from symbound.expressions.building import sqrt
 from symbound.literature import eep05_errata as errata
 from symbound.literature.eep05 import bounded, entry
-from symbound.literature.eep05_bagging import bagging, bagging_sum, subbagging
+from symbound.literature.eep05_bagging import bagged_gamma, bagging, subbagging
 from symbound.literature.patterns import hypothesis, pointwise, uniform_remove
 from symbound.symbols import B, M, T, W, delta, gamma, m, p
 from symbound.theory.facts.claims import Gap
@@ -110,7 +110,7 @@ thm16_loo_bagging = entry(
     location="Theorem 16, eq. 23, for bagging",
     premises=[bagging, Lipschitz(B), _hypothesis_stable_base, bounded],
     conclusion=Gap(
-        sqrt((2 * M**2 + 12 * M * B * m * bagging_sum) / (m * delta)),
+        sqrt((2 * M**2 + 12 * M * B * m * bagged_gamma) / (m * delta)),
         error="loo",
         refit="same_seed",
     ),
@@ -123,13 +123,13 @@ thm16_emp_bagging = entry(
     title="Training-error bound for bagging, from pointwise stability",
     location="Theorem 16, eq. 24, for bagging",
     premises=[bagging, Lipschitz(B), _pointwise_stable_base, bounded],
-    conclusion=Gap(sqrt((2 * M**2 + 12 * M * B * m * bagging_sum) / (m * delta)), error="emp"),
+    conclusion=Gap(sqrt((2 * M**2 + 12 * M * B * m * bagged_gamma) / (m * delta)), error="emp"),
     errata=[errata.BASE_STABLE_IN_LOSS, errata.MAJORITY_VOTE],
     corollary_of=(_BAGGING_PROPOSITIONS, "EEP05:thm12"),
 )
 
-_eq25_bagging = B * bagging_sum + (
-    (M + 4 * B * (m / (m - 1)) * m * bagging_sum) / sqrt(2 * m) + sqrt(2) * B * W / sqrt(T)
+_eq25_bagging = B * bagged_gamma + (
+    (M + 4 * B * (m / (m - 1)) * m * bagged_gamma) / sqrt(2 * m) + sqrt(2) * B * W / sqrt(T)
 ) * sqrt(log(2 / delta))
 
 thm17_loo_bagging = entry(
@@ -155,8 +155,8 @@ thm17_loo_bagging = entry(
     corollary_of=(_BAGGING_PROPOSITIONS, "EEP05:thm15-loo-simple"),
 )
 
-_eq26_bagging = 2 * B * bagging_sum + (
-    (M + 4 * B * m * bagging_sum) / sqrt(2 * m) + sqrt(2) * B * W / sqrt(T)
+_eq26_bagging = 2 * B * bagged_gamma + (
+    (M + 4 * B * m * bagged_gamma) / sqrt(2 * m) + sqrt(2) * B * W / sqrt(T)
 ) * sqrt(log(2 / delta))
 
 thm17_emp_bagging = entry(

@@ -1,8 +1,8 @@
 """Hardt, Recht and Singer 2016: stochastic gradient descent on smooth losses."""
 
+from symbound.literature.citing import PMLR, PRINT_NOT_SEEN, PRINT_SEEN
 from symbound.literature.methods import GradientDescent, Smooth, StepSizes, StronglyConvex
 from symbound.literature.patterns import uniform_replace
-from symbound.literature.sources import PMLR, PRINT_NOT_SEEN, PRINT_SEEN
 from symbound.symbols import M, T, beta, m, symbol
 from symbound.theory.facts.claims import Gap
 from symbound.theory.facts.properties import BoundedLoss

@@ -4,8 +4,8 @@ from sympy import log
 
 from symbound.expressions import BinomialLimit
 from symbound.expressions.building import sqrt
+from symbound.literature.citing import JMLR, PRINT_SEEN
 from symbound.literature.methods import HoldOut, Mistakes
-from symbound.literature.sources import JMLR, PRINT_SEEN
 from symbound.symbols import M, delta, m, symbol
 from symbound.theory.facts.claims import Gap
 from symbound.theory.facts.properties import BoundedLoss

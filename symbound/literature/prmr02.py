@@ -4,6 +4,7 @@ from functools import partial
 
 from sympy import exp, floor
 
+from symbound.literature.citing import OCR_ONLY
 from symbound.literature.methods import (
     BalancedSubsets,
     DisjointBlocks,
@@ -12,7 +13,6 @@ from symbound.literature.methods import (
     WeightedBlocks,
 )
 from symbound.literature.patterns import uniform_replace
-from symbound.literature.sources import OCR_ONLY
 from symbound.symbols import (
     B,
     M,

@@ -7,8 +7,8 @@ from sympy import Expr, Max, ceiling, exp, expand, log, tanh
 from symbound.expressions.building import sqrt
 from symbound.literature import eep05, eep05_randomised, wlf16
 from symbound.literature.be02 import SEED_MEAN, thm24
+from symbound.literature.citing import OWN_RESULT, SYMBOUND
 from symbound.literature.patterns import uniform_replace
-from symbound.literature.sources import OWN_RESULT, SYMBOUND
 from symbound.symbols import M, T, beta, delta, epsilon, lam, m, rho
 from symbound.theory.facts.claims import Gap, SecondMoment
 from symbound.theory.facts.properties import BoundedLoss, SeedInfluence

@@ -9,9 +9,9 @@ from typing import Any
 from sympy import Expr, Rational, binomial, floor, log, pi
 
 from symbound.expressions.building import sqrt
+from symbound.literature.citing import JMLR, PRINT_SEEN
 from symbound.literature.methods import Leverage
 from symbound.literature.patterns import hypothesis
-from symbound.literature.sources import JMLR, PRINT_SEEN
 from symbound.printing.latex import to_latex
 from symbound.printing.text import to_text
 from symbound.symbols import T, W, delta, epsilon, m, p, symbol

@@ -2,9 +2,9 @@
 
 from sympy import exp
 
+from symbound.literature.citing import JMLR, PRINT_SEEN
 from symbound.literature.methods import Private
 from symbound.literature.patterns import uniform_replace
-from symbound.literature.sources import JMLR, PRINT_SEEN
 from symbound.symbols import M, epsilon, symbol
 from symbound.theory.facts.properties import BoundedLoss
 from symbound.theory.search.theorem import Theorem

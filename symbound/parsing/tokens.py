@@ -20,6 +20,8 @@ class Token(NamedTuple):
 
 
 BRACKETS = {"(": ")", "[": "]", "{": "}", "⌊": "⌋", "⌈": "⌉"}
+# What a formula or an answer prints after its expression. Read on, it would be one more factor.
+_CAVEAT = re.compile(r"\s\[(approximate|vacuous|(upper|lower) bound|(if|exactly) [^\]]+)(; .*)?\]$")
 _SPELLINGS = {
     "*": r"* × · ⋅ ∗ ∙ \cdot \times \ast",
     "/": r"/ ÷ ∕ \div",
@@ -105,6 +107,11 @@ def refuse_commas_in_numbers(text: str) -> None:
 
 
 def tokenize(text: str, is_latex: bool) -> list[Token]:
+    if caveat := _CAVEAT.search(text):
+        raise ParseError(
+            f"{caveat[0].strip()} is a note on the formula, and no part of it. Leave it out, or "
+            "pass the Formula itself, which keeps it"
+        )
     refuse_commas_in_numbers(text)
     tokens: list[Token] = []
     for match in _TOKEN.finditer(text):

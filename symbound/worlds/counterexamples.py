@@ -14,9 +14,9 @@ import sympy as sp
 
 from symbound.bootstrap.sums.approximations import ROUGH_SHARE
 from symbound.literature import THEOREMS
+from symbound.literature.citing import OCR_ONLY
 from symbound.literature.methods import Regularised, WeightedBlocks
 from symbound.literature.patterns import hypothesis, pointwise, uniform_remove, uniform_replace
-from symbound.literature.sources import OCR_ONLY
 from symbound.losses import zero_one
 from symbound.symbols import B, M, T, alpha, beta, epsilon, gamma, k, m, p, rho
 from symbound.theory.facts.claims import Inequality

@@ -7,7 +7,7 @@ from textwrap import fill
 from typing import Any
 
 from symbound.errors import InputError, suggestion
-from symbound.literature.sources import OCR_ONLY
+from symbound.literature.citing import OCR_ONLY
 from symbound.render.explanation import UNREVIEWED
 from symbound.theory.prose import listed
 

@@ -8,7 +8,7 @@ import sympy as sp
 
 import symbound as sb
 from symbound import literature
-from symbound.literature.sources import OCR_ONLY, OWN_RESULT, PRINT_NOT_SEEN, PRINT_SEEN
+from symbound.literature.citing import OCR_ONLY, OWN_RESULT, PRINT_NOT_SEEN, PRINT_SEEN
 from symbound.symbols import M, T, beta, delta, m, rho
 
 CORRECTED = {

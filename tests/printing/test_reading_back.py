@@ -143,3 +143,18 @@ def test_the_latex_of_erf_is_not_read_as_a_product():
     formula = sb.Formula("m*erf(1/m)^2/2")
     assert r"\operatorname{erf}" in formula.latex()
     assert sb.Formula(formula.latex()).expr == formula.expr
+
+
+@pytest.mark.parametrize(
+    "formula",
+    [
+        sb.bagging_sum("1/sqrt(m)").expansion(),
+        sb.theorem("EEP05:prop4.4").subs(gamma="1"),
+        sb.Formula("sqrt(m)", "approximate", "m >= 2"),
+    ],
+    ids=str,
+)
+def test_a_printed_caveat_is_never_read_as_a_factor(formula):
+    with pytest.raises(sb.ParseError, match="is a note on the formula"):
+        sb.Formula(str(formula))
+    assert sb.Formula(str(formula).partition("  [")[0]).expr == formula.expr

@@ -1,4 +1,4 @@
-from symbound.literature.sources import OCR_ONLY
+from symbound.literature.citing import OCR_ONLY
 from symbound.worlds.results import CheckReport, ErratumResult
 
 

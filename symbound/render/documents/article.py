@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import groupby
 
-from symbound.literature.sources import OCR_ONLY, PRINT_NOT_SEEN
+from symbound.literature.citing import OCR_ONLY, PRINT_NOT_SEEN
 from symbound.render.entries import by_kind, still_open
 from symbound.render.explanation import disclosure, disclosure_of
 from symbound.render.markup import Latex, capitalised

@@ -30,6 +30,13 @@ class Fact:
 
     In a premise, a quantity that is a bare symbol or a stability such as ``beta(m)`` is a
     placeholder, and a tag may be a tuple of choices.
+
+    A new kind of fact is a frozen dataclass with a ``wording``, in which each field may stand::
+
+        @dataclass(frozen=True)
+        class ShrunkenMean(Fact):
+            weight: sp.Expr
+            wording = "a mean that is shrunk to 0 with the weight {weight}"
     """
 
     # Conditions without which the fact is not claimed.

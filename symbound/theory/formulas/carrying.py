@@ -24,7 +24,7 @@ from symbound.theory.facts.fact import Base, Fact, pattern_of
 from symbound.theory.facts.properties import BoundedLoss, Lipschitz, Ramp, SecondRemoval
 from symbound.theory.facts.stability import Stability
 from symbound.theory.formulas.carried_size import require_any_size
-from symbound.theory.formulas.citations import (
+from symbound.theory.formulas.cited_theorems import (
     Citation,
     Scope,
     agreement,

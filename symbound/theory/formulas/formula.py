@@ -21,7 +21,7 @@ from symbound.printing.letters import one_page
 from symbound.theory.assumption import Assumption, State, open_conditions, to_assumptions
 from symbound.theory.facts.chains import Step
 from symbound.theory.facts.fact import Fact
-from symbound.theory.formulas import binding, estimates, evaluation
+from symbound.theory.formulas import binding, evaluation, sum_rewriting
 from symbound.theory.formulas.binding import History
 from symbound.theory.formulas.resolution import (
     by_name,
@@ -269,7 +269,7 @@ class Formula:
         >>> sb.bagging_sum("gamma").approximate()
         0.632*gamma(0.632*m)  [approximate]
         """
-        return estimates.by_rule_of_thumb(self.formula)
+        return sum_rewriting.by_rule_of_thumb(self.formula)
 
     def jensen(self: _Gives[F]) -> F:
         """Jensen's bound in place of each bagging sum, where its curvature is proved.
@@ -289,7 +289,7 @@ class Formula:
         >>> print(estimate.status, estimate.expr)
         upper sqrt(1 - (1 - 1/m)**m)/sqrt(m)
         """
-        return estimates.by_jensen(self.formula)
+        return sum_rewriting.by_jensen(self.formula)
 
     def expansion(self: _Gives[F], order: int = 1) -> F:
         """The first ``order`` terms in 1/m of each bagging sum, as an approximation.
@@ -309,7 +309,7 @@ class Formula:
         >>> sb.bagging_sum("1/sqrt(m)").expansion()
         sqrt((1 - exp(-1))/m)  [approximate]
         """
-        return estimates.by_expansion(self.formula, order)
+        return sum_rewriting.by_expansion(self.formula, order)
 
     def rewritten(self, expr: sp.Expr, status: Status, remark: str = "") -> Self:
         """A formula that follows from this one. The bindings made so far can no longer change."""

@@ -165,7 +165,11 @@ def _missing(
 def _obstacles(
     premise: Premise, knowledge: Knowledge, theorems: Sequence[Theorem], reach: int
 ) -> Iterator[str]:
-    """What the algorithm or loss says of this premise, or of the one thing that would supply it."""
+    """The reasons that the algorithm or the loss gives, by ``Absent``, for lacking this premise.
+
+    If it gives none, look at each theorem that could supply the premise and lacks only one of its
+    own, and ask the same of that one. ``reach`` is how many theorems back to look.
+    """
     level = knowledge.base if isinstance(premise, Base) else knowledge
     if level is None:
         return
@@ -187,12 +191,13 @@ def _obstacles(
 
 
 def _could_be(offered: Fact, wanted: Fact) -> bool:
-    """Whether two patterns overlap in what is measured, and how."""
+    """Whether a theorem's conclusion could, for some choice of tags, meet the wanted premise."""
     alike = type(offered) is type(wanted)
     return alike and all(not a or not b or a & b for a, b in _paired_choices(offered, wanted))
 
 
 def _rules_out(absent: Fact, wanted: Fact) -> bool:
+    """Whether every fact that would meet the wanted premise is among those declared absent."""
     pairs = _paired_choices(absent, wanted)
     return type(absent) is type(wanted) and all(not a or (b and b <= a) for a, b in pairs)
 
