@@ -103,7 +103,7 @@ def value_of(formula: Formula, digits: int = DIGITS) -> Answer:
 
 
 def not_bound(names: Collection[str]) -> str:
-    return prose.not_bound(sorted(names, key=str.casefold))
+    return prose.not_bound(prose.alphabetical(names))
 
 
 def header(found: Derivation) -> Iterator[str]:

@@ -1,9 +1,9 @@
 """The table of mathematical functions. The parser, the printers and the arithmetics all read it.
 
 To add a function that is smooth on the whole real line, such as atan, add a record with a
-``Smooth`` to ``FUNCTIONS``. No other file changes, and tests/expressions/test_functions.py checks
-what the record claims against mpmath. A function with a jump, a kink, a pole or several arguments
-also needs a step in numerics/program.py and a rule in each arithmetic.
+``SmoothFunction`` to ``FUNCTIONS``. No other file changes, and tests/expressions/test_functions.py
+checks what the record claims against mpmath. A function with a jump, a kink, a pole or several
+arguments also needs a step in numerics/program.py and a rule in each arithmetic.
 
 Functions of Arb, NumPy and SciPy are given by name, so that the table imports none of them.
 """
@@ -21,7 +21,7 @@ from symbound.expressions.nodes import BinomialLimit, PowerSum, Stirling2
 
 
 @dataclass(frozen=True, kw_only=True)
-class Smooth:
+class SmoothFunction:
     """What is true of a smooth function f of one real variable. Proofs rest on every field.
 
     Leaving out an optional field never gives a wrong result. It costs speed, or turns an answer
@@ -73,7 +73,7 @@ class Function:
     # What typed arguments must be, in words; and a test of whether they are plainly not.
     needs: str = ""
     is_outside: Callable[..., Any] = lambda *_: False
-    smooth: Smooth | None = None
+    smooth: SmoothFunction | None = None
 
 
 def _tanh_taylor(x: Any) -> Any:
@@ -101,7 +101,7 @@ FUNCTIONS = [
         sp.tanh,
         reserved=True,
         latex=r"\tanh",
-        smooth=Smooth(
+        smooth=SmoothFunction(
             direction=1,
             bounds=(-1, 1),
             arb="tanh",
@@ -116,7 +116,7 @@ FUNCTIONS = [
     Function(
         "erf",
         sp.erf,
-        smooth=Smooth(
+        smooth=SmoothFunction(
             direction=1,
             bounds=(-1, 1),
             arb="erf",
@@ -128,14 +128,14 @@ FUNCTIONS = [
     Function(
         "sin",
         sp.sin,
-        smooth=Smooth(
+        smooth=SmoothFunction(
             direction=0, bounds=(-1, 1), arb="sin", scalar=math.sin, ufunc="numpy:sin", slope=1
         ),
     ),
     Function(
         "cos",
         sp.cos,
-        smooth=Smooth(
+        smooth=SmoothFunction(
             direction=0, bounds=(-1, 1), arb="cos", scalar=math.cos, ufunc="numpy:cos", slope=1
         ),
     ),

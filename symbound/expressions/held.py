@@ -14,6 +14,7 @@ from symbound.expressions.nodes import evalf_by_enclosure
 MAX_FACTORS = 2000
 _MAX_BITS = 500_000
 _MAX_IRRATIONAL_FACTORS = 20
+_MAX_SYMBOLIC_FACTORS = 100
 _MAX_FACTORS_ON_REQUEST = 100_000
 
 
@@ -78,7 +79,7 @@ def product(node: Any, *args: sp.Expr) -> sp.Expr:
         return HeldBinomial(*args)  # SymPy would turn it into three factorials
     if not count.is_Integer or (count < 0 and node is not sp.FallingFactorial):
         return node(*args)
-    most = _MAX_IRRATIONAL_FACTORS if first.is_number else MAX_FACTORS
+    most = _MAX_IRRATIONAL_FACTORS if first.is_number else _MAX_SYMBOLIC_FACTORS
     if first.is_Rational:
         most = min(MAX_FACTORS, _MAX_BITS // max(abs(first.p), first.q).bit_length())
     return node(*args) if abs(count) <= most else PRODUCTS[node](*args)

@@ -1,11 +1,12 @@
 """Everything in symbound that leans on how SymPy works inside.
 
-Most of it keeps SymPy from working without end. None of it decides a sign or a value, so if a later
-SymPy drops or renames what is used here, some formulas get slow and no answer gets wrong.
+Most of it keeps SymPy from working without end. If a later SymPy drops or renames what that uses,
+some formulas get slow and no answer gets wrong. The last part withdraws four false claims that
+SymPy makes of its own functions, and tests/expressions/test_functions.py sees that they stay gone.
 """
 
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from importlib import import_module
 from inspect import CO_GENERATOR, currentframe
@@ -128,3 +129,32 @@ def _is_our_call() -> bool:
 
 
 _bound_the_search_for_signs()
+
+
+def _doubt_denials(node: Any, fact: str, is_sure: Callable[[Any], Any]) -> None:
+    """Have ``node.is_<fact>`` be None where SymPy says False, unless ``is_sure`` of that call.
+
+    This is for every caller, since SymPy caches what it has built on such an answer.
+    """
+    hook = f"_eval_is_{fact}"
+    if (claim := getattr(node, hook, None)) is None:
+        return
+
+    def corrected(call: sp.Expr) -> bool | None:
+        answer = claim(call)
+        return None if answer is False and not is_sure(call) else answer
+
+    for each in (node, *node.__subclasses__()):
+        setattr(each, hook, corrected)
+        getattr(each, "_prop_handler", {})[fact] = corrected  # a copy, made with the class
+
+
+# SymPy has binomial(m - 2, 3) < 0, so abs() of it would change its sign.
+_doubt_denials(
+    sp.binomial, "nonnegative", lambda x: x.args[0].is_negative and x.args[1].is_positive
+)
+# Yet binomial(1/2, 1/2) is 1, and so is the product of no factors.
+_doubt_denials(sp.binomial, "integer", lambda _: False)
+_doubt_denials(sp.FallingFactorial, "integer", lambda _: False)
+# Yet LambertW(-c, -1) is real for c up to 1/e.
+_doubt_denials(sp.LambertW, "extended_real", lambda x: x.is_number)

@@ -74,7 +74,8 @@ def _is_already_ours(expr: sp.Basic) -> bool:
     if isinstance(expr, AppliedUndef):
         known = expr.func == STABILITIES.get(expr.name) and len(expr.args) == 1
         return known and _is_already_ours(expr.args[0])
-    if not issubclass(type(expr), _PLAIN):
+    has_a_base = isinstance(expr, sp.log) and len(expr.args) == 2  # which SymPy's signs ignore
+    if has_a_base or not issubclass(type(expr), _PLAIN):
         return False
     unevaluated = bool(expr.args) and all(arg.is_Rational for arg in expr.args)
     is_held = isinstance(expr, PowerSum | HeldPower)

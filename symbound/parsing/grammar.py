@@ -187,7 +187,7 @@ class Parser(Cursor):
             return [self.stability(token)]
         if folded in ("piecewise", "baggingsum"):
             return [self.pieces() if folded == "piecewise" else self.bagging_sum()]
-        if folded == "sum" and self.is_called(token):
+        if folded == "sum" and not self.is_latex and self.is_called(token):
             return [self.finite_sum()]
         after = self.tokens[min(self.position + 1, len(self.tokens) - 1)]
         is_long_name = self.next.kind == "_" and after.kind == "word" and folded != "log"

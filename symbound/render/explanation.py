@@ -16,7 +16,7 @@ from symbound.symbols import declaration
 from symbound.theory.assumption import Assumption, State
 from symbound.theory.bounds import GapBound
 from symbound.theory.formulas.formula import Formula
-from symbound.theory.prose import listed, plain
+from symbound.theory.prose import alphabetical, listed, plain
 from symbound.theory.search.theorem import Theorem
 from symbound.theory.source import Erratum
 from symbound.theory.tags import Format, Status
@@ -133,7 +133,7 @@ def _theorem(theorem: Theorem) -> Iterator[str]:
     )
     yield from ("", _wrapped(f"{said[0].upper()}{said[1:]}:"))
     yield from _displayed(theorem.statement, theorem, 4)
-    declared = {name: declaration(name) for name in sorted(theorem.free_names, key=str.casefold)}
+    declared = {name: declaration(name) for name in alphabetical(theorem.free_names)}
     yield from _section("Symbols", (f"{name}: {d.meaning}" for name, d in declared.items() if d))
     for paragraph in filter(None, [theorem.notes, theorem.consulted]):
         yield from ("", _wrapped(paragraph))

@@ -22,6 +22,7 @@ from symbound.theory.prose import Phrase
 Label: TypeAlias = tuple[str | sp.Basic, ...]  # words and mathematics in a row
 Content: TypeAlias = str | Decimal | sp.Basic | Label  # a string is always text, never mathematics
 _MINUS = re.compile(r"(?<=[\s(\[{])-(?=\d)")
+_RELATION = re.compile(r"[<=>≤≥≠]| is an integer")
 _QUOTED = {"d(r)": Phrase("d(r)", "d(r)")}  # notation that is not a formula
 
 
@@ -130,7 +131,4 @@ def _read(text: str) -> str | sp.Basic:
 
 def read_math(text: str) -> sp.Basic:
     """A formula or a condition."""
-    if text.endswith(" is an integer"):
-        whole = parse(text.removesuffix(" is an integer"))
-        return sp.Contains(whole, sp.S.Integers, evaluate=False)
-    return to_condition(text) if re.search(r"[<=>≤≥≠]", text) else parse(text)
+    return to_condition(text) if _RELATION.search(text) else parse(text)

@@ -46,3 +46,8 @@ def listed(words: Iterable[str], last: str = "and") -> str:
 
 def not_bound(names: Sequence[str]) -> str:
     return f"{listed(names)} {'is' if len(names) == 1 else 'are'} not bound"
+
+
+def alphabetical(names: Iterable[str]) -> list[str]:
+    """The names in order, whatever their case, with m before M."""
+    return sorted(names, key=lambda name: (name.casefold(), name.swapcase()))

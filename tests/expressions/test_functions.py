@@ -1,18 +1,21 @@
 """Each record in the table of functions, from text to numbers, against mpmath.
 
-A new record with a ``Smooth`` is tested here without a change to this file.
+A new record with a ``SmoothFunction`` is tested here without a change to this file.
 """
 
+import itertools
 import math
 import shutil
 import subprocess
 import sys
+from contextlib import suppress
 from fractions import Fraction
 from pathlib import Path
 
 import mpmath
 import numpy as np
 import pytest
+import sympy as sp
 from flint import arb, arb_series
 
 import symbound as sb
@@ -182,11 +185,11 @@ def test_it_can_be_solved_for_and_optimised(function):
 def test_one_record_is_all_that_a_new_function_needs(tmp_path):
     """The tests above, on a copy of the package with two more records: one rises, one falls."""
     records = """FUNCTIONS = [
-    Function("asinh", sp.asinh, smooth=Smooth(
+    Function("asinh", sp.asinh, smooth=SmoothFunction(
         direction=1, arb="asinh", scalar=math.asinh, ufunc="numpy:arcsinh", condition=1, bend=6,
         taylor=lambda x: (x + (x * x + 1).sqrt()).log(),
         order=lambda x: (x + (x * x + 1) ** sp.S.Half).log())),
-    Function("erfc", sp.erfc, smooth=Smooth(
+    Function("erfc", sp.erfc, smooth=SmoothFunction(
         direction=-1, bounds=(0, 2), arb="erfc", scalar=math.erfc, ufunc="scipy.special:erfc")),
 """
     package = shutil.copytree(Path(sb.__file__).parent, tmp_path / "symbound")
@@ -204,3 +207,76 @@ def test_the_table_loads_no_numerical_library():
     code += "heavy = {'numpy', 'scipy', 'symbound.numerics.arithmetic.balls'}; "
     code += "print(sorted(heavy & sys.modules.keys()))"
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "[]\n"
+
+
+@pytest.mark.parametrize("function", FUNCTIONS, ids=lambda each: each.name)
+def test_what_sympy_claims_of_a_call_is_true_at_every_point(function):
+    """SymPy rewrites abs, min and comparisons on the strength of these claims."""
+    n, c = symbol("k"), symbol("c")
+    values = [sp.Rational(1, 10), sp.S.Half, sp.Integer(1), sp.Integer(3)]
+    points = [{n: sp.Integer(i), c: x} for i in (1, 2, 7) for x in values]
+    firsts = [n - 2, n, -n, c, -c, c - 1, sp.S.Half]
+    others = [n - 1, c, sp.S.Half, *map(sp.Integer, (-1, 2, 3))]
+    checked = 0
+    for count in range(function.arity[0], min(function.arity[1], 3) + 1):
+        for args in itertools.product(firsts, *[others] * min(count - 1, 1)):
+            if count == 3 or function.is_outside(*args):
+                continue
+            try:
+                call = sb.Formula(function.node(*args, evaluate=False)).expr
+            except sb.InputError:
+                continue
+            claims = {x: getattr(call, f"is_{x}") for x in ("real", "negative", "zero", "integer")}
+            for point in points:
+                value = exact_value(function, [arg.subs(point) for arg in args])
+                if value is not None:
+                    checked += 1
+                    truth = {
+                        "real": True, "negative": value < -1e-25, "zero": abs(value) < 1e-25,
+                        "integer": abs(value - mpmath.nint(value)) < 1e-25,
+                    }  # fmt: skip
+                    assert all(claims[x] in (None, truth[x]) for x in truth), (call, point, claims)
+    assert checked or function.name not in BY_MPMATH
+
+
+BY_MPMATH = {
+    "tanh": mpmath.tanh, "erf": mpmath.erf, "sin": mpmath.sin, "cos": mpmath.cos,
+    "exp": mpmath.exp, "log": mpmath.log, "abs": abs, "floor": mpmath.floor, "ceil": mpmath.ceil,
+    "min": min, "max": max, "factorial": mpmath.factorial, "binomial": mpmath.binomial,
+    "FallingFactorial": mpmath.ff, "LambertW": lambda x, k=0: mpmath.lambertw(x, int(k)),
+}  # fmt: skip
+
+
+def exact_value(function, args):
+    """The value by mpmath, where it is real and defined."""
+    if function.name not in BY_MPMATH or function.is_outside(*args):
+        return None
+    if function.name in ("log", "binomial") and args[1:] and args[1] <= 0:
+        return None  # mpmath takes a limit here
+    with mpmath.workdps(40), suppress(ValueError, ZeroDivisionError):
+        value = BY_MPMATH[function.name](*(mpmath.mpf(x.p) / x.q for x in args))
+        return mpmath.re(value) if mpmath.isfinite(value) and not mpmath.im(value) else None
+    return None
+
+
+@pytest.mark.parametrize(
+    ("text", "at", "expected"),
+    [
+        ("abs(binomial(m-2,3))", {"m": 10}, math.comb(8, 3)),
+        ("min(1,binomial(m-2,3))", {"m": 10}, 1),
+        ("log(binomial(m-2,3))", {"m": 10}, math.log(56)),
+        ("Piecewise((1,binomial(m-2,3)>0),(0,True))", {"m": 10}, 1),
+        ("max(1,-LambertW(-c,-1))", {"c": 0.1}, float(-mpmath.lambertw(-0.1, -1))),
+    ],
+)
+def test_a_sign_that_sympy_gets_wrong_changes_no_value(text, at, expected):
+    assert sb.Formula(text).evaluate(at) == pytest.approx(expected, rel=1e-12)
+
+
+def test_a_sign_is_not_guessed_after_a_binding_either():
+    assert sb.Formula("abs(binomial(m-p,k))").subs(k=3).evaluate(m=10, p=2) == math.comb(8, 3)
+
+
+def test_the_slope_of_a_stability_is_only_approximate():
+    slope = sb.Formula("gamma'(m)").subs(gamma="1/m")
+    assert (slope.evaluate(m=2), slope.status) == (-0.25, "approximate")

@@ -12,7 +12,7 @@ import sympy as sp
 from flint import arb, ctx
 
 from symbound.expressions import BaggingSum
-from symbound.expressions.functions import SMOOTH, Smooth
+from symbound.expressions.functions import SMOOTH, SmoothFunction
 from symbound.numerics.arithmetic import balls
 from symbound.numerics.arithmetic.balls import NAN, ONE, ZERO
 from symbound.numerics.arithmetic.power_sum import power_sum_range
@@ -148,7 +148,7 @@ def _by_ball(operation: str) -> Callable[..., Interval | None]:
     return lambda *xs: from_ball(balls.ARITHMETIC[operation](*map(as_ball, xs)))
 
 
-def _smooth(name: str, smooth: Smooth) -> Callable[[Interval], Interval]:
+def _smooth(name: str, smooth: SmoothFunction) -> Callable[[Interval], Interval]:
     least, most = map(arb, smooth.bounds)
     if not smooth.direction:
         return lambda x: _by_ball(name)(x) or (least, most)

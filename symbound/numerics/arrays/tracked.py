@@ -15,7 +15,7 @@ import numpy as np
 
 from symbound.errors import SymboundError
 from symbound.expressions import BaggingSum
-from symbound.expressions.functions import SMOOTH, Smooth
+from symbound.expressions.functions import SMOOTH, SmoothFunction
 from symbound.numerics.arithmetic.power_sum import power_sum_array
 from symbound.numerics.arrays.blocks import EXACT, TINY, ULP
 from symbound.numerics.arrays.float_program import Constant
@@ -93,7 +93,7 @@ def _power(exponent: Fraction, x: Tracked) -> Tracked:
     return _monotone(lambda base: np.power(base, float(exponent)), EXPONENT_ERROR)(x)
 
 
-def _smooth(smooth: Smooth) -> Any:
+def _smooth(smooth: SmoothFunction) -> Any:
     if smooth.direction:
         return _monotone(smooth.on_arrays)
 

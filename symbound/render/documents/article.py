@@ -16,7 +16,7 @@ from symbound.symbols import STABILITIES, declaration
 from symbound.theory.assumption import State
 from symbound.theory.bounds import Bound
 from symbound.theory.facts.chains import Step
-from symbound.theory.prose import listed
+from symbound.theory.prose import alphabetical, listed
 from symbound.theory.search.derivation import Derivation
 from symbound.theory.search.refusal import obstacles_in
 from symbound.theory.source import citation_key, references
@@ -80,7 +80,7 @@ def _setting(found: Derivation) -> Iterator[str]:
         "calculation, and are yours to vouch for; each derivation shows which it uses."
     )
     yield itemized(map(_said, _assumed(found, State.YOURS)))
-    names = sorted({name for bound in found for name in bound.free_names}, key=str.casefold)
+    names = alphabetical({name for bound in found for name in bound.free_names})
     meanings = [
         f"`{name}{'(m)' * (name in STABILITIES)}` is {declared.meaning}"
         for name in names

@@ -161,6 +161,8 @@ def _apply(formula: F, bindings: dict[str, Any], locked: frozenset[str]) -> F:
     status = general.status
     if any(takes_fractional_size(value, integers) for value in given.values()):
         status = Status.APPROXIMATE
+    if general.expr.has(sp.Derivative) and STABILITIES.keys() & given.keys():
+        status = Status.APPROXIMATE  # a stability is known at integers only, so has no true slope
     for name, value in carried.items():
         before = _without(general.expr, name, given, integers)
         status = _combined(status, name, value.status, before, open_conditions(assumptions))
