@@ -51,6 +51,7 @@ from .losses import (
     square as square,
     zero_one as zero_one,
 )
+from .notation import Notation as Notation
 from .render.documents.report import report as report
 from .render.documents.snippets import latex as latex
 from .render.plots.plot import plot as plot

@@ -117,6 +117,30 @@ _parameter("max_weight", r"b_{\max}", "the largest absolute weight of an ensembl
 
 STABILITIES = {"alpha": alpha, "beta": beta, "gamma": gamma}
 
+# A notation that takes one of these letters must say what its quantity is called instead.
+MAIN_NAMES = frozenset(__all__)
+# What a notation may rename: also some plain constants, and letters that are only ever printed.
+CATALOGUE_NAMES = frozenset(
+    {*_DECLARED, "C", "C1", "L", "Y", "c", "m_full", "mu", "t", "width"}
+    | {
+        "R_gen",
+        "R_emp",
+        "R_loo",
+        "R_test",
+        "loss",
+        "D",
+        "G",
+        "I",
+        "K",
+        "d",
+        "f",
+        "i",
+        "r",
+        "x",
+        "z",
+    }
+)
+
 
 def symbol(name: str) -> sp.Symbol:
     """The one symbol with this name. The names in ``STABILITIES`` are functions instead."""

@@ -8,6 +8,7 @@ stabilities, and ``methods``, for facts that name an algorithm.
 
 from importlib import import_module
 
+from symbound.parsing.renaming import catalogue_letters
 from symbound.theory.search.theorem import Theorem
 
 # The order breaks ties between equally short derivations, so a new paper goes last.
@@ -30,6 +31,7 @@ _MODULES = (
     "proved_bagging",
 )
 
-THEOREMS: tuple[Theorem, ...] = tuple(
-    theorem for name in _MODULES for theorem in import_module(f"{__name__}.{name}").THEOREMS
-)
+with catalogue_letters():  # the catalogue loads at first use, which may be under a notation
+    THEOREMS: tuple[Theorem, ...] = tuple(
+        theorem for name in _MODULES for theorem in import_module(f"{__name__}.{name}").THEOREMS
+    )

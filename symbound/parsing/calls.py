@@ -27,7 +27,7 @@ class Call(NamedTuple):
 def parse_call(text: str, constructors: Collection[str]) -> Call:
     """Read a call of one of the constructors, whose names may be in any letter case."""
     check_text(text)
-    return _call(_unquoted(text), {name.lower() for name in constructors}, 0)
+    return _call(unquoted(text), {name.lower() for name in constructors}, 0)
 
 
 def _call(text: str, known: set[str], depth: int) -> Call:
@@ -80,7 +80,7 @@ def _arguments(text: str, name: str) -> Iterator[str]:
 
 
 def _value(text: str, known: set[str], depth: int) -> Call | str:
-    text = _unquoted(text)
+    text = unquoted(text)
     if not text:
         raise ParseError("an argument is empty")
     match = _HEAD.fullmatch(text)
@@ -97,7 +97,7 @@ def _is_misspelt(match: re.Match[str], known: set[str]) -> bool:
     return bool(is_no_formula or get_close_matches(word, known, cutoff=0.75))
 
 
-def _unquoted(text: str) -> str:
+def unquoted(text: str) -> str:
     text = text.strip()
     is_quoted = len(text) > 1 and _QUOTES.get(text[0]) == text[-1] and text[-1] not in text[1:-1]
     return text[1:-1].strip() if is_quoted else text

@@ -19,8 +19,9 @@ from symbound.expressions.sympy_workarounds import precision_of
 from symbound.parsing import checked_arithmetic
 from symbound.parsing.grammar import Parser
 from symbound.parsing.limits import MAX_DIGITS
-from symbound.parsing.reading import building, canonical_name, named, parse
-from symbound.symbols import STABILITIES, declaration, m, symbol
+from symbound.parsing.reading import building, canonical_name, name_meant, named, parse
+from symbound.parsing.renaming import users_name
+from symbound.symbols import STABILITIES, m, symbol
 
 _BUILDERS: dict[type, Any] = {
     sp.Add: checked_arithmetic.add,
@@ -118,9 +119,10 @@ def _binary(raw: tuple[int, int, int, int], precision: int) -> sp.Rational:
 
 
 def _stability(function: Any) -> Any:
-    name = canonical_name(function)
+    name = name_meant(function)
     if name not in STABILITIES:
-        raise InputError(f"{name} is not a known function. {suggestion(name, STABILITIES)}")
+        written, known = users_name(name), map(users_name, STABILITIES)
+        raise InputError(f"{written} is not a known function. {suggestion(written, known)}")
     return STABILITIES[name]
 
 
@@ -128,8 +130,7 @@ def _rebuilt(expr: sp.Basic, bound: frozenset[sp.Symbol]) -> sp.Basic:
     if expr.is_Dummy or expr in bound:
         return expr
     if isinstance(expr, sp.Symbol):
-        declared = declaration(expr.name)
-        return declared.value if declared and expr.name not in STABILITIES else named(expr.name)
+        return expr if _is_already_ours(expr) else named(expr.name)
     if expr.is_Float:
         return _binary(expr._mpf_, max(precision_of(expr), expr._mpf_[3]))
     if not expr.args and not isinstance(expr, AppliedUndef):

@@ -23,6 +23,7 @@ Where people disagree on a reading, as with ``1/2m`` or ``log 2/delta``, the tex
 """
 
 import re
+from contextlib import suppress
 from typing import Any
 
 import sympy as sp
@@ -42,6 +43,7 @@ from symbound.parsing.checked_arithmetic import (
     power,
 )
 from symbound.parsing.limits import check_depth
+from symbound.parsing.renaming import catalogue_name
 from symbound.parsing.spellings import join_name, split_name
 from symbound.parsing.tokens import BRACKETS, Cursor, Token
 from symbound.symbols import STABILITIES, declaration, is_integer, symbol
@@ -183,8 +185,8 @@ class Parser(Cursor):
         folded = token.text.lower()
         if folded in _NOT_NUMBERS:
             raise InputError(f"{token.text} is not a finite number")
-        if token.text in STABILITIES:
-            return [self.stability(token)]
+        if stability := self.stability_named(token):
+            return [self.stability(token, stability)]
         if folded in ("piecewise", "baggingsum"):
             return [self.pieces() if folded == "piecewise" else self.bagging_sum()]
         if folded == "sum" and not self.is_latex and self.is_called(token):
@@ -212,15 +214,26 @@ class Parser(Cursor):
             return is_operator or written == "\\" + word.text
         return self.next.kind == "("
 
-    def stability(self, token: Token) -> sp.Expr:
+    def stability_named(self, token: Token) -> str | None:
+        """The stability whose letter starts here, if any. That letter may have a subscript."""
+        start = self.position
+        if (name := catalogue_name(join_name(*split_name(token.text)))) in STABILITIES:
+            return name
+        with suppress(ParseError):
+            if (name := catalogue_name(self.name(token))) in STABILITIES:
+                return name
+        self.position = start
+        return None
+
+    def stability(self, token: Token, name: str) -> sp.Expr:
         order = 0
         while self.accept("'"):
             order += 1
-        function, size = STABILITIES[token.text], self.sample_size(token)
+        function, size = STABILITIES[name], self.sample_size(token)
         return derivative(function, order, size) if order else function(size)
 
     def value_of(self, name: str) -> sp.Expr:
-        return self.indices.get(name) or CONSTANTS.get(name) or symbol(name)
+        return self.indices.get(name) or CONSTANTS.get(name) or symbol(catalogue_name(name))
 
     def name(self, token: Token) -> str:
         written = token.text
@@ -245,14 +258,14 @@ class Parser(Cursor):
         """``m(m - 1)`` is a product, but ``T(m)`` and ``f(m + 1)`` look like functions."""
         outermost = [self.tokens[i].kind for i, depth in self.ahead() if depth == 1][2:]
         is_sum = "+" in outermost or "-" in outermost
-        in_paper = self.is_latex and (declaration(name) is not None or not self.touching)
-        return is_sum and (name == "m" or in_paper)
+        in_paper = self.is_latex and (declaration(catalogue_name(name)) or not self.touching)
+        return is_sum and bool(catalogue_name(name) == "m" or in_paper)
 
     def sample_size(self, stability: Token) -> sp.Expr:
         if self.next.kind == "(":
             return multiply(*self.atom())
         if not (mark := self.accept("_")):
-            return self.value_of("m")
+            return symbol("m")
         if self.next.kind in BRACKETS:
             return multiply(*self.atom())
         if self.next.kind == "number":

@@ -13,14 +13,23 @@ from symbound.errors import InputError, ParseError, SymboundError
 from symbound.expressions.sympy_workarounds import bounded_work
 from symbound.parsing.checked_arithmetic import RESERVED, multiply
 from symbound.parsing.grammar import CONSTANTS, Parser
+from symbound.parsing.renaming import (
+    Renaming,
+    catalogue_letters,
+    catalogue_name,
+    renamed_by,
+    users_name,
+)
 from symbound.parsing.tokens import comma_error
-from symbound.symbols import declaration, domain_of, m
+from symbound.symbols import STABILITIES, declaration, domain_of, m
 
 _NUMBER_OR_LIST = re.compile(r"[-+]?0,[0-9]+([eE]-?[0-9]+|%)?|[1-9][0-9]?,[0-9]{3}(\.[0-9]+)?")
 _ROUND_SIZES = re.compile(r"([1-9])0,(1|\1)00")  # such as 50,100 and 20,200
 _SUFFIXES = {"k": 10**3, "K": 10**3, "M": 10**6, "B": 10**9, "G": 10**9}
 _SUFFIXED = re.compile(rf"([0-9]*\.?[0-9]+(?:e[0-9]{{1,2}})?)([{''.join(_SUFFIXES)}])")
 _DRESSING = re.compile(r"\\(?:text|mathrm|[,;! ])|[\s~$(){}]")
+_UNTYPED = {name: f"?{name}" for name in STABILITIES}
+_NO_STABILITIES = Renaming(_UNTYPED, {x: name for name, x in _UNTYPED.items()}, {})
 
 
 class Span(NamedTuple):
@@ -91,19 +100,48 @@ def refuse_suffixes(name: str, value: object) -> None:
             )
 
 
+def name_meant(name: object) -> str:
+    """The catalogue's name for the one that a user binds or asks about.
+
+    Text is in the user's letters. So is a SymPy symbol, unless it is one of the catalogue's.
+    """
+    if isinstance(name, AppliedUndef) and name.func in STABILITIES.values() and name.args == (m,):
+        name = name.func
+    declared = declaration(getattr(name, "name", ""))
+    return name.name if declared and declared.value == name else _name(name)  # type: ignore[attr-defined]
+
+
 def canonical_name(name: object) -> str:
-    r"""The one spelling of a name: ``δ`` and ``\delta`` are "delta", and ``beta_m`` is "beta"."""
-    if isinstance(name, AppliedUndef) and [str(size) for size in name.args] == ["m"]:
+    r"""The one spelling of a name: ``δ`` and ``\delta`` are "delta", and ``beta_m`` is "beta".
+
+    No notation applies, as none does to a constructor's keywords.
+    """
+    with catalogue_letters():
+        return _name(name)
+
+
+def spelling(letter: str) -> str:
+    r"""The one spelling of a letter, whatever it means: ``\beta_1`` is "beta1"."""
+    with renamed_by(_NO_STABILITIES):
+        value = named(letter)
+        if not isinstance(value, sp.Symbol):
+            raise InputError(f"{letter} is a number")
+        return users_name(value.name)
+
+
+def _name(name: object) -> str:
+    if isinstance(name, AppliedUndef) and list(map(str, name.args)) == [users_name("m")]:
         name = name.func
     if isinstance(name, sp.Symbol | UndefinedFunction):
         name = name.name
     if not isinstance(name, str):
         raise InputError(f"a name must be text or a symbol, not {type(name).__name__}")
     if declaration(name) or name in CONSTANTS:
-        return name
+        return catalogue_name(name)
     value = named(name)
     if isinstance(value, AppliedUndef) and value.args != (m,):
-        raise InputError(f"{name} is not a name: bind {value.name} itself, as a formula in m")
+        function, size = users_name(value.name), users_name("m")
+        raise InputError(f"{name} is not a name: bind {function} itself, as a formula in {size}")
     return "e" if value is sp.E else "pi" if value is sp.pi else value.name
 
 

@@ -9,6 +9,7 @@ from sympy.printing.latex import LatexPrinter
 from symbound.expressions import BaggingSum, HeldPower
 from symbound.expressions.functions import FUNCTIONS
 from symbound.expressions.nodes import PowerSum
+from symbound.parsing.renaming import catalogue_name, users_name
 from symbound.printing.escaping import escape_latex
 from symbound.printing.layout import (
     Product,
@@ -103,8 +104,7 @@ class _LatexPrinter(LatexPrinter):
         if type(expr) in _COMMANDS:
             return _COMMANDS[type(expr)] + _enclosed(self.inline(expr.args[0]))
         if derivative := primed(expr):
-            name, order, size = derivative
-            return f"\\{name}" + "'" * order + f"_{{{self.inline(size, always=True)}}}"
+            return self.stability(*derivative)
         return self.power(expr) if isinstance(expr, HeldPower) else super()._print(expr, **options)
 
     def inline(self, expr: sp.Expr, always: bool = False) -> str:
@@ -175,23 +175,30 @@ class _LatexPrinter(LatexPrinter):
     _print_Dummy = _print_Symbol
 
     def name(self, name: str) -> str:
+        """The LaTeX of one of the user's letters."""
         if re.fullmatch(r"[A-Za-z]\w*", name, re.ASCII):
-            return letter_of(name, self.names.values())
+            return letter_of(catalogue_name(name), map(catalogue_name, self.names.values()))
         if not self.mathtext:
             return rf"\text{{{escape_latex(name)}}}"
         return rf"\mathrm{{{re.sub('[^A-Za-z0-9]', '?', name) or '?'}}}"
 
     def index(self) -> str:
-        names = [*self.names.values(), *names_on_the_page()]
+        names = [*self.names.values(), *map(users_name, names_on_the_page())]
         return index_name({*names, *map(self.name, names)})
 
     def _print_AppliedUndef(self, expr: sp.Expr) -> str:
         if expr.name in STABILITIES and len(expr.args) == 1:
-            return rf"\{expr.name}_{{{self.inline(expr.args[0], always=True)}}}"
+            return self.stability(expr.name, 0, expr.args[0])
         inside = ", ".join(map(self._print, expr.args))
         if expr.name in ("P", "E"):
             return rf"\mathbb{{{expr.name}}}{_enclosed(inside, '[', ']')}"
-        return self.name(expr.name) + _enclosed(inside)
+        return self.name(users_name(expr.name)) + _enclosed(inside)
+
+    def stability(self, name: str, primes: int, size: sp.Expr) -> str:
+        letter, argument = letter_of(name), self.inline(size, always=True)
+        # A letter such as epsilon_stab has no room left for a subscript.
+        below = _enclosed(argument) if "_" in letter else f"_{{{argument}}}"
+        return letter + "'" * primes + below
 
     def _print_exp(self, expr: sp.Expr) -> str:
         (exponent,) = expr.args

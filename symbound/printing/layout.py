@@ -11,6 +11,7 @@ from sympy.core.function import AppliedUndef
 
 from symbound.expressions import BaggingSum, HeldPower
 from symbound.expressions.nodes import PowerSum
+from symbound.parsing.renaming import in_force, users_name
 from symbound.parsing.spellings import greek_name, split_name
 from symbound.symbols import STABILITIES, delta, m
 
@@ -217,8 +218,9 @@ def _factor_order(factor: Any) -> tuple[Any, ...]:
         return (1 if is_number else 10), "", [_factor_order(part) for part in parts]
     base = factor.args[0] if isinstance(factor, sp.Pow | HeldPower) else factor
     if base.is_Symbol:
-        is_greek = greek_name(split_name(base.name)[0])
-        return (5 if is_greek else 3 if base.name[:1].isupper() else 4), base.name, []
+        letter = users_name(base.name)
+        is_greek = greek_name(split_name(letter)[0])
+        return (5 if is_greek else 3 if letter[:1].isupper() else 4), letter, []
     ranks = (
         (factor.is_Number, 0),
         (base.is_Number or base.is_NumberSymbol, 2),
@@ -313,10 +315,11 @@ def sides(relation: sp.Basic) -> tuple[sp.Expr, str, sp.Expr]:
 
 
 def names_by_symbol(expr: object) -> dict[sp.Symbol, str]:
-    """The names in use, which a sum's index must avoid."""
+    """The user's letters for the names in use, which a sum's index must avoid."""
     symbols = expr.atoms(sp.Symbol) if isinstance(expr, sp.Basic) else ()
-    return {each: each.name for each in symbols if not each.is_Dummy}
+    return {each: users_name(each.name) for each in symbols if not each.is_Dummy}
 
 
 def index_name(taken: Collection[str]) -> str:
-    return next(x for x in chain("jiln", (f"j{n}" for n in count(1))) if x not in taken)
+    letters = chain("jiln", (f"j{n}" for n in count(1)))
+    return next(x for x in letters if x not in taken and x not in in_force().names)

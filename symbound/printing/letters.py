@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 
+from symbound.parsing.renaming import in_force, users_name
 from symbound.parsing.spellings import greek_name, split_name
 from symbound.symbols import STABILITIES, declaration
 
@@ -27,14 +28,19 @@ def names_on_the_page() -> frozenset[str]:
 
 def letter_of(name: str, beside: Iterable[str] = ()) -> str:
     """A declared name has its usual letter, such as h for the margin, unless the user has it."""
-    if (declared := declaration(name)) is None:
-        return _spelt(name)
+    notation = in_force()
+    if name in notation.latex:
+        return notation.latex[name]
+    if (declared := declaration(name)) is None or users_name(name) != name:
+        return spelt(users_name(name))
     rival = re.sub(r"[\\{}]|_(?=\{\d)", "", declared.latex)  # the name that reads the same
-    is_taken = not declaration(rival) and (rival in beside or rival in names_on_the_page())
-    return _spelt(name) if is_taken else declared.latex
+    others = {
+        users_name(x) for x in (*beside, *names_on_the_page(), *notation.letters) if x != name
+    }
+    return spelt(name) if rival in others else declared.latex
 
 
-def _spelt(name: str) -> str:
+def spelt(name: str) -> str:
     stem, subscript = (part.replace("_", r"\_") for part in split_name(name))
     if greek := greek_name(stem):
         letter = r"\varepsilon" if greek == "epsilon" else "\\" + greek

@@ -8,6 +8,7 @@ from sympy.printing.str import StrPrinter
 
 from symbound.expressions import BaggingSum, HeldPower
 from symbound.expressions.functions import FUNCTIONS
+from symbound.parsing.renaming import in_force, users_name
 from symbound.printing.layout import (
     Product,
     Root,
@@ -41,7 +42,7 @@ class _TextPrinter(StrPrinter):
             return self.bagging_sum(expr)
         if derivative := primed(expr):
             name, order, size = derivative
-            return name + "'" * order + f"({self._print(size)})"
+            return users_name(name) + "'" * order + f"({self._print(size)})"
         return self.power(expr) if isinstance(expr, HeldPower) else super()._print(expr, **options)
 
     def alone(self, expr: sp.Basic) -> str:
@@ -101,7 +102,9 @@ class _TextPrinter(StrPrinter):
 
     def _print_AppliedUndef(self, expr: sp.Expr) -> str:
         inside = self.listed(expr.args)
-        return f"{expr.name}[{inside}]" if expr.name in ("P", "E") else f"{expr.name}({inside})"
+        if expr.name in ("P", "E"):
+            return f"{expr.name}[{inside}]"
+        return f"{users_name(expr.name)}({inside})"
 
     def _print_MinMaxBase(self, expr: sp.Expr) -> str:
         return f"{_NAMES[expr.func]}({self.listed(sp.ordered(expr.args))})"
@@ -121,7 +124,7 @@ class _TextPrinter(StrPrinter):
     def _print_Sum(self, total: sp.Sum) -> str:
         outside = self.names
         for index in (each for each in total.variables if each.is_Dummy):
-            taken = self.names.values()
+            taken = {*self.names.values(), *in_force().names}
             self.names = {
                 **self.names,
                 index: index_name(taken) if index.name in taken else index.name,
