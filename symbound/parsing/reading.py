@@ -20,7 +20,7 @@ from symbound.parsing.renaming import (
     renamed_by,
     users_name,
 )
-from symbound.parsing.tokens import comma_error
+from symbound.parsing.tokens import comma_error, normalise
 from symbound.symbols import STABILITIES, declaration, domain_of, m
 
 _NUMBER_OR_LIST = re.compile(r"[-+]?0,[0-9]+([eE]-?[0-9]+|%)?|[1-9][0-9]?,[0-9]{3}(\.[0-9]+)?")
@@ -28,6 +28,9 @@ _ROUND_SIZES = re.compile(r"([1-9])0,(1|\1)00")  # such as 50,100 and 20,200
 _SUFFIXES = {"k": 10**3, "K": 10**3, "M": 10**6, "B": 10**9, "G": 10**9}
 _SUFFIXED = re.compile(rf"([0-9]*\.?[0-9]+(?:e[0-9]{{1,2}})?)([{''.join(_SUFFIXES)}])")
 _DRESSING = re.compile(r"\\(?:text|mathrm|[,;! ])|[\s~$(){}]")
+_EQUALS_OR_BRACKET = re.compile(
+    r"(?P<equals>&?\s*(?:(?<![<>!=])(?::=|==?)|≔|\\coloneqq(?![A-Za-z]))&?)|[][(){}]"
+)
 _UNTYPED = {name: f"?{name}" for name in STABILITIES}
 _NO_STABILITIES = Renaming(_UNTYPED, {x: name for name, x in _UNTYPED.items()}, {})
 
@@ -79,6 +82,23 @@ def parse_values(text: str) -> sp.Expr | list[sp.Expr] | Span:
             values.append(parser.formula())
         parser.expect("end", "an operator")
     return values if len(values) > 1 else values[0]
+
+
+def split_equation(text: str) -> tuple[str, str] | None:
+    """The two sides of ``name = value``, or None if no equals sign is outside all brackets."""
+    inner, is_latex = normalise(text)
+    depth, signs = 0, []
+    for match in _EQUALS_OR_BRACKET.finditer(inner):
+        if not match["equals"]:
+            depth += 1 if match[0] in "([{" else -1
+        elif depth == 0:
+            signs.append(match)
+    if not signs:
+        return None
+    if len(signs) > 1:
+        raise ParseError(f"{text.strip()[:60]} has several equals signs: write name = value")
+    left, right = inner[: signs[0].start()].strip(), inner[signs[0].end() :].strip()
+    return (f"${left}$", f"${right}$") if is_latex else (left, right)
 
 
 def refuse_suffixes(name: str, value: object) -> None:
