@@ -15,7 +15,7 @@ from symbound.worlds.results import CheckReport, CheckResult
 
 SECTIONS = {
     "Entry points": "derive theorem catalogue bagging_sum occupancy crossovers table plot "
-    "report latex check",
+    "report latex check Notation",
     "Algorithms": " ".join(ALGORITHMS),
     "Losses": " ".join(LOSSES),
     "Formulas": "Formula Bound TailBound Theorem Derivation Assumption Source Erratum",

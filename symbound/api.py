@@ -11,9 +11,11 @@ from symbound.arguments import several
 from symbound.errors import InputError
 from symbound.expressions import BaggingSum
 from symbound.losses import lipschitz
+from symbound.parsing.own_symbols import in_catalogue_symbols
 from symbound.symbols import gamma as base_stability, m as size, symbol
 from symbound.theory.description import Algorithm, Loss
-from symbound.theory.formulas.formula import At, Formula, from_origin
+from symbound.theory.formulas.formula import Formula, from_origin
+from symbound.theory.formulas.given_bindings import At
 from symbound.theory.search.assembly import assemble
 from symbound.theory.search.derivation import Derivation
 from symbound.theory.search.theorem import Catalogue, Theorem
@@ -139,7 +141,9 @@ def bagging_sum(gamma: Any, m: Any = None, draws: Any = None) -> Formula:
         base_stability(index), index, size, size if draws is None else symbol("draws")
     )
     given = {name: value for name, value in {"m": m, "draws": draws}.items() if value is not None}
-    return from_origin(total, "the bagging sum").subs(given, gamma=gamma)
+    return from_origin(total, "the bagging sum").under(
+        {name: in_catalogue_symbols(x) for name, x in {**given, "gamma": gamma}.items()}
+    )
 
 
 def _sum_of_function(gamma: Any, m: Any, draws: Any) -> Formula:

@@ -3,14 +3,18 @@
 from collections.abc import Iterable
 from difflib import get_close_matches
 
+from symbound.parsing.renaming import worded
+
 
 class SymboundError(Exception):
     """The base of all of symbound's errors. Its message names the cause."""
 
     def __init__(self, *args: object, gist: str = "") -> None:
-        super().__init__(*args)
+        # Names stand between backticks in the catalogue's letters, and are shown in the user's.
+        super().__init__(*(worded(x) if isinstance(x, str) else x for x in args))
+        self.sentence = str(args[0]) if args else ""  # to word again under another notation
         # The cause alone, without the theorem that met it or a remedy for Python's users.
-        self.gist = gist or str(self)
+        self.gist = worded(gist) or str(self)
 
 
 class InputError(SymboundError, ValueError):

@@ -8,7 +8,6 @@ from symbound.arguments import read_flag
 from symbound.errors import InputError
 from symbound.losses import zero_one
 from symbound.parsing.conversion import to_expression
-from symbound.printing.text import to_text
 from symbound.symbols import T, W, beta, m, rho, symbol
 from symbound.theory.assumption import attributed, settle
 from symbound.theory.call_checks import constructor
@@ -28,6 +27,7 @@ from symbound.theory.formulas.carrying import loss_needs, readings_like
 from symbound.theory.formulas.cited_theorems import bound_within
 from symbound.theory.formulas.formula import Formula, as_formula
 from symbound.theory.formulas.resolution import fresh_name
+from symbound.theory.prose import inline
 from symbound.theory.tags import ANY, SAME, Index, Notion, Of, Perturbation, Refit, Seed, Status
 
 __all__ = ["stable"]
@@ -93,11 +93,11 @@ def stable(
     """
     given, chance = as_formula(rate), to_expression(failure)
     require_any_size(given)
-    full = fresh_name(FULL_SIZE, given.names)
+    full = fresh_name(FULL_SIZE, given.all_names)
     try:
         formula, why_no_bags = at_any_size(given, symbol(full)), ""
     except InputError as ambiguity:  # on the whole sample, both readings agree
-        formula, why_no_bags = given, str(ambiguity)
+        formula, why_no_bags = given, ambiguity.sentence
     if formula.status is Status.LOWER:
         raise InputError("a lower bound on a stability is no stability")
     if loss is not None and not isinstance(loss, Loss):
@@ -125,7 +125,8 @@ def stable(
     facts += [] if stability.is_deterministic else [SeedInfluence(T, rho)]
     classifies = loss == zero_one() and stability.of is Of.LOSS
     shown = tags | ({} if Symmetric() in facts else {"symmetric": False})
-    shown |= {"failure": to_text(chance)} if chance != 0 else {}
+    shown |= {"failure": inline(chance)} if chance != 0 else {}
+    shown |= {"loss": inline(loss)} if "loss" in shown else {}
     named = {"W"} if stability.is_deterministic else {"T", "W"}
     constants: dict[str, Any] = {n: x for n, x in bound_within(formula).items() if n in named}
     constants |= ({"W": 2} if classifies else {}) | ({} if formula is given else {full: m})
@@ -133,7 +134,7 @@ def stable(
         "stable",
         [*facts, *([Classifier()] if classifies else [])],
         parameters=locked(**constants),
-        options=(to_text(formula.expr), *(f"{name}={value}" for name, value in shown.items())),
+        options=(inline(formula.expr), *(f"{name}={value}" for name, value in shown.items())),
         absent=tuple(_what_does_not_follow(stability)),
         loss=loss,
         loss_needs=needs,

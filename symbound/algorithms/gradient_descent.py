@@ -21,6 +21,7 @@ from symbound.theory.call_checks import constructor
 from symbound.theory.description import Algorithm, parameters
 from symbound.theory.facts.fact import Fact
 from symbound.theory.facts.properties import Absent, PredictionRange, SeedInfluence
+from symbound.theory.prose import inline
 from symbound.theory.tags import ANY
 
 __all__ = ["sgd"]
@@ -92,7 +93,7 @@ def sgd(
     schedule = s.symbol("step") if step is None else to_expression(step)
     options = [f"objective={landscape}"]
     if schedule.has(_t):
-        options.append(f"step={to_text(schedule)}")
+        options.append(f"step={inline(schedule)}")
     else:
         given["step"], schedule = step, s.symbol("step")
     return Algorithm(
@@ -115,7 +116,8 @@ def _step_sizes(schedule: sp.Expr) -> StepSizes:
     shift, decay = base - _t, -exponent
     if shift.has(_t) or not shift.is_nonnegative or not (decay.is_Rational and decay >= 0):
         raise InputError(
-            f"sgd: the step {to_text(schedule)} is not a/(t + b)^q with b >= 0 and a number q >= 0"
+            f"sgd: the step {to_text(schedule)} is not a/(`t` + b)^q with b >= 0 and a number "
+            "q >= 0"
         )
     last = substitute(schedule, {_t: s.T})
     return StepSizes(

@@ -188,8 +188,8 @@ def poisson_bagging(base: Algorithm, p: Any = None, T: Any = None) -> Algorithm:
     """
     if _needs_at_most_m(base):
         raise InputError(
-            f"the constants of {base} hold on at most m points, and a Poisson bag can have more. "
-            "Use objective=mean"
+            f"the constants of {base} hold on at most `m` points, and a Poisson bag can have "
+            "more. Use objective=mean"
         )
     leverage = _Leverage(
         lambda points: (sp.exp(s.p / m) - 1) / points / 4, lambda points: points >= 1

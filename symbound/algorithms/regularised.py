@@ -16,6 +16,7 @@ from symbound.theory.assumption import yours
 from symbound.theory.call_checks import constructor
 from symbound.theory.description import Algorithm, Loss, Parameter, locked, parameters
 from symbound.theory.facts.properties import PredictionRange, Symmetric
+from symbound.theory.prose import inline
 
 __all__ = ["least_squares", "relative_entropy", "svm", "svr", "tikhonov"]
 
@@ -234,7 +235,7 @@ def _weight_on_the_mean(objective: str) -> sp.Expr:
 
 def _own(loss: Loss) -> Loss:
     """The training loss with its constants locked, since they follow from the algorithm's."""
-    shown = tuple(str(each) for each in loss.parameters if not each.locked)
+    shown = tuple(inline(each) for each in loss.parameters if not each.locked)
     return replace(
         loss, parameters=tuple(p._replace(locked=True) for p in loss.parameters), options=shown
     )

@@ -85,12 +85,12 @@ def value_of(formula: Formula, digits: int = DIGITS) -> Answer:
     expr, status = formula.expr, formula.status
 
     def keys() -> dict[str, Any]:
-        return {"value": None if formula.free_names else formula.evaluate(), "expr": to_text(expr)}
+        return {"value": None if formula.unbound else formula.evaluate(), "expr": to_text(expr)}
 
     remarks = []
     if status in (Status.UPPER, Status.LOWER) and not isinstance(formula, GapBound):
         remarks.append(f"{status} bound")
-    if formula.free_names:
+    if formula.unbound:
         return Answer(formula, "", keys, remarks=remarks, shown=expr)
     from symbound.render.tables.cells import whole_number
 
@@ -103,7 +103,7 @@ def value_of(formula: Formula, digits: int = DIGITS) -> Answer:
 
 
 def not_bound(names: Collection[str]) -> str:
-    return prose.not_bound(prose.alphabetical(names))
+    return plain(prose.not_bound(names))
 
 
 def header(found: Derivation) -> Iterator[str]:
@@ -130,7 +130,7 @@ def _abbreviated(answers: Sequence[Answer]) -> tuple[Sequence[Answer], Sequence[
     exprs = [answer.shown for answer in answers if answer.shown is not None]
     if len(exprs) < 2:
         return answers, []
-    names = frozenset().union(*(answer.formula.names for answer in answers))
+    names = frozenset().union(*(answer.formula.all_names for answer in answers))
     shorter, definitions = abbreviate_all(exprs, avoid=names)
     short = dict(zip(exprs, shorter, strict=True))
     return [replace(answer, shown=short.get(answer.shown)) for answer in answers], definitions

@@ -1,6 +1,8 @@
 """The commands and their help. Each imports its work late, so that help needs no SymPy."""
 
 from collections.abc import Callable
+from functools import wraps
+from inspect import Parameter, Signature, signature
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
@@ -41,7 +43,25 @@ class _Command(TyperCommand):
 def _command(usage: str, *examples: str) -> Callable[[Any], Any]:
     name, arguments = usage.split(maxsplit=1)
     epilog = _examples(*(f"{name} {example}" for example in examples))
-    return app.command(name, cls=_Command, options_metavar=f"{arguments} [OPTIONS]", epilog=epilog)
+    add = app.command(name, cls=_Command, options_metavar=f"{arguments} [OPTIONS]", epilog=epilog)
+    return lambda function: add(_with_notation(function))
+
+
+def _with_notation(function: Callable[..., None]) -> Callable[..., None]:
+    """The command with the one option that every command has."""
+
+    @wraps(function)
+    def command(notation: o.Texts, **arguments: Any) -> None:
+        if not notation:
+            return function(**arguments)
+        from symbound.notation import Notation
+
+        with Notation(",".join(notation)):
+            return function(**arguments)
+
+    option = Parameter("notation", Parameter.KEYWORD_ONLY, default=None, annotation=o.Notation)
+    vars(command)["__signature__"] = Signature([*signature(function).parameters.values(), option])
+    return command
 
 
 def _choice(loss: o.Text, sources: o.Texts, via: o.Texts = None) -> "Choice":
@@ -111,6 +131,8 @@ def _derive(
     "EEP05:thm9 beta=1/m M=1 m=1e6 delta=5%",
     '"knn(k=1)" m=1e4 delta=0.05 --via EEP05:thm2 --json',
     '"1-(1-1/m)^m" m=1e17 --digits 30',
+    '"P[d(r)=k]" m=5 k=3',
+    "EEP05:thm2 beta=1/n M=1 n=7000 eta=0.05 --notation m=n,delta=eta",
 )
 def _eval(
     words: o.Words = None, loss: o.Loss = None, sources: o.Sources = None, via: o.Via = None,
@@ -149,7 +171,7 @@ def _rate(
     '"knn(k=1)" --gap 0.1 --for delta m=1e4',
 )
 def _solve(
-    gap: o.Gap, unknown: o.For = "m", words: o.Words = None, loss: o.Loss = None,
+    gap: o.Gap, unknown: o.For = None, words: o.Words = None, loss: o.Loss = None,
     sources: o.Sources = None, via: o.Via = None, json: o.Json = False,
 ) -> None:  # fmt: skip
     """Find the sample size that meets a gap.

@@ -11,7 +11,8 @@ from symbound.errors import DerivationError
 from symbound.render.explanation import account_of, disclosure_of
 from symbound.theory.bounds import Bound
 from symbound.theory.formulas.formula import share
-from symbound.theory.formulas.resolution import by_name
+from symbound.theory.formulas.given_bindings import by_name
+from symbound.theory.prose import plain
 from symbound.theory.search.derivation import Derivation
 from symbound.theory.search.refusal import Refusal, SourceNotChosen, obstacles_in
 
@@ -29,7 +30,7 @@ def derive(words: Words, choice: Choice, explain: bool, rejected: bool, as_json:
         lines = [*header(found), "", "No bound applies."]
     elif explain or choice.via:
         lines = [*header(found), *_explained([value_of(bound) for bound in bounds])]
-    elif all(bound.free_names for bound in bounds):
+    elif all(bound.unbound for bound in bounds):
         lines = [str(found)]
     else:
         lines = [*header(found), "", *listing(list(_with_values(general, found)), "is at most")]
@@ -55,13 +56,13 @@ def _picked(general: Derivation, choice: Choice, at: Mapping[str, str]) -> list[
     """The bounds that ``--via`` names, each bound alone, so that one that fails raises."""
     bounds = choice.bounds(general)
     shares = dict(zip(map(id, general), share(list(general), by_name(at, {})), strict=True))
-    return [bound.subs(shares[id(bound)]) for bound in bounds]
+    return [bound.under(shares[id(bound)]) for bound in bounds]
 
 
 def _explained(answers: Sequence[Answer]) -> Iterator[str]:
     for answer in answers:
         yield from ("", account_of(answer.formula))
-        if not answer.formula.free_names:
+        if not answer.formula.unbound:
             yield from ("", f"Value: {answer}")
     for sentence in disclosure_of(answer.formula for answer in answers):
         yield from ("", wrapped(sentence))
@@ -72,7 +73,7 @@ def _with_values(general: Derivation, found: Derivation) -> Iterator[Answer]:
     formulas = {bound.label: bound.expr for bound in general}
     for bound in found:
         answer = value_of(bound)
-        text = answer.text or not_bound(bound.free_names)
+        text = answer.text or not_bound(bound.unbound)
         yield replace(answer, text=text, shown=formulas[bound.label])
 
 
@@ -80,13 +81,17 @@ def _why_not(found: Derivation, briefly: bool) -> list[str]:
     """The missing premises, and once each what the algorithm or the loss says of them."""
     refusals = _of_bounds(found)
     if briefly:
-        needs = {id: why.describe_briefly() for id, why in refusals.items() if not why.is_off_topic}
+        needs = {
+            id: plain(why.describe_briefly())
+            for id, why in refusals.items()
+            if not why.is_off_topic
+        }
     else:
-        needs = {id: why.describe() for id, why in refusals.items()}
+        needs = {id: plain(why.describe()) for id, why in refusals.items()}
     lines = list(grouped(needs))
     if others := len(refusals) - len(needs):
         lines.append(wrapped(f"{others} that need another algorithm or loss", "  - "))
-    notes = [wrapped(f"{sentence}.") for sentence in obstacles_in(refusals.values())]
+    notes = [wrapped(f"{plain(sentence)}.") for sentence in obstacles_in(refusals.values())]
     heading = wrapped("Theorems that do not apply (--rejected says more)")
     return [*[""] * bool(notes), *notes, "", heading, *lines] if lines else []
 

@@ -13,11 +13,12 @@ from symbound.cli.words import Words
 from symbound.errors import InputError, LimitError, UndecidedError
 from symbound.expressions import BaggingSum, substitute
 from symbound.parsing.reading import Span, parse_values, refuse_suffixes
+from symbound.parsing.renaming import users_name
 from symbound.printing.numbers import format_number
 from symbound.printing.text import to_text
-from symbound.symbols import k, m
+from symbound.symbols import gamma, k, m, symbol
 from symbound.theory.formulas.formula import Formula
-from symbound.theory.formulas.resolution import by_name
+from symbound.theory.formulas.given_bindings import by_name
 from symbound.theory.prose import listed
 
 MAX_ROWS = 100_000
@@ -29,9 +30,10 @@ Record = dict[str, Any]
 
 
 def show_law(words: Words, draws: str | None, ks: str | None, exact: bool, as_json: bool) -> None:
-    if words.at.keys() - {"m"} or (words.at and words.subjects):
+    at = by_name(words.at, {})
+    if at.keys() - {"m"} or (at and words.subjects):
         raise InputError("occupancy takes one size and no bindings; see --draws and --k")
-    law = occupancy(words.at.get("m") or words.only("the number of points"), draws)
+    law = occupancy(at.get("m") or words.only("the number of points"), draws)
     points = _points(law, ks, exact)
     numeric = all(each.is_Integer for each in (law.m, law.draws))
     try:
@@ -72,7 +74,7 @@ def _points(law: Occupancy, ks: str | None, exact: bool) -> Sequence[Any]:
 
 def _whole(point: sp.Expr, law: Occupancy) -> Any:
     if point.is_number and not point.is_Integer:
-        raise InputError(f"k must be a whole number, but is {to_text(point)}")
+        raise InputError(f"`k` must be a whole number, but is {to_text(point)}")
     point = sp.floor(substitute(point, {m: law.m})) if point.has(m) else point
     return int(point) if point.is_Integer else point
 
@@ -104,14 +106,16 @@ def _plain(number: Any) -> int | str:
 
 
 def _text(law: Occupancy, moments: Record, rows: list[Record], summary: bool) -> Iterator[str]:
+    d = users_name("d")
     if summary:
-        yield f"d, the number of distinct points in {_plain(law.draws)} draws from {_plain(law.m)}"
+        draws, size = _plain(law.draws), _plain(law.m)
+        yield f"{d}, the number of distinct points in {draws} draws from {size}"
         facts = [(name, x if isinstance(x, str) else f"{x:.10g}") for name, x in moments.items()]
         yield from aligned([*facts, *_quantiles(law)], "  ")
         yield ""
     if not rows:
         yield "--k K, or --k LOW..HIGH, gives probabilities."
-    yield from aligned([(f"P[d = {row['k']}]", _probability(row)) for row in rows])
+    yield from aligned([(f"P[{d} = {row['k']}]", _probability(row)) for row in rows])
 
 
 def _quantiles(law: Occupancy) -> Iterator[tuple[str, str]]:
@@ -138,23 +142,27 @@ def total(
 ) -> None:
     if len(asked := [f"--{name}" for name, value in estimates.items() if value]) > 1:
         raise InputError(f"choose one of {listed(asked, 'or')}")
-    at = by_name(words.at, {} if draws is None else {"draws": draws})
-    if words.subjects or "gamma" not in at:
-        at = by_name(at, {"gamma": words.only("a stability, such as c/m,")})
-    formula = bagging_sum(at.pop("gamma"), draws=at.pop("draws", None)).subs(at)
+    pairs: list[tuple[Any, str]] = [
+        *words.at.items(),
+        *([(symbol("draws"), draws)] if draws is not None else []),
+    ]
+    if words.subjects or "gamma" not in by_name(pairs, {}):
+        pairs.append((gamma, words.only("a stability, such as c/`m`,")))
+    at = by_name(pairs, {})
+    formula = bagging_sum(at.pop("gamma"), draws=at.pop("draws", None)).under(at)
     answer = value_of(_estimated(formula, **estimates) if asked else formula, digits)
     if as_json:
         print_json(answer.record())
         return
     print(answer)
-    if answer.formula.free_names and answer.formula.expr.has(BaggingSum):
+    if answer.formula.unbound and answer.formula.expr.has(BaggingSum):
         print(wrapped(f"No closed form was found. {_HINT}"))
 
 
 def _estimated(formula: Formula, approximate: bool, jensen: bool, expansion: int | None) -> Formula:
     # A number for m may already have closed the sum, and would leave nothing to estimate.
-    size = {"m": formula.value_of("m")} if "m" in formula.bindings else {}
-    general = formula.unbind(*size)
+    size = {"m": formula.value_of(m)} if "m" in formula.bindings else {}
+    general = formula.without(*size)
     if approximate:
-        return general.approximate().subs(size)
-    return (general.expansion(expansion) if expansion else general.jensen()).subs(size)
+        return general.approximate().under(size)
+    return (general.expansion(expansion) if expansion else general.jensen()).under(size)

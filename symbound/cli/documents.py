@@ -15,8 +15,8 @@ from symbound.cli.words import Words
 from symbound.errors import InputError
 from symbound.parsing.calls import parse_call
 from symbound.render.documents.report import names_to_bind, write_report
-from symbound.theory.formulas.resolution import by_name
-from symbound.theory.prose import listed
+from symbound.theory.formulas.given_bindings import by_name
+from symbound.theory.prose import listed, named, plain
 from symbound.theory.search.derivation import Derivation
 
 
@@ -48,7 +48,8 @@ def report(words: Words, choice: Choice, directory: str) -> None:
     waiting = names_to_bind(found, words.at)
     if any(path.name == "values.csv" for path in written):
         notes += [
-            f"For values of {listed(x)}, bind {listed(names)}." for names, x in waiting.items()
+            f"For values of {listed(x)}, bind {plain(named(names))}."
+            for names, x in waiting.items()
         ]
     elif unbound := {name for names in waiting for name in names}:
         notes.append(f"{not_bound(unbound)}, so there is no table of values and no figure.")

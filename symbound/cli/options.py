@@ -33,6 +33,7 @@ Loss = Annotated[Text, _value("--loss", "LOSS", "The loss, such as gibbs; else t
 Sources = Annotated[Texts, _value("--sources", "KEYS", "Only these sources, such as EEP05,BE02.")]
 Via = Annotated[Texts, _value("--via", "ID", "Only the bound with this id; may be repeated.")]
 Digits = Annotated[int, _value("--digits", "N", "Significant digits.", min=1, max=10_000)]
+Notation = Annotated[Texts, _value("--notation", "LETTERS", "Your letters, as in m=n,delta=eta.")]
 Json = Annotated[bool, _flag("--json", "Print one JSON object.")]
 
 Latex = Annotated[bool, _flag("--latex", "Print the statement as LaTeX.")]
@@ -40,7 +41,7 @@ Explain = Annotated[bool, _flag("--explain", "Show each derivation, as --via doe
 Rejected = Annotated[bool, _flag("--rejected", "Give the whole reason for each unused theorem.")]
 
 Gap = Annotated[str, _value("--gap", "GAP", "The most that the bound may be.")]
-For = Annotated[str, _value("--for", "NAME", "The parameter to solve for.")]
+For = Annotated[Text, _value("--for", "NAME", "The parameter to solve for; else m.")]
 Over = Annotated[str, _value("--over", "NAME", "The parameter to choose.")]
 Plus = Annotated[str, _value("--plus", "TERM", "A term to add, such as a bias.")]
 Within = Annotated[Text, _value("--within", "LOW..HIGH", "Where to look; else the whole domain.")]

@@ -3,7 +3,6 @@
 import math
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
-from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import sympy as sp
@@ -26,13 +25,14 @@ from symbound.cli.words import Words
 from symbound.errors import InputError, SymboundError
 from symbound.expressions import names_in
 from symbound.parsing.conversion import to_expression
-from symbound.parsing.reading import Span, canonical_name, parse, parse_values, refuse_suffixes
+from symbound.parsing.reading import Span, parse, parse_values, refuse_suffixes
+from symbound.parsing.renaming import users_name
 from symbound.printing.text import to_text
 from symbound.progress import track
 from symbound.symbols import STABILITIES, symbol
 from symbound.theory.assumption import Assumption
 from symbound.theory.formulas.formula import Formula, share
-from symbound.theory.formulas.resolution import by_name
+from symbound.theory.formulas.given_bindings import by_name, one_name
 from symbound.theory.search.derivation import Derivation
 
 if TYPE_CHECKING:
@@ -43,22 +43,27 @@ Question = Callable[[Formula, dict[str, Any]], Answer]
 
 def evaluate(words: Words, choice: Choice, digits: int, as_json: bool) -> None:
     answers = _ask(
-        lambda formula, at: value_of(formula.subs(at), digits), "is at most", words, choice, as_json
+        lambda formula, at: value_of(formula.under(at), digits),
+        "is at most",
+        words,
+        choice,
+        as_json,
     )
-    unbound = frozenset().union(*(answer.formula.free_names for answer in answers))
+    unbound = frozenset().union(*(answer.formula.unbound for answer in answers))
     if unbound and not as_json:
         print_lines(["", wrapped(f"{not_bound(unbound)}.")])
 
 
 def rate(words: Words, choice: Choice, as_json: bool) -> None:
     def question(formula: Formula, at: dict[str, Any]) -> Answer:
-        found = formula.rate("m", at)
+        formula = formula.under(at)
+        found = formula.rate()
         keys = {
             "order": to_text(found.order),
             "converges": _truth_or_text(found.converges),
             "conditions": _truth_or_text(found.conditions),
         }
-        return Answer(formula.subs(at), found.describe(), keys.copy)
+        return Answer(formula, found.describe(), keys.copy)
 
     _ask(question, "has a bound of", words, choice, as_json)
 
@@ -67,12 +72,18 @@ def _truth_or_text(condition: sp.Basic) -> bool | str:
     return bool(condition) if condition in (sp.true, sp.false) else to_text(condition)
 
 
-def solve(words: Words, choice: Choice, gap: str, unknown: str, as_json: bool) -> None:
-    name, target = _option("--for", canonical_name, unknown), _option("--gap", parse, gap)
+def solve(words: Words, choice: Choice, gap: str, unknown: str | None, as_json: bool) -> None:
+    from symbound.analysis.solving.inverse import sample_size, solve_for
+
+    name = "m" if unknown is None else _option("--for", one_name, unknown)
+    letter, target = users_name(name), _option("--gap", parse, gap)
 
     def question(formula: Formula, at: dict[str, Any]) -> Answer:
-        finder = formula.sample_size if name == "m" else partial(formula.solve_for, name)
-        found = finder(target, at)
+        found = (
+            sample_size(formula, target, at)
+            if name == "m"
+            else solve_for(formula, name, target, at)
+        )
         asked = _reopened(formula, name, at)
         if isinstance(found, Formula):
             value, expr = None, to_text(found.expr)
@@ -80,10 +91,10 @@ def solve(words: Words, choice: Choice, gap: str, unknown: str, as_json: bool) -
         else:
             value, expr = found, repr(found)
             text = expr if isinstance(found, int) else _safe_decimal(asked, name, found, target)
-            there = asked.subs({name: found})
-        keys = {"name": name, "value": value, "expr": expr}
-        remarks = [f"the same for every {name}"] * (name not in asked.free_names | names_in(target))
-        return Answer(there, f"{name} = {text}", keys.copy, remarks=remarks, asked=asked)
+            there = asked.under({name: found})
+        keys = {"name": letter, "value": value, "expr": expr}
+        remarks = [f"the same for every {letter}"] * (name not in asked.unbound | names_in(target))
+        return Answer(there, f"{letter} = {text}", keys.copy, remarks=remarks, asked=asked)
 
     _ask(question, f"is at most {to_text(target)} at", words, choice, as_json, also=[target])
 
@@ -93,7 +104,7 @@ def _safe_decimal(formula: Formula, name: str, solution: float, target: sp.Expr)
     for rounding in ("up", "down"):
         text = decimal(to_expression(solution), DIGITS, rounding)
         try:
-            there = formula.subs({name: text})
+            there = formula.under({name: text})
         except SymboundError:
             continue
         if numerics.decide(sp.Le(there.expr, there.value_of(target), evaluate=False)):
@@ -104,36 +115,40 @@ def _safe_decimal(formula: Formula, name: str, solution: float, target: sp.Expr)
 def optimize(
     words: Words, choice: Choice, over: str, plus: str, within: str | None, as_json: bool
 ) -> None:
-    name, added = _option("--over", canonical_name, over), _option("--plus", parse, plus)
+    from symbound.analysis.solving import optima
+
+    name, added = _option("--over", one_name, over), _option("--plus", parse, plus)
     refuse_suffixes(name, within)
     ends = None if within is None else _option("--within", parse_values, within)
     if within is not None and not isinstance(ends, Span):
         raise InputError(f"--within takes a range such as 0.01..10, not {within.strip()}")
 
     def question(formula: Formula, at: dict[str, Any]) -> Answer:
-        found = formula.optimize(name, added, ends, at)
+        found = optima.optimize(formula, name, added, ends, at)
         asked = _reopened(formula, name, at)
         keys = {
-            "name": name,
+            "name": found.name,
             "argument": _finite(found.argument),
             "argument_expr": _text_of(found.argument, found.closed_form),
             "value": _finite(found.value),
             "expr": _text_of(found.value),
             "at_boundary": found.at_boundary,
         }
-        return Answer(_at_optimum(asked, found, added), found.describe(), keys.copy, asked=asked)
+        return Answer(
+            _at_optimum(asked, name, found, added), found.describe(), keys.copy, asked=asked
+        )
 
     claim = f"plus {to_text(added)} has this bound" if added != 0 else "has this bound"
     also = [added, *(ends or ())]
-    _ask(question, f"{claim}, minimised over {name}", words, choice, as_json, also=also)
+    _ask(question, f"{claim}, minimised over `{name}`", words, choice, as_json, also=also)
 
 
-def _at_optimum(formula: Formula, found: "Optimum", added: sp.Expr) -> Formula:
+def _at_optimum(formula: Formula, name: str, found: "Optimum", added: sp.Expr) -> Formula:
     """The formula with the assumptions that are still open at its optimum, and its value there."""
-    if found.attained and _finite(found.argument) is not None and found.name in formula.names:
-        formula = formula.subs({found.name: found.argument})
+    if found.attained and _finite(found.argument) is not None and name in formula.all_names:
+        formula = formula.under({name: found.argument})
     else:
-        kept = [each for each in formula.assumptions if each.names != {found.name}]
+        kept = [each for each in formula.assumptions if each.names != {name}]
         kept += [Assumption(each) for each in found.conditions]
         is_own_value = added == 0 and _finite(found.value) is not None
         expr = found.value if is_own_value else formula.expr

@@ -75,5 +75,5 @@ def _is_algorithm(text: str) -> bool:
     if not call:
         return False
     name, known = call[1].casefold(), [*ALGORITHMS, *LOSSES]
-    has_keyword = re.search(r"\w\s*=(?!=)|\(\s*\)", text)
+    has_keyword = len(name) > 2 and re.search(r"\w\s*=(?!=)|\(\s*\)", text)  # unlike P(d=k)
     return bool(name in known or has_keyword or get_close_matches(name, known, cutoff=0.85))

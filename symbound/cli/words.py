@@ -8,13 +8,12 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from symbound.errors import InputError
+from symbound.parsing.equations import is_binding, split_bindings
 
 _OPTION = re.compile(r"--.*|-o.*|-[A-Za-z]*", re.DOTALL)
 _PATH_OPTION = re.compile(r"-o|--output")
-_EQUALS = re.compile(r"(?<![<>!=])=(?!=)")
 _UNFINISHED = re.compile(r"([=,+\-*/^]|\.\.)$")
 _CONTINUING = re.compile(r"[=,*/^]|\.\.|[+-]$")
-_NEXT_BINDING = re.compile(r"[,;\s]+(?=[^\s=,;()<>!]+\s*=(?!=))")
 
 
 class Words(NamedTuple):
@@ -52,17 +51,19 @@ def _as_text(word: str) -> str:
 
 def read(words: Iterable[str] | None) -> Words:
     """Tell subjects from ``name=value`` bindings, wherever the shell split them."""
+    from symbound.parsing.reading import split_equation
+
     found = Words([], {})
     for phrase in _rejoined(words or ()):
-        if not _is_binding(phrase):
+        if not is_binding(phrase):
             if found.at and found.subjects:
                 raise _stray(phrase)
             found.subjects.append(phrase)
             continue
-        for binding in _NEXT_BINDING.split(phrase.rstrip(",; ")):
-            name, _, value = (part.strip() for part in binding.partition("="))
-            if not name or not value:
-                raise InputError(f"a binding is name=value, as in m=100, but got {binding!r}")
+        for binding in split_bindings(phrase):
+            name, value = split_equation(binding) or ("", "")
+            if not name.strip("$") or not value.strip("$"):
+                raise InputError(f"a binding is name=value, as in `m`=100, but got {binding!r}")
             if name in found.at:
                 raise InputError(f"{name} is bound twice")
             found.at[name] = value
@@ -73,7 +74,7 @@ def _rejoined(words: Iterable[str]) -> list[str]:
     phrases: list[str] = []
     for word in map(str.strip, words):
         last = phrases[-1] if phrases else ""
-        unfinished = _UNFINISHED.search(last) and not _is_binding(word)
+        unfinished = _UNFINISHED.search(last) and not is_binding(word)
         if last and (unfinished or _CONTINUING.match(word)):
             phrases[-1] += f" {word}"
         else:
@@ -81,13 +82,7 @@ def _rejoined(words: Iterable[str]) -> list[str]:
     return phrases
 
 
-def _is_binding(phrase: str) -> bool:
-    """Whether its first equals sign is outside brackets, unlike that of ``knn(k=3)``."""
-    name, *value = _EQUALS.split(phrase, maxsplit=1)
-    return bool(value) and name.count("(") == name.count(")")
-
-
 def _stray(word: str) -> InputError:
     return InputError(
-        f"{word!r} is not a binding such as m=100. Put quotes round a formula that has spaces"
+        f"{word!r} is not a binding such as `m`=100. Put quotes round a formula that has spaces"
     )

@@ -31,6 +31,7 @@ from symbound.printing.text import to_text
 from symbound.theory.assumption import Assumption, yours
 from symbound.theory.description import Algorithm, Description, locked, parameters
 from symbound.theory.facts.properties import Symmetric
+from symbound.theory.prose import inline
 
 _Described = TypeVar("_Described", bound=Description)
 
@@ -208,7 +209,7 @@ def _on_points(described: _Described, size: int) -> _Described:
         each if each.value is None else each._replace(value=substitute(each.value, values))
         for each in described.parameters
     ]
-    texts = dict(zip(map(str, described.parameters), map(str, given), strict=True))
+    texts = dict(zip(map(inline, described.parameters), map(inline, given), strict=True))
     options = tuple(texts.get(text, text) for text in described.options)
     return replace(described, parameters=tuple(given), options=options)
 

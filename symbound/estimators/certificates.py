@@ -15,6 +15,7 @@ import numpy as np
 import sympy as sp
 from sklearn.neighbors import KNeighborsClassifier
 
+from symbound import symbols as s
 from symbound.arguments import read_integer
 from symbound.errors import DerivationError, InputError
 from symbound.estimators.adapters import base_of, from_sklearn
@@ -85,7 +86,7 @@ class Certificate:
             (self.holdout_risk, "up", "bound from the hold-out set alone"),
         ]
         headline = (
-            f"With probability at least {to_text(1 - bound.value_of('delta'))}, the "
+            f"With probability at least {to_text(1 - bound.value_of(s.delta))}, the "
             f"{_RISKS.get(bound.loss.name, 'rate of mistakes')} of certificate.model is at most "
             f"{format_number(self.risk, rounding='up')}{' (vacuous)' * self.vacuous}."
         )
@@ -200,7 +201,7 @@ def _best(
     found = derive(algorithm, loss, sources=sources)
     refit = None if error is Error.EMP else Refit.SAME_SEED if algorithm.base else Refit.RETRAINED
     try:
-        bound = found.best(error=error, refit=refit, m=m, delta=delta / candidates)
+        bound = found.best({s.m: m, s.delta: delta / candidates}, error=error, refit=refit)
     except DerivationError:
         usable = {b.error for b in found if b.refit is not Refit.FRESH_BAGS} - {error}
         advice = [f"error={each!r}" for each in sorted(usable)]
@@ -211,7 +212,8 @@ def _best(
             f"no theorem bounds the risk of {algorithm} by its {error.meaning}{how}. "
             f"Try {' or '.join(advice)}"
         ) from None
-    return (bound if candidates == 1 else bound.union_bound(candidates)).subs(m=m, delta=delta)
+    bound = bound if candidates == 1 else bound.union_bound(candidates)
+    return bound.subs({s.m: m, s.delta: delta})
 
 
 def _on_holdout(
@@ -229,11 +231,11 @@ def _on_holdout(
     if model.classes_ is None:
         error = scorer.mean_loss(predicted, read_numbers(labels, "y"))
         largest = scorer.largest + scorer.cost(model._drift)
-        gap = l05.hoeffding.evaluate(M=largest, m=len(labels), delta=delta)
+        gap = l05.hoeffding.evaluate({s.M: largest, s.m: len(labels), s.delta: delta})
     else:
         mistakes = sum(a != b for a, b in zip(predicted.tolist(), labels.tolist(), strict=True))
         error = Fraction(int(mistakes), len(labels))
-        gap = l05.binomial.evaluate(errors=mistakes, m=len(labels), delta=delta)
+        gap = l05.binomial.evaluate({l05.errors: mistakes, s.m: len(labels), s.delta: delta})
     return float(error), _sum_up(error, gap)
 
 

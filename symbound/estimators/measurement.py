@@ -26,6 +26,7 @@ from symbound.estimators.inputs import (
 from symbound.estimators.refitting import warn_if_fitted
 from symbound.estimators.replicates import Trial
 from symbound.estimators.supported import BAGGING
+from symbound.parsing.renaming import users_name
 from symbound.printing.numbers import format_number
 from symbound.progress import track
 from symbound.theory.tags import Notion, Of, Perturbation, Refit, Status
@@ -83,8 +84,8 @@ class Measurement:
             f"with {100 * self.confidence:.10g}% intervals  [approximate]"
         ]
         lines += [
-            f"  m = {m}: {format_number(value)}, between {format_number(low, rounding='down')} "
-            f"and {format_number(high, rounding='up')}"
+            f"  {users_name('m')} = {m}: {format_number(value)}, between "
+            f"{format_number(low, rounding='down')} and {format_number(high, rounding='up')}"
             for m, value, low, high in zip(*self._columns(), strict=True)
         ]
         lines += [f"Some changes exceeded {self.width:g}, and count as that."] * self.capped

@@ -10,6 +10,7 @@ import sympy as sp
 
 from symbound.errors import InputError
 from symbound.estimators.inputs import Array
+from symbound.symbols import symbol
 from symbound.theory.bounds import Bound
 
 
@@ -24,7 +25,7 @@ class Scorer:
     @classmethod
     def of(cls, bound: Bound) -> "Scorer":
         assert bound.loss is not None
-        margin = bound.value_of("margin") if bound.loss.name == "ramp" else 1
+        margin = bound.value_of(symbol("margin")) if bound.loss.name == "ramp" else 1
         return cls(bound.loss.name, float(sp.S(bound.vacuous_from)), float(margin))
 
     def mean_loss(self, scores: Array, targets: Array) -> Fraction:

@@ -62,7 +62,7 @@ chebyshev_symmetric = entry(
 
 joint_emp = entry(
     "symbound:joint-emp",
-    title="Eq. 17 of EEP05 without splitting delta, from replace-one stability",
+    title="Eq. 17 of EEP05 without splitting `delta`, from replace-one stability",
     premises=[_uniform, SeedInfluence(T, rho), bounded],
     conclusion=Gap(
         beta(m) + sqrt(((M + 2 * m * beta(m)) ** 2 / (2 * m) + 2 * T * rho**2) * log(1 / delta)),
@@ -72,7 +72,7 @@ joint_emp = entry(
 
 joint_loo = entry(
     "symbound:joint-loo",
-    title="Eq. 18 of EEP05 without splitting delta",
+    title="Eq. 18 of EEP05 without splitting `delta`",
     premises=eep05_randomised.thm15_loo.premises,
     conditions=[m >= 2],
     conclusion=Gap(

@@ -13,6 +13,7 @@ from symbound.literature.citing import JMLR, PRINT_SEEN
 from symbound.literature.methods import Leverage
 from symbound.literature.patterns import hypothesis
 from symbound.printing.latex import to_latex
+from symbound.printing.respelling import phrase_latex, phrase_text
 from symbound.printing.text import to_text
 from symbound.symbols import T, W, delta, epsilon, m, p, symbol
 from symbound.theory.facts.claims import Inequality
@@ -57,12 +58,12 @@ class ShareMoved(Expr):
         return self.args[0]
 
     def _sympystr(self, printer: Any) -> str:
-        return f"mean_i P[|f[D](x) - f[D\\i](x)| > {to_text(self.threshold)}]"
+        return phrase_text("mean_i P[|f[D](x) - f[D\\i](x)| > ") + f"{to_text(self.threshold)}]"
 
     def _latex(self, printer: Any) -> str:
         change = r"\lvert f_{D}(x) - f_{D^{\setminus i}}(x) \rvert"
-        threshold = to_latex(self.threshold, inline=True)
-        return rf"\tfrac{{1}}{{m}} {{\textstyle\sum_i}} \mathbb{{P}}[{change} > {threshold}]"
+        share = phrase_latex(rf"\tfrac{{1}}{{m}} {{\textstyle\sum_i}} \mathbb{{P}}[{change} > ")
+        return f"{share}{to_latex(self.threshold, inline=True)}]"
 
 
 thm8 = entry(

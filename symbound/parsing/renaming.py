@@ -65,3 +65,15 @@ def _translated(name: str, table: Mapping[str, str], targets: Collection[str]) -
     if stem in targets and stem not in table:
         return name + SPARE
     return name.removesuffix(SPARE) if stem in table and stem not in targets else name
+
+
+def respelt(formula: str) -> str:
+    """A formula's text, in the user's letters. A keyword, as in ``knn(k=1)``, stays as it is."""
+    if not in_force().letters:
+        return formula
+    return re.sub(r"(?<![\w.])[A-Za-z]\w*+(?!=)", lambda word: users_name(word[0]), formula)
+
+
+def worded(sentence: str) -> str:
+    """A sentence whose formulas stand between backticks, as plain text in the user's letters."""
+    return re.sub("`([^`]*)`", lambda formula: respelt(formula[1]), sentence)

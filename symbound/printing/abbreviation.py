@@ -11,6 +11,7 @@ from sympy.core.function import AppliedUndef
 
 from symbound.expressions import BaggingSum
 from symbound.expressions.nodes import PowerSum
+from symbound.parsing.renaming import in_force, users_name
 from symbound.parsing.spellings import split_name
 from symbound.printing.latex import to_latex
 
@@ -153,6 +154,7 @@ def _stems(formulas: list[sp.Basic], avoid: Iterable[str]) -> set[str]:
     """The names in use, and the letters that they start with in text or in LaTeX."""
     names = {x.name for each in formulas for x in each.atoms(sp.Symbol, AppliedUndef)}.union(avoid)
     printed = {to_latex(sp.Symbol(name))[0] for name in names}
+    names |= {*map(users_name, names), *in_force().letters, *in_force().names}
     return names | printed | {split_name(name)[0] for name in names}
 
 

@@ -7,10 +7,11 @@ from textwrap import wrap
 import sympy as sp
 
 from symbound.expressions import BaggingSum
+from symbound.parsing.renaming import in_force
 from symbound.printing.abbreviation import Definitions, abbreviate_all
 from symbound.printing.escaping import escape_latex
 from symbound.printing.latex import latex_terms, to_latex
-from symbound.printing.letters import letter_of
+from symbound.printing.letters import letter_of, names_on_the_page
 from symbound.printing.text import to_text
 from symbound.render.markup import pieces_of
 from symbound.render.widths import math_width
@@ -20,8 +21,15 @@ from symbound.theory.prose import listed
 _INDENT = 2.8  # ems, for a continued line's indent and sign, or a definition's letter
 _BATCH = 100  # formulas that share letters; the search for letters is quadratic in their number
 
+
+def _latex(expr: sp.Basic) -> str:
+    return _remembered(expr, names_on_the_page(), frozenset(in_force().latex.items()))
+
+
 # A table prints each formula to measure it and again to set it, by when SymPy has forgotten it.
-_latex = lru_cache(maxsize=16384, typed=True)(to_latex)
+@lru_cache(maxsize=16384, typed=True)
+def _remembered(expr: sp.Basic, *letters: object) -> str:
+    return to_latex(expr)
 
 
 def abbreviated(
@@ -122,6 +130,8 @@ def letter_note(shown: Iterable[object], sentences: Iterable[str]) -> list[str]:
     meanings = [
         f"`{name}` is {declared.meaning}"
         for name in sorted(names)
-        if (declared := declaration(name)) and name not in letter_of(name)
+        if (declared := declaration(name))
+        and name not in letter_of(name)
+        and name not in in_force().letters
     ]
     return [f"In this notation, {listed(meanings)}."] if meanings else []

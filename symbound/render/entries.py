@@ -16,7 +16,7 @@ import sympy as sp
 from symbound.errors import AssumptionError, DerivationError, InputError
 from symbound.expressions import names_in, substitute
 from symbound.printing.text import to_text
-from symbound.render.markup import Label, label_of, label_text
+from symbound.render.markup import AsText, Label, label_of, label_text
 from symbound.symbols import delta, domain_of, m, symbol
 from symbound.theory.assumption import State
 from symbound.theory.bounds import Bound, GapBound
@@ -49,7 +49,7 @@ class Entry:
     @property
     def title(self) -> Label:
         """The name, with whatever in the label is mathematics still so."""
-        return self.label or (self.name,)
+        return self.label or (AsText(self.general),)
 
     @property
     def general(self) -> sp.Expr:
@@ -132,8 +132,10 @@ def _distinct_labels(entries: Sequence[Entry]) -> list[Label]:
     labels = []
     for entry in entries:
         settings = _settings(entry.formula).items()
-        own = [to_text(x) for name, x in settings if name not in shared[entry.name]]
-        labels.append((*entry.title, f" ({', '.join(own)})") if own else entry.label)
+        own = [
+            y for name, x in settings if name not in shared[entry.name] for y in (", ", AsText(x))
+        ]
+        labels.append((*entry.title, " (", *own[1:], ")") if own else entry.label)
     return labels
 
 
@@ -160,7 +162,7 @@ def bound_entries(
     """For each point, each entry under the fixed bindings, and the bindings that remain for it."""
     done: dict[Hashable, Entry] = {}
     columns: list[list[tuple[Entry, dict[str, Any]]]] = []
-    names = frozenset().union(*(entry.formula.names for entry in entries))
+    names = frozenset().union(*(entry.formula.all_names for entry in entries))
     # A list of formulas may bring in a name at some of its points only.
     known = [reachable(names, {**fixed, **point}) for point in points]
     elsewhere = set().union(*known)
@@ -184,8 +186,8 @@ def _bound(entry: Entry, now: Mapping[str, Any], later: Iterable[str]) -> Entry:
     formula = entry.formula
     try:
         if rebound := formula.bindings.keys() & later:
-            formula = formula.unbind(*rebound)
-        return replace(entry, formula=formula.subs(now))
+            formula = formula.without(*rebound)
+        return replace(entry, formula=formula.under(now))
     except AssumptionError as failure:
         return replace(entry, failure=failure)
 
@@ -222,7 +224,7 @@ def numbers_along(
         known = [each for each in found if each.is_number]
         if len(known) != 1:
             raise InputError(
-                f"the values of {name} along the axis must be numbers, but {to_text(value)} "
+                f"the values of `{name}` along the axis must be numbers, but {to_text(value)} "
                 + ("differs between the curves" if known else "has a name that is not bound")
             )
         numbers += known
@@ -236,7 +238,9 @@ def apart_from(
     """The fixed bindings, less those that only served to work out this axis's values."""
     mentioned = {key: set().union(*map(names_in, axis)) for key, axis in axes.items()}
     spent = reachable(mentioned.pop(name, ()), fixed)
-    spent -= reachable(set().union(*mentioned.values(), *(x.formula.names for x in entries)), fixed)
+    spent -= reachable(
+        set().union(*mentioned.values(), *(x.formula.all_names for x in entries)), fixed
+    )
     return {key: value for key, value in fixed.items() if key not in spent}
 
 
@@ -253,7 +257,7 @@ def common_settings(
     seen: dict[str, set[sp.Basic | None]] = {}
     for formula in formulas:
         own = formula.settings(also=formula.bindings)
-        for name in own.keys() | formula.free_names:
+        for name in own.keys() | formula.unbound:
             seen.setdefault(name, set()).add(own.get(name))
     return {
         name: setting

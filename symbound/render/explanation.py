@@ -8,11 +8,13 @@ from typing import TYPE_CHECKING
 
 import sympy as sp
 
-from symbound.expressions import BaggingSum
+from symbound.expressions import BaggingSum, substitute
+from symbound.parsing.renaming import catalogue_name
 from symbound.printing.abbreviation import Definitions, abbreviate, abbreviate_all
+from symbound.printing.layout import index_name, names_by_symbol
 from symbound.printing.letters import one_page
 from symbound.printing.text import to_text
-from symbound.symbols import declaration
+from symbound.symbols import declaration, symbol
 from symbound.theory.assumption import Assumption, State
 from symbound.theory.bounds import GapBound
 from symbound.theory.formulas.formula import Formula
@@ -87,7 +89,7 @@ def explain(formula: Formula, format: Format) -> str:
 
 
 def explain_all(formulas: Sequence[Formula], format: Format) -> str:
-    with one_page(name for formula in formulas for name in formula.names):
+    with one_page(name for formula in formulas for name in formula.all_names):
         parts = [account_of(formula, format) for formula in formulas]
     for sentence in disclosure_of(formulas):
         parts.append(rf"\noindent {sentence}" + "\n" if format is Format.LATEX else sentence)
@@ -110,7 +112,7 @@ def overview(found: "Derivation") -> str:
     lines = [f"Algorithm: {found.algorithm}", f"Loss: {found.loss}"]
     if found.loss_was_chosen:
         lines[-1] += ", taken as the natural one"
-    names = frozenset().union(*(bound.names for bound in found))
+    names = frozenset().union(*(bound.all_names for bound in found))
     short, definitions = abbreviate_all((bound.expr for bound in found), avoid=names)
     for kind in dict.fromkeys(bound.kind for bound in found):
         alike = [pair for pair in zip(found, short, strict=True) if pair[0].kind == kind]
@@ -133,8 +135,8 @@ def _theorem(theorem: Theorem) -> Iterator[str]:
     )
     yield from ("", _wrapped(f"{said[0].upper()}{said[1:]}:"))
     yield from _displayed(theorem.statement, theorem, 4)
-    declared = {name: declaration(name) for name in alphabetical(theorem.free_names)}
-    yield from _section("Symbols", (f"{name}: {d.meaning}" for name, d in declared.items() if d))
+    declared = {name: declaration(name) for name in alphabetical(theorem.unbound)}
+    yield from _section("Symbols", (f"`{name}`: {d.meaning}" for name, d in declared.items() if d))
     for paragraph in filter(None, [theorem.notes, theorem.consulted]):
         yield from ("", _wrapped(paragraph))
 
@@ -157,7 +159,7 @@ def _derived(formula: Formula) -> Iterator[str]:
 
 
 def _displayed(statement: sp.Basic, formula: Formula, indent: int) -> Iterator[str]:
-    short, definitions = abbreviate(statement, avoid=formula.names)
+    short, definitions = abbreviate(statement, avoid=formula.all_names)
     yield " " * indent + to_text(short)
     yield from _defined(definitions, " " * indent + "  where ")
 
@@ -170,8 +172,10 @@ def _defined(definitions: Definitions, prefix: str) -> Iterator[str]:
 def _gloss(meaning: sp.Expr) -> str:
     if not isinstance(meaning, BaggingSum):
         return ""
-    term = to_text(meaning.index * meaning.rate / meaning.size)
-    return f", the mean of {term} for {meaning.index.name} distinct points in a bag"
+    term = meaning.index * meaning.rate / meaning.size
+    index = symbol(catalogue_name(index_name(names_by_symbol(meaning).values())))
+    shown = to_text(substitute(term, {meaning.index: index}))
+    return f", the mean of {shown} for {to_text(index)} distinct points in a bag"
 
 
 def _assumptions(assumptions: Iterable[Assumption]) -> Iterator[str]:

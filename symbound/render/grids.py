@@ -12,6 +12,7 @@ from symbound.parsing.conversion import to_expression
 from symbound.parsing.reading import Span, parse_values, refuse_suffixes
 from symbound.printing.text import to_text
 from symbound.symbols import STABILITIES, symbol
+from symbound.theory.formulas.evaluation import enclose
 from symbound.theory.formulas.formula import Formula
 
 MAX_POINTS = 10_000
@@ -36,12 +37,12 @@ def split(
             refuse_suffixes(name, given)
             value = _read(given, pairs_are_ranges)
         except SymboundError as error:
-            raise type(error)(f"{name}: {error}") from None
+            raise type(error)(f"`{name}`: {error}") from None
         varies = isinstance(value, Span | list)
         (axes if varies else fixed)[name] = value
         for each in value if varies else [value]:
             if checked and name not in STABILITIES and isinstance(each, sp.Expr) and each.is_number:
-                Formula(symbol(name)).enclose({name: each})
+                enclose(Formula(symbol(name)), {name: each})
     return fixed, axes
 
 

@@ -2,6 +2,7 @@
 
 import re
 from contextlib import suppress
+from dataclasses import dataclass
 from decimal import Decimal
 from functools import lru_cache
 from typing import TypeAlias
@@ -11,15 +12,29 @@ import sympy as sp
 from symbound.errors import SymboundError
 from symbound.expressions import substitute
 from symbound.parsing.conversion import to_condition, to_expression
+from symbound.parsing.own_symbols import for_printing
 from symbound.parsing.reading import parse
+from symbound.parsing.renaming import catalogue_letters, respelt
 from symbound.printing.escaping import escape_latex, escape_markdown
 from symbound.printing.latex import to_latex
 from symbound.printing.numbers import format_number
 from symbound.printing.text import to_text
 from symbound.render.widths import math_width, text_width
-from symbound.theory.prose import Phrase
+from symbound.theory.description import Description
+from symbound.theory.prose import Phrase, plain
 
-Label: TypeAlias = tuple[str | sp.Basic, ...]  # words and mathematics in a row
+
+@dataclass(frozen=True)
+class AsText:
+    """A formula or a description in a label. It is set as text, in the letters then in force."""
+
+    value: object
+
+    def __str__(self) -> str:
+        return to_text(self.value) if isinstance(self.value, sp.Basic) else str(self.value)
+
+
+Label: TypeAlias = tuple[str | AsText | sp.Basic, ...]  # words and mathematics in a row
 Content: TypeAlias = str | Decimal | sp.Basic | Label  # a string is always text, never mathematics
 _MINUS = re.compile(r"(?<=[\s(\[{])-(?=\d)")
 _RELATION = re.compile(r"[<=>≤≥≠]| is an integer")
@@ -48,12 +63,12 @@ class Plain:
 
     def sentence(self, sentence: str) -> str:
         """A sentence whose formulas stand between backticks."""
-        return self.text(sentence.replace("`", ""))
+        return self.text(plain(sentence))
 
 
 class _Typeset(Plain):
     def label(self, label: Label) -> str:
-        return "".join(map(self.content, label))
+        return "".join(map(self.content, spelt_out(label)))
 
     def sentence(self, sentence: str) -> str:
         pieces = pieces_of(sentence)
@@ -99,12 +114,19 @@ PLAIN, MARKDOWN = Plain(), Markdown()
 def label_of(key: object) -> Label:
     """A user's label. Only a SymPy object is mathematics."""
     if isinstance(key, sp.Basic):
-        return (without_floats(key),)
+        return (for_printing(without_floats(key)),)
+    if isinstance(key, Description):
+        return (AsText(key),)
     return (str(key),) if str(key) else ()
 
 
 def label_text(label: Label) -> str:
-    return "".join(x if isinstance(x, str) else to_text(x) for x in label)
+    return "".join(to_text(x) if isinstance(x, sp.Basic) else str(x) for x in label)
+
+
+def spelt_out(label: Label) -> list[str | sp.Basic]:
+    """The label as words and mathematics."""
+    return [str(x) if isinstance(x, AsText) else x for x in label]
 
 
 def without_floats(expr: sp.Basic) -> sp.Basic:
@@ -119,14 +141,18 @@ def capitalised(sentence: str) -> str:
 def pieces_of(sentence: str) -> list[str | sp.Basic]:
     """A sentence's words and formulas. What cannot be read as a formula stays text."""
     pieces = re.split("`([^`]*)`", sentence)
-    return [_read(piece) if n % 2 else piece for n, piece in enumerate(pieces) if piece]
+    return [_piece(piece) if n % 2 else piece for n, piece in enumerate(pieces) if piece]
+
+
+def _piece(text: str) -> str | sp.Basic:
+    return respelt(text) if (formula := _read(text)) is None else formula
 
 
 @lru_cache(maxsize=1024)
-def _read(text: str) -> str | sp.Basic:
-    with suppress(SymboundError):
+def _read(text: str) -> sp.Basic | None:
+    with suppress(SymboundError), catalogue_letters():
         return _QUOTED[text] if text in _QUOTED else read_math(text)
-    return text
+    return None
 
 
 def read_math(text: str) -> sp.Basic:

@@ -26,7 +26,7 @@ class Writer:
         steps = (step.statement for formula in formulas for step in formula.steps)
         every = [*map(statement_of, formulas), *(each for each in steps if each is not None)]
         statements = list(dict.fromkeys(every))
-        names = frozenset().union(*(formula.names for formula in formulas))
+        names = frozenset().union(*(formula.all_names for formula in formulas))
         short, self.definitions = shortened(statements, width, names)
         self.short = dict(zip(statements, short, strict=True))
         self._undefined = self.definitions

@@ -11,9 +11,8 @@ from symbound.arguments import several
 from symbound.errors import AssumptionError, SymboundError, UndecidedError
 from symbound.expressions import Rule, names_in, substitute
 from symbound.parsing.conversion import to_condition
-from symbound.printing.text import to_text
-from symbound.symbols import m
-from symbound.theory.prose import inline, plain
+from symbound.symbols import domain_of, m
+from symbound.theory.prose import inline, letter_is_taken, plain
 from symbound.theory.tags import Tag
 
 EACH_SIZE = sp.Dummy("j", dummy_index=0, integer=True, positive=True)
@@ -100,19 +99,32 @@ class Assumption:
 
     @property
     def _needed(self) -> str:
-        return plain(self.describe()).replace(" is an integer", " to be an integer")
+        return self.describe().replace(" is an integer`", "` to be an integer")
 
-    def unmet(self, outcome: str, kind: type[SymboundError] = AssumptionError) -> SymboundError:
+    def unmet(
+        self, outcome: str, kind: type[SymboundError] = AssumptionError, advice: str = ""
+    ) -> SymboundError:
         """The error that says what is needed, and then ``outcome``."""
-        return kind(f"{self.need}, {outcome}", gist=f"{self._needed}, {outcome}")
+        return kind(f"{self.need}, {outcome}{advice}", gist=f"{self._needed}, {outcome}")
 
     def _failure(self, values: Mapping[Any, Any]) -> SymboundError:
-        culprits = sorted(
-            f"{key.name} = {to_text(value)}"
+        culprits = {
+            key.name: value
             for key, value in values.items()
             if key.name in self.names and not isinstance(value, Rule)
-        )
-        return self.unmet(f"but {' and '.join(culprits)}" if culprits else "which fails")
+        }
+        shown = " and ".join(f"`{name}` = {inline(culprits[name])}" for name in sorted(culprits))
+        advice = "".join(_if_no_count(*culprit) for culprit in culprits.items())
+        return self.unmet(f"but {shown}" if culprits else "which fails", advice=advice)
+
+
+def _if_no_count(name: str, value: Any) -> str:
+    """Advice on ``p=0.3``, which is likely a probability or a share."""
+    is_share = getattr(value, "is_Rational", False) and 0 < value < 1
+    if not (is_share and domain_of(name).integer and name != "m"):
+        return ""
+    share = f"For that share of the sample, write {inline(value)}*`m`. " * (name in ("p", "draws"))
+    return f". {share}{letter_is_taken(name)}"
 
 
 def yours(text: str, origin: str = "") -> Assumption:

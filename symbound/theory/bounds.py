@@ -10,6 +10,7 @@ import sympy as sp
 
 from symbound.errors import InputError, UndecidedError
 from symbound.expressions import substitute
+from symbound.parsing.renaming import users_name
 from symbound.printing.text import to_text
 from symbound.symbols import delta, domain_of, epsilon, symbol
 from symbound.theory.assumption import Assumption, State, attributed, settle, yours
@@ -18,7 +19,8 @@ from symbound.theory.facts.chains import Step
 from symbound.theory.facts.claims import Claim, Gap, Tail
 from symbound.theory.facts.fact import Fact
 from symbound.theory.formulas.binding import bind
-from symbound.theory.formulas.formula import At, Formula, read_values
+from symbound.theory.formulas.formula import Formula, read_values
+from symbound.theory.formulas.given_bindings import UNION_SIZE, At
 from symbound.theory.formulas.inversion import Solution, isolate
 from symbound.theory.formulas.resolution import fresh_name, reachable
 from symbound.theory.prose import inline
@@ -176,7 +178,7 @@ class Bound(GapBound):
         """The same result as a bound on P[gap > epsilon]."""
         return _to_tail(self).subs(at, **bindings)
 
-    def union_bound(self, count: Any = "Q") -> "Bound":
+    def union_bound(self, count: Any = UNION_SIZE) -> "Bound":
         """The bound that holds at once for ``count`` algorithms, chosen before seeing the data."""
         _require_probability(self)
         general, members = _general(self, "delta"), _unused(self, "Q", "Q")
@@ -217,7 +219,7 @@ class TailBound(GapBound):
         """The same result as a bound that holds with probability at least 1 - delta."""
         return _to_confidence(self).subs(at, **bindings)
 
-    def union_bound(self, count: Any = "Q") -> "TailBound":
+    def union_bound(self, count: Any = UNION_SIZE) -> "TailBound":
         """The probability that any of ``count`` algorithms exceeds the threshold."""
         general, members = self.general, _unused(self, "Q", "Q")
         return _over_family(self, members * general.expr, [*general.assumptions], members, count)
@@ -225,8 +227,8 @@ class TailBound(GapBound):
 
 def _to_confidence(tail: TailBound) -> Bound:
     deviation = _deviation(tail.claim)
-    if "delta" in tail.names:
-        raise InputError("delta already names another quantity here; give that a new name")
+    if "delta" in tail.all_names:
+        raise InputError("`delta` already names another quantity here; give that a new name")
     general = _general(tail, deviation.name)
     solution = _solved(general.expr, deviation, delta)
     needs = [each.substituted({deviation: solution.value}) for each in general.assumptions]
@@ -263,7 +265,7 @@ def _over_family(
     remark = f"take a union bound over `{members.name}` algorithms"
     claim = replace(bound.claim, value=value)
     united = _restated(type(bound), bound, claim, [*needs, _CHOSEN_BLIND], remark)
-    keeps_default = isinstance(size, str) and size == "Q"
+    keeps_default = size is UNION_SIZE or (isinstance(size, str) and size == users_name("Q"))
     return united if keeps_default else bind(united, read_values({members.name: size}))
 
 
@@ -278,7 +280,7 @@ def _gap_at(tail: Tail, deviation: sp.Expr) -> Gap:
 
 def _unused(formula: Formula, usual: str, stem: str) -> sp.Symbol:
     """The usual symbol, or another if that is taken, as epsilon is by differential privacy."""
-    return symbol(fresh_name(stem, formula.names) if usual in formula.names else usual)
+    return symbol(fresh_name(stem, formula.all_names) if usual in formula.all_names else usual)
 
 
 def _require_probability(bound: Bound) -> None:
@@ -289,10 +291,12 @@ def _require_probability(bound: Bound) -> None:
 def _general(formula: Formula, level: str) -> Formula:
     """The formula before its bindings, which must leave the role of ``level`` alone."""
     if level in formula.locked:
-        formula.unbind(level)  # raises, saying why
+        formula.without(level)  # raises, saying why
     others = {name: value for name, value in formula.bindings.items() if name != level}
     if level in reachable(others, others):
-        raise InputError(f"another parameter is bound to a formula in {level}; bind it afterwards")
+        raise InputError(
+            f"another parameter is bound to a formula in `{level}`; bind it afterwards"
+        )
     return formula.general
 
 
@@ -326,7 +330,7 @@ def _solved(expr: sp.Expr, unknown: sp.Symbol, target: sp.Symbol) -> Solution:
     solution = isolate(expr, unknown, target)
     if solution is None:
         raise UndecidedError(
-            f"this bound has no closed-form inverse in {unknown}; "
-            f"solve_for('{unknown}', ...) finds it numerically"
+            f"this bound has no closed-form inverse in `{unknown}`; "
+            f"solve_for('`{unknown}`', ...) finds it numerically"
         )
     return solution

@@ -18,6 +18,8 @@ from symbound.theory.facts.properties import Absent, BoundedLoss, Lipschitz, Ram
 from symbound.theory.facts.stability import Stability
 from symbound.theory.formulas.formula import read_values
 from symbound.theory.formulas.resolution import floored, fresh_name, resolve
+from symbound.theory.formulas.size_letters import mistaken_size, size_letter_of
+from symbound.theory.prose import inline, plain
 from symbound.theory.tags import Shape
 
 
@@ -54,7 +56,7 @@ class Description:
     facts: Sequence[Fact] = ()
     assumptions: tuple[Assumption, ...] = field(default=(), kw_only=True)
     parameters: tuple[Parameter, ...] = field(default=(), kw_only=True)
-    options: tuple[str, ...] = field(default=(), kw_only=True)  # other arguments, as text
+    options: tuple[str, ...] = field(default=(), kw_only=True)  # other arguments, as sentences
     absent: tuple[Absent, ...] = field(default=(), kw_only=True)
     # The kinds of fact that rest on the user's word, rather than on what the method is.
     vouched: tuple[type[Fact], ...] = field(default=(Fact,), kw_only=True)
@@ -66,7 +68,10 @@ class Description:
             if any(isinstance(value, tuple) for value in fact.tags.values()):
                 raise InputError(f"{self.name}: only a premise may leave a choice of tags")
             if any(delta in value.free_symbols for value in fact.quantities.values()):
-                raise InputError(f"{self.name}: delta is the confidence level; use another name")
+                raise InputError(f"{self.name}: `delta` is the confidence level; use another name")
+            if isinstance(fact, Stability) and (letter := size_letter_of(fact.value)):
+                what = f"{self.name}: the stability {inline(fact.value)}"
+                raise mistaken_size(letter, what, "use another letter")
         assumptions = attributed(to_assumptions(self.assumptions), self.name)
         object.__setattr__(self, "assumptions", assumptions)
         for parameter in self.parameters:
@@ -132,8 +137,9 @@ class Description:
             for p in self.parameters
             if not p.locked and (p.value is not None or p.symbol.name != p.keyword)
         ]
-        positional = [option for option in self.options if "=" not in option.split("(")[0]]
-        return [*positional, *map(str, shown), *(o for o in self.options if o not in positional)]
+        options = list(map(plain, self.options))
+        positional = [option for option in options if "=" not in option.split("(")[0]]
+        return [*positional, *map(str, shown), *(o for o in options if o not in positional)]
 
     def __str__(self) -> str:
         return f"{self.name}({', '.join(self._arguments())})"
@@ -262,8 +268,9 @@ def kept_apart(outer: Any, inner: Algorithm) -> tuple[Any, Algorithm]:
         ]
         if not theirs and isinstance(outer, Algorithm) and _in_a_rate(mine.symbol, inner):
             raise InputError(
-                f"{mine.symbol} is {outer.name}'s parameter, but it is also in the base learner's "
-                "stability. There, write m for the size of a bag, and a new name for anything else"
+                f"`{mine.symbol}` is {outer.name}'s parameter, but it is also in the base "
+                "learner's stability. There, write `m` for the size of a bag, and a new name for "
+                "anything else"
             )
         if not theirs or (mine.value is None and mine.symbol.name != keyword):
             continue

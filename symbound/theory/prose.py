@@ -1,16 +1,19 @@
 """Sentences and statements for people to read.
 
 The sentences of facts, assumptions and theorems put their formulas between backticks,
-so that a renderer can set those as mathematics.
+so that a renderer can set those as mathematics. They are in the catalogue's letters until then.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable
 from typing import Any
 
 import sympy as sp
 from sympy.core.symbol import Str
 
+from symbound.parsing.renaming import catalogue_letters, users_name, worded
+from symbound.printing.respelling import phrase_latex, phrase_text
 from symbound.printing.text import to_text
+from symbound.symbols import declaration
 
 
 class Phrase(sp.Expr):
@@ -22,20 +25,21 @@ class Phrase(sp.Expr):
         return super().__new__(cls, Str(str(text)), Str(str(latex)))
 
     def _sympystr(self, printer: Any) -> str:
-        return self.args[0].name
+        return phrase_text(self.args[0].name)
 
     def _latex(self, printer: Any) -> str:
-        return self.args[1].name
+        return phrase_latex(self.args[1].name)
 
 
-def inline(expr: sp.Basic) -> str:
-    """A formula as it stands in a sentence."""
-    return f"`{to_text(expr)}`"
+def inline(value: object) -> str:
+    """A formula, or a description that holds some, as it stands in a sentence."""
+    with catalogue_letters():
+        return f"`{to_text(value) if isinstance(value, sp.Basic) else value}`"
 
 
 def plain(sentence: str) -> str:
-    """A sentence as plain text."""
-    return sentence.replace("`", "")
+    """A sentence as plain text, in the user's letters."""
+    return worded(sentence).replace("`", "")
 
 
 def listed(words: Iterable[str], last: str = "and") -> str:
@@ -44,10 +48,26 @@ def listed(words: Iterable[str], last: str = "and") -> str:
     return f"{', '.join(others)} {last} {final}" if others else final
 
 
-def not_bound(names: Sequence[str]) -> str:
-    return f"{listed(names)} {'is' if len(names) == 1 else 'are'} not bound"
+def named(names: Iterable[str]) -> str:
+    """The catalogue's names, as a list in a sentence."""
+    return listed(f"`{name}`" for name in alphabetical(names))
+
+
+def not_bound(names: Collection[str]) -> str:
+    return f"{named(names)} {'is' if len(names) == 1 else 'are'} not bound"
+
+
+def letter_is_taken(name: str) -> str:
+    """The advice for a user who may mean something of their own by one of the catalogue's names."""
+    declared = declaration(name)
+    assert declared is not None
+    return (
+        f"The letter `{name}` is taken: it is {declared.meaning}. To use it for something else, "
+        f'free it with a notation, such as Notation({name}="{name}_old") or --notation '
+        f"{name}={name}_old"
+    )
 
 
 def alphabetical(names: Iterable[str]) -> list[str]:
-    """The names in order, whatever their case, with m before M."""
-    return sorted(names, key=lambda name: (name.casefold(), name.swapcase()))
+    """The names in the order of the user's letters, whatever their case, with m before M."""
+    return sorted(names, key=lambda x: (users_name(x).casefold(), users_name(x).swapcase()))

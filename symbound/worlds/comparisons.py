@@ -301,8 +301,8 @@ def _comparison(
 def in_words(comparison: Comparison) -> str:
     world, valuation = comparison.world, comparison.valuation
     values = valuation.resolved(comparison.formula)[1] | dict(valuation.values)
-    others = [f"{s} = {_number_in_words(values[s])}" for s in sorted(values, key=str) if s != m]
-    where = ", ".join([f"m = {world.m}", *others])
+    others = [f"`{s}` = {_number_in_words(values[s])}" for s in sorted(values, key=str) if s != m]
+    where = plain(", ".join([f"`m` = {world.m}", *others]))
     bound = f"{comparison.bound:.4g}"
     if bound == f"{float(comparison.truth):.4g}":
         bound = repr(comparison.bound)
@@ -315,7 +315,9 @@ def _truth_in_words(comparison: Comparison) -> str:
         case Gap(guarantee=Guarantee.EXPECTATION):
             return f"the mean gap to the {claim.against} is {value}"
         case Gap():
-            return f"with probability above delta the gap to the {claim.against} is {value} or more"
+            return (
+                f"with probability above `delta` the gap to the {claim.against} is {value} or more"
+            )
         case Tail():
             return f"the probability is {value}"
         case SecondMoment():

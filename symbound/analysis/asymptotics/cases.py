@@ -102,7 +102,7 @@ class Case:
     def _sign_of_call(self, expr: sp.Expr) -> int:
         if isinstance(expr, sp.log):
             if self.sign(expr.args[0]) <= 0:
-                raise UndefinedError(f"{expr} is not a real number")
+                raise UndefinedError(f"`{expr}` is not a real number")
             return self.sign(expr.args[0] - 1)
         if isinstance(expr, KEEP_SIGN):
             return self.sign(expr.args[0])
@@ -129,8 +129,8 @@ class Case:
         if sign < 0 and exponent.is_Integer:
             return -1 if exponent % 2 else 1
         if exponent.is_Rational:
-            raise UndefinedError(f"({base})**({exponent}) is not a real number")
-        raise UndecidedError(f"the sign of ({base})**({exponent}) is unknown")
+            raise UndefinedError(f"(`{base}`)**(`{exponent}`) is not a real number")
+        raise UndecidedError(f"the sign of (`{base}`)**(`{exponent}`) is unknown")
 
     def _sign_of_polynomial(self, polynomial: sp.Expr) -> int:
         if polynomial.is_Rational:
@@ -141,7 +141,7 @@ class Case:
         if polynomial.has(Unknown):
             raise TooCoarseError("its terms may cancel")
         if polynomial.is_number:
-            raise UndecidedError(f"the sign of {polynomial} is unknown")
+            raise UndecidedError(f"the sign of `{polynomial}` is unknown")
         raise OpenSign(polynomial)
 
 

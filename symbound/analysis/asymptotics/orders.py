@@ -22,6 +22,7 @@ from symbound.errors import EvaluationError, UndecidedError
 from symbound.expressions import BaggingSum, BinomialLimit, HeldPower, substitute
 from symbound.expressions.functions import BY_NODE
 from symbound.expressions.nodes import PowerSum
+from symbound.theory.prose import letter_is_taken
 
 DEPTHS = (1, 2, 4, 8)
 
@@ -42,7 +43,7 @@ def limit(expr: sp.Expr, variable: sp.Symbol) -> sp.Expr:
                 return value
         raise UndecidedError("it depends on the values of the constants")
     except (UndecidedError, UndefinedError) as error:
-        raise UndecidedError(f"cannot find the limit as {variable} grows: {error}") from None
+        raise UndecidedError(f"cannot find the limit as `{variable}` grows: {error}") from None
 
 
 def _are_equal(one: sp.Expr, other: sp.Expr, case: Case) -> bool:
@@ -87,17 +88,20 @@ class Expansion:
         if isinstance(condition, Relational):
             sign = (self.of(condition.lhs) - self.of(condition.rhs)).sign
             return sign in RELATIONS.get(type(condition), (-1, 1))
-        raise UndecidedError(f"it depends on whether {condition}")
+        raise UndecidedError(f"it depends on whether `{condition}`")
 
     def _constant(self, expr: sp.Expr) -> Series:
         if expr.has(sp.nan, sp.zoo, sp.oo, -sp.oo, sp.I):
-            raise UndefinedError(f"{expr} is not a real number")
+            raise UndefinedError(f"`{expr}` is not a real number")
         return self.arithmetic.constant(expr)
 
     def _expand(self, expr: sp.Expr) -> Series:
         if isinstance(expr, AppliedUndef):
             name = expr.func.__name__
-            raise EvaluationError(f'{name} is not bound; give it a formula, such as {name}="c/m"')
+            raise EvaluationError(
+                f'`{name}` is not bound; give it a formula, such as `{name}`="c/`m`". '
+                + letter_is_taken(name)
+            )
         function = BY_NODE.get(type(expr))
         if function and function.smooth and function.smooth.order:
             return function.smooth.order(self.of(expr.args[0]))
@@ -113,7 +117,7 @@ def _power(x: Expansion, base: sp.Expr, exponent: sp.Expr) -> Series:
         return (x.of(exponent) * x.of(base).log()).exp()
     if x.of(base).sign == 0 and x.of(exponent).sign > 0:
         return x.arithmetic.series()
-    raise UndecidedError(f"{base} is not positive, and its exponent varies")
+    raise UndecidedError(f"`{base}` is not positive, and its exponent varies")
 
 
 def _floor(x: Expansion, argument: sp.Expr) -> Series:
@@ -203,7 +207,7 @@ def _is_polynomially_bounded(rate: sp.Expr, index: sp.Symbol, *others: sp.Symbol
 
 def _binomial_limit(x: Expansion, errors: sp.Expr, trials: sp.Expr, delta: sp.Expr) -> Series:
     if x.of(trials).limit != sp.oo or x.of(delta).limit == 1:
-        raise UndecidedError("a binomial limit needs growing trials, and delta away from 1")
+        raise UndecidedError("a binomial limit needs growing trials, and `delta` away from 1")
     share, slack = x.of(errors / trials), x.of(-sp.log(delta) / trials)
     # Chernoff's bound puts the limit at most a multiple of this above the share of errors.
     spread = ((share * slack) ** sp.S.Half + slack).lead.scale

@@ -1,7 +1,7 @@
 """The order of a formula as the sample grows, and when it tends to zero."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -19,17 +19,20 @@ from symbound.analysis.asymptotics.cases import (
 )
 from symbound.analysis.asymptotics.expansions import Arithmetic, Scale
 from symbound.analysis.asymptotics.orders import Expansion, deepen
-from symbound.errors import AssumptionError, EvaluationError, InputError, UndecidedError, suggestion
+from symbound.errors import AssumptionError, EvaluationError, InputError, UndecidedError
 from symbound.expressions import BinomialLimit
-from symbound.parsing.reading import canonical_name
+from symbound.parsing.renaming import users_name
 from symbound.printing.latex import to_latex
 from symbound.printing.text import to_text
 from symbound.symbols import STABILITIES, domain_of, symbol
 from symbound.theory.formulas.formula import as_formula
+from symbound.theory.formulas.given_bindings import SAMPLE_SIZE, At, one_name
+from symbound.theory.formulas.resolution import nearest_name
+from symbound.theory.formulas.size_letters import mistaken_size, size_letters
 from symbound.theory.tags import Status
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class Rate:
     """How a formula behaves as ``variable`` grows, with every other name a positive constant.
 
@@ -42,6 +45,8 @@ class Rate:
     conditions: sp.Basic
     variable: sp.Symbol
     status: Status = Status.EXACT
+    # The constants that a reader might take for the sample size.
+    _held: tuple[sp.Symbol, ...] = field(default=(), compare=False)
 
     def describe(self) -> str:
         """The answer in words, without its status."""
@@ -49,6 +54,8 @@ class Rate:
 
     def __str__(self) -> str:
         return self.describe() + " (approximate)" * (self.status == Status.APPROXIMATE)
+
+    __repr__ = __str__
 
     def _repr_latex_(self) -> str:
         parts = [
@@ -66,28 +73,38 @@ class Rate:
             yield "; tends to 0 exactly when ", self.converges
         if self.conditions != sp.true:
             yield "; assuming ", self.conditions
+        for each in self._held:
+            yield from (("; with ", each), (" held constant", None))
 
 
 def rate(
     formula: Any,
-    variable: str | sp.Symbol = "m",
-    at: Mapping[Any, Any] | None = None,
+    variable: str | sp.Symbol = SAMPLE_SIZE,
+    at: At = None,
     **bindings: Any,
 ) -> Rate:
     """The order of ``formula`` as ``variable`` grows, after the bindings are made."""
     bound = as_formula(formula).subs(at, **bindings)
-    growing = _growing_symbol(canonical_name(variable), bound.names)
+    growing = _growing_symbol(one_name(variable), bound.all_names)
     if growing.name in bound.bindings:
-        raise InputError(f"{growing} is what grows, so it cannot be given a value")
-    return rate_of(bound.expr, growing, bound.open_conditions, bound.status)
+        raise InputError(f"`{growing}` is what grows, so it cannot be given a value")
+    # Most papers' n is the sample size, so the answer must not silently hold it constant.
+    doubtful = size_letters(bound.unbound) if growing.name == "m" else []
+    if doubtful and "m" not in bound.unbound:
+        instead = f'the order is 1, and rate("{users_name(doubtful[0])}") lets it grow'
+        raise mistaken_size(doubtful[0], "the formula", instead)
+    found = rate_of(bound.expr, growing, bound.open_conditions, bound.status)
+    return replace(found, _held=tuple(map(symbol, doubtful)))
 
 
 def _growing_symbol(name: str, names: frozenset[str]) -> sp.Symbol:
     known = {"m", *names} - STABILITIES.keys()
     if name not in known:
-        raise InputError(f"the formula has no variable {name}. {suggestion(name, known)}")
+        raise InputError(f"the formula has no variable `{name}`. {nearest_name(name, known)}")
     if domain_of(name).high is not None:
-        raise InputError(f'{name} is bounded, so cannot grow; bind it instead, as in {name}="1/m"')
+        raise InputError(
+            f'`{name}` is bounded, so cannot grow; bind it instead, as in `{name}`="1/`m`"'
+        )
     return symbol(name)
 
 
@@ -112,11 +129,11 @@ def rate_of(
         found = [(case, each) for case, each in outcomes if isinstance(each, _Behaviour)]
         if not found:
             raise EvaluationError(
-                f"the formula has no value for large {variable}: {outcomes[0][1]}"
+                f"the formula has no value for large `{variable}`: {outcomes[0][1]}"
             )
         order = _order([(case, each.scale) for case, each in found], variable)
     except UndecidedError as error:
-        raise UndecidedError(f"cannot find the order as {variable} grows: {error}") from None
+        raise UndecidedError(f"cannot find the order as `{variable}` grows: {error}") from None
     excluded += [case for case, each in outcomes if not isinstance(each, _Behaviour)]
     vanishing = [case for case, each in found if each.vanishes]
     lasting = [case for case, each in found if not each.vanishes]
@@ -151,7 +168,7 @@ def _allowed_cases(
         allowed = cover([case for case, fails in verdicts if not fails], excluded)
         if not allowed:
             raise AssumptionError(
-                f"the assumption {to_text(condition)} fails for all large {variable}"
+                f"the assumption {to_text(condition)} fails for all large `{variable}`"
             )
     return allowed, excluded
 

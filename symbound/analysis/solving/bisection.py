@@ -71,7 +71,7 @@ class NumberLine:
         if last == math.inf:
             middle = max(first**2, 255)
             if middle > LARGEST:
-                raise UndecidedError(f"cannot prove what happens as {self.variable} grows")
+                raise UndecidedError(f"cannot prove what happens as `{self.variable}` grows")
         elif self.integer and last > 4 * first:
             middle = math.isqrt(first * last)
         else:
@@ -107,7 +107,7 @@ class NumberLine:
                     yield current
                 current = Run(first, last, verdict)
         raise UndecidedError(
-            f"interval arithmetic cannot settle the question near {self.variable} = "
+            f"interval arithmetic cannot settle the question near `{self.variable}` = "
             f"{self.text(first)}; a narrower range or a simpler formula may help"
         )
 

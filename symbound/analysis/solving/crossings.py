@@ -14,11 +14,13 @@ from symbound.analysis.solving.problems import Problem, range_ends, unknown_name
 from symbound.errors import EvaluationError, UndecidedError
 from symbound.expressions import BaggingSum
 from symbound.expressions.sizes import can_factor
+from symbound.parsing.renaming import users_name, worded
 from symbound.theory.assumption import open_conditions
 from symbound.theory.bounds import Bound
 from symbound.theory.formulas.evaluation import require_bound
-from symbound.theory.formulas.formula import At, Formula, as_formula, read_values, share
-from symbound.theory.formulas.resolution import by_name, reachable, require_known
+from symbound.theory.formulas.formula import Formula, as_formula, read_values, share
+from symbound.theory.formulas.given_bindings import SAMPLE_SIZE, At, by_name, one_name
+from symbound.theory.formulas.resolution import reachable, require_known
 
 REACH = 10**18
 
@@ -30,11 +32,16 @@ class Crossovers(Sequence[Any]):
     ``winners`` has one entry for each stretch: the formula as it was given, or None for a tie.
     """
 
-    name: str
+    _name: str
     points: tuple[Any, ...]
     winners: tuple[Any, ...]
     within: tuple[Any, Any]
     _lines: tuple[str, ...] = field(default=(), compare=False)
+
+    @property
+    def name(self) -> str:
+        """The parameter that was varied."""
+        return users_name(self._name)
 
     def __len__(self) -> int:
         return len(self.points)
@@ -43,13 +50,18 @@ class Crossovers(Sequence[Any]):
         return self.points[index]
 
     def __str__(self) -> str:
-        return "\n".join(self._lines)
+        return worded("\n".join(self._lines))
 
     __repr__ = __str__
 
 
 def crossovers(
-    first: Any, second: Any, name: Any = "m", within: Any = None, at: At = None, **bindings: Any
+    first: Any,
+    second: Any,
+    name: Any = SAMPLE_SIZE,
+    within: Any = None,
+    at: At = None,
+    **bindings: Any,
 ) -> Crossovers:
     """Every value of one parameter at which the smaller of two formulas changes.
 
@@ -59,7 +71,7 @@ def crossovers(
     """
     given = by_name(at, bindings)
     problem = _pose(
-        [as_formula(first), as_formula(second)], unknown_name(name, given), within, given
+        [as_formula(first), as_formula(second)], unknown_name(one_name(name), given), within, given
     )
     axis = problem.axis
     stretches = _stretches(_signs(problem, _default(problem) if within is None else None), axis)
@@ -71,10 +83,10 @@ def crossovers(
 
 def _pose(formulas: list[Formula], name: str, within: Any, bindings: dict[str, Any]) -> Problem:
     mentioned = read_values(bindings)
-    require_known([name], reachable(formulas[0].names | formulas[1].names, mentioned))
-    formulas = [each.unbind(name) if name in each.names else each for each in formulas]
+    require_known([name], reachable(formulas[0].all_names | formulas[1].all_names, mentioned))
+    formulas = [each.without(name) if name in each.all_names else each for each in formulas]
     shares = share(formulas, bindings)
-    formulas = [each.subs(own) for each, own in zip(formulas, shares, strict=True)]
+    formulas = [each.under(own) for each, own in zip(formulas, shares, strict=True)]
     low, high = (
         None if end is None else formulas[1].value_of(formulas[0].value_of(end))
         for end in range_ends(name, within)
@@ -163,7 +175,7 @@ def _lines(problem: Problem, stretches: list[Run]) -> Iterator[str]:
     verdicts = {-1: f"{labels[0]} is smaller", 1: f"{labels[1]} is smaller", 0: "they are equal"}
     for first, last, sign in stretches:
         ends = f"{problem.axis.text(first)} to {problem.axis.text(last)}"
-        yield f"{problem.name} from {ends}: {verdicts[sign]}"
+        yield f"`{problem.name}` from {ends}: {verdicts[sign]}"
     if isinstance(one, Bound) and isinstance(other, Bound) and one.kind[:4] != other.kind[:4]:
         yield f"They bound different gaps: {one.kind}; and {other.kind}."
     elif isinstance(one, Bound) and isinstance(other, Bound) and None not in (one.loss, other.loss):

@@ -82,8 +82,8 @@ class Enclosures:
         self.work += passes * self._cost
         if self.work > MAX_WORK:
             raise UndecidedError(
-                f"the search gives up near {self.variable} = {self.axis.text(place)}, at its limit "
-                "of work; a narrower range or a simpler formula may help"
+                f"the search gives up near `{self.variable}` = {self.axis.text(place)}, at its "
+                "limit of work; a narrower range or a simpler formula may help"
             )
 
     @cached_property
@@ -145,7 +145,7 @@ class Enclosures:
         for sign, relation in _SIGNS.items():
             holds = numerics.decide(relation(self._shortest, 0, evaluate=False), point)
             if holds is None:
-                where = f"{self.variable} = {self.axis.text(place)}"
+                where = f"`{self.variable}` = {self.axis.text(place)}"
                 raise UndecidedError(f"two values are too close to tell apart at {where}")
             if holds:
                 return sign

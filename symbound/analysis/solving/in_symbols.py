@@ -12,7 +12,7 @@ from symbound.expressions import BaggingSum, substitute
 from symbound.printing.text import to_text
 from symbound.theory.assumption import Assumption, State, open_conditions, settle
 from symbound.theory.formulas.inversion import Solution, grouped, isolate
-from symbound.theory.prose import listed
+from symbound.theory.prose import named
 
 ROUGH = (sp.floor, sp.ceiling, sp.Min, sp.Max, sp.Abs, sp.Piecewise)
 
@@ -48,7 +48,7 @@ def boundary(problem: Problem, expr: sp.Expr, target: sp.Expr, for_good: bool) -
             raise no_closed_form(problem)
     lows, highs, others = _limits(problem)
     if for_good and (slope > 0 or highs):
-        raise UndecidedError(f"the formula grows with {x}, or holds only up to some {x}")
+        raise UndecidedError(f"the formula grows with `{x}`, or holds only up to some `{x}`")
     if not all(_eases(each, x, -slope) for each in others):
         raise no_closed_form(problem)
     if slope < 0:
@@ -69,7 +69,7 @@ def _solved(problem: Problem, expr: sp.Expr, real: sp.Symbol, level: sp.Expr) ->
     if solution and not any(_is_positive(-each) for each in (*solution.positive, solution.value)):
         return solution
     if _is_positive(expr - level):
-        raise InfeasibleError(f"the formula is above the target for every {problem.name}")
+        raise InfeasibleError(f"the formula is above the target for every `{problem.name}`")
     raise no_closed_form(problem)
 
 
@@ -136,8 +136,8 @@ def is_open_end(problem: Problem, end: sp.Expr) -> bool:
 
 def no_closed_form(problem: Problem) -> UndecidedError:
     return UndecidedError(
-        f"symbound finds no closed form for {problem.name}; "
-        f"bind {listed(problem.unbound or ['every other name'])} to get a number"
+        f"symbound finds no closed form for `{problem.name}`; "
+        f"bind {named(problem.unbound) if problem.unbound else 'every other name'} to get a number"
     )
 
 

@@ -25,7 +25,7 @@ _ADVICE_BOXES = 600  # advice is not worth a long search
 def in_the_end(problem: Problem, gap: sp.Expr) -> InfeasibleError:
     """The error for a formula that exceeds ``gap`` for all large values of the unknown."""
     expr, name = problem.formulas[0].expr, problem.name
-    reason = f"it is above that for all large {name}"
+    reason = f"it is above that for all large `{name}`"
     with suppress(UndecidedError):
         level = problem.limit(expr, sp.oo, from_below=True)
         if level is sp.oo:
@@ -34,16 +34,16 @@ def in_the_end(problem: Problem, gap: sp.Expr) -> InfeasibleError:
         elif level.is_finite and gap.is_number:
             floor = numerics.round_decimal(level, _DIGITS, rounding="down")
             shown = format_number(floor, _DIGITS)
-            reason = f"it tends to {shown} as {name} grows"
+            reason = f"it tends to {shown} as `{name}` grows"
             if _is_never_below(problem, to_expression(floor)):
-                reason = f"it never goes below {shown}, which is its limit as {name} grows"
-    message = f"no {name} keeps the formula within {_shown(gap)} for good: {reason}"
+                reason = f"it never goes below {shown}, which is its limit as `{name}` grows"
+    message = f"no `{name}` keeps the formula within {_shown(gap)} for good: {reason}"
     return InfeasibleError(message + _advice(problem, gap, sp.oo, is_limit=True))
 
 
 def anywhere(problem: Problem, gap: sp.Expr) -> InfeasibleError:
     """The error for a formula that exceeds ``gap`` at every allowed value."""
-    message = f"no {problem.name} brings the formula to {_shown(gap)}"
+    message = f"no `{problem.name}` brings the formula to {_shown(gap)}"
     with suppress(SymboundError):
         least = minimise(problem, problem.formulas[0].expr)
         end = problem.approached(least.place)
@@ -55,9 +55,9 @@ def anywhere(problem: Problem, gap: sp.Expr) -> InfeasibleError:
 def _floor(problem: Problem, least: Least) -> str:
     name, end = problem.name, problem.approached(least.place)
     if end is None:
-        where = f"its value at {name} = {problem.axis.text(least.place)}"
+        where = f"its value at `{name}` = {problem.axis.text(least.place)}"
     else:
-        where = f"its limit as {name} " + ("grows" if end is sp.oo else f"tends to {end}")
+        where = f"its limit as `{name}` " + ("grows" if end is sp.oo else f"tends to {end}")
     return f"never goes below {format_number(least.floor, _DIGITS, 'down')}, which is {where}"
 
 
@@ -70,7 +70,7 @@ def _is_never_below(problem: Problem, level: sp.Expr) -> bool:
 
 def _advice(problem: Problem, gap: sp.Expr, best: sp.Expr, is_limit: bool) -> str:
     formula, target = problem.formulas[:2]
-    fixed = formula.locked | STABILITIES.keys() | target.names
+    fixed = formula.locked | STABILITIES.keys() | target.all_names
     given = expressions_of(formula.bindings)
     names = [n for n, value in given.items() if value.is_number and n not in fixed]
     mends: list[str] = []
@@ -84,14 +84,14 @@ def _mend(
     problem: Problem, gap: sp.Expr, name: str, best: sp.Expr, is_limit: bool
 ) -> Iterator[str]:
     """What another parameter would have to be, with the unknown at its best."""
-    formula = problem.formulas[0].unbind(name)
-    if name not in formula.free_names:
+    formula = problem.formulas[0].without(name)
+    if name not in formula.unbound:
         return
     if is_limit:
         formula = replace(formula, expr=problem.limit(formula.expr, best, from_below=best != 0))
     else:
-        formula = formula.subs({problem.name: best})
-    if name not in formula.free_names or formula.expr.has(sp.oo, -sp.oo):
+        formula = formula.under({problem.name: best})
+    if name not in formula.unbound or formula.expr.has(sp.oo, -sp.oo):
         return
     other = Problem([formula], name)
     other.axis = replace(other.axis, max_boxes=_ADVICE_BOXES)
@@ -100,7 +100,7 @@ def _mend(
     for top, sign, rounding in ((True, ">=", "up"), (False, "<=", "down")):
         if run := other.axis.run_from_end(meets, other.allowed()[-top], top):
             edge = other.axis.exact(run.first if top else run.last)
-            yield f"{name} {sign} {edge if other.axis.integer else _rounded(edge, rounding)}"
+            yield f"`{name}` {sign} {edge if other.axis.integer else _rounded(edge, rounding)}"
             return
 
 

@@ -61,7 +61,7 @@ class _Target(Problem):
         tail: Run | None = self.whole
         for assumption, holds in self.needs:
             if not (tail := tail and self.axis.run_from_end(holds, tail, top=True)):
-                raise assumption.unmet(f"which fails for all large {self.name}", InfeasibleError)
+                raise assumption.unmet(f"which fails for all large `{self.name}`", InfeasibleError)
         if not (tail := tail and self._top_run(tail)):
             raise infeasibility.in_the_end(self, self.gap)
         return tail.first
@@ -136,4 +136,6 @@ class _Target(Problem):
                 beyond = self.limit(self.excess, approached, from_below=False)
                 if beyond is sp.oo or numerics.decide(sp.Gt(beyond, 0, evaluate=False)):
                     return end
-        raise UndecidedError(f"every {self.name} meets the target, so there is no boundary to give")
+        raise UndecidedError(
+            f"every `{self.name}` meets the target, so there is no boundary to give"
+        )

@@ -18,6 +18,7 @@ from symbound.analysis.solving.problems import Problem, range_ends, reopen, unkn
 from symbound.errors import EvaluationError, UndecidedError
 from symbound.numerics.arithmetic.balls import float_below
 from symbound.numerics.arithmetic.intervals import INFINITY
+from symbound.parsing.renaming import users_name
 from symbound.printing.numbers import format_number
 from symbound.printing.text import to_text
 from symbound.theory.assumption import open_conditions
@@ -41,7 +42,7 @@ class Optimum:
     one, and an answer in symbols holds under ``conditions``.
     """
 
-    name: str
+    _name: str
     argument: Any
     value: Any
     at_boundary: bool
@@ -49,6 +50,11 @@ class Optimum:
     closed_form: sp.Expr | None = None
     conditions: tuple[sp.Basic, ...] = ()
     attained: bool = True
+
+    @property
+    def name(self) -> str:
+        """The parameter that was varied."""
+        return users_name(self._name)
 
     def describe(self) -> str:
         """The answer in words, without its status and conditions."""
@@ -69,7 +75,7 @@ class Optimum:
 
 
 def optimize(
-    formula: Formula, name: Any, plus: Any, within: Any, bindings: Mapping[str, Any]
+    formula: Formula, name: str, plus: Any, within: Any, bindings: Mapping[str, Any]
 ) -> Optimum:
     name = unknown_name(name, bindings)
     ends = range_ends(name, within)
@@ -143,9 +149,11 @@ def minimise(problem: Problem, expr: sp.Expr) -> Least:
             return Least(place, float(end), limits[place], True, floor)
         return Least(level, axis.number(level), None, level in ends, floor)
     if end is not None:
-        raise UndecidedError(f"the formula still falls at {problem.name} = {axis.text(place)}")
+        raise UndecidedError(f"the formula still falls at `{problem.name}` = {axis.text(place)}")
     if not (axis.integer or place in ends or any(search.curve.ranges(place - 1, place + 1))):
-        raise UndecidedError(f"the formula may have a pole at {problem.name} = {axis.text(place)}")
+        raise UndecidedError(
+            f"the formula may have a pole at `{problem.name}` = {axis.text(place)}"
+        )
     return Least(place, axis.number(place), None, place in ends, floor)
 
 
@@ -211,7 +219,7 @@ class _Search:
                     raise EvaluationError("the formula has no finite real value in the range")
                 if self._rival < self.bar(TOLERANCE):
                     raise UndecidedError(
-                        f"near {self.curve.variable} = {self.curve.axis.text(self.place)}, the "
+                        f"near `{self.curve.variable}` = {self.curve.axis.text(self.place)}, the "
                         "values cannot be computed closely enough to tell which is least"
                     )
                 with numerics.precision(BITS):
@@ -228,7 +236,7 @@ class _Search:
                     heapq.heappush(boxes, (self._floor(start, stop, inherited), start, stop))
         raise UndecidedError(
             f"cannot prove where the formula is least; the best found is at "
-            f"{self.curve.variable} = {self.curve.axis.text(self.place or first)}. "
+            f"`{self.curve.variable}` = {self.curve.axis.text(self.place or first)}. "
             "A narrower range, given as within=, may help"
         )
 

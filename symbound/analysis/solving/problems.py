@@ -18,7 +18,7 @@ from symbound.errors import AssumptionError, InputError, UndecidedError
 from symbound.expressions import BaggingSum, HeldPower, names_in, substitute
 from symbound.numerics.proofs.prover import Prover, facts_in
 from symbound.parsing.conversion import to_expression
-from symbound.parsing.reading import Span, canonical_name, parse_values, refuse_suffixes
+from symbound.parsing.reading import Span, parse_values, refuse_suffixes
 from symbound.symbols import STABILITIES, domain_of, is_integer, symbol
 from symbound.theory.assumption import EACH_SIZE, Assumption, open_conditions, settle
 from symbound.theory.formulas.formula import Formula, as_formula, read_values
@@ -26,16 +26,18 @@ from symbound.theory.formulas.resolution import (
     reachable,
     require_known,
 )
-from symbound.theory.prose import listed
+from symbound.theory.prose import letter_is_taken, named
 from symbound.theory.tags import Status
 
 
-def unknown_name(name: Any, bindings: Mapping[str, Any]) -> str:
-    name = canonical_name(name)
+def unknown_name(name: str, bindings: Mapping[str, Any]) -> str:
     if name in STABILITIES:
-        raise InputError(f'{name} is a function; bind it, as in {name}="c/m", and ask about c')
+        raise InputError(
+            f'`{name}` is a function; bind it, as in `{name}`="c/`m`", and ask about c. '
+            + letter_is_taken(name)
+        )
     if name in bindings:
-        raise InputError(f"{name} is the unknown here, so it cannot also be given a value")
+        raise InputError(f"`{name}` is the unknown here, so it cannot also be given a value")
     return name
 
 
@@ -48,12 +50,12 @@ def reopen(
     """
     given = read_values(bindings)
     formulas = [formula, *map(as_formula, companions)]
-    names = frozenset().union(*(each.names for each in formulas))
+    names = frozenset().union(*(each.all_names for each in formulas))
     require_known([name, *given], reachable(names, {**formula.bindings, **given}))
     bound = []
     for each in formulas:
-        each = each.unbind(name) if name in each.names else each
-        bound.append(each.subs(each.relevant(given)))
+        each = each.without(name) if name in each.all_names else each
+        bound.append(each.under(each.relevant(given)))
         given = {**bound[0].bindings, **given}
     return bound
 
@@ -102,7 +104,7 @@ class Problem:
         self.assumptions += self._needs_for_a_value()
         self.axis = self._integer_axis() if integer else NumberLine(self.variable, integer=False)
         names = [
-            *(each.free_names for each in self.formulas),
+            *(each.unbound for each in self.formulas),
             *(each.names for each in self._range),
         ]
         self.unbound = sorted(frozenset().union(*names) - {name})
@@ -173,7 +175,7 @@ class Problem:
             except UndecidedError as error:
                 raise assumption.unmet(f"and {error}", UndecidedError) from None
             if not runs:
-                raise assumption.unmet(f"which leaves no value for {self.name}")
+                raise assumption.unmet(f"which leaves no value for `{self.name}`")
         return runs
 
     def left_open(self, place: Place) -> tuple[sp.Basic, ...]:
@@ -183,7 +185,7 @@ class Problem:
             return open_conditions(settle(shared, {self.variable: self.axis.exact(place)}))
         except AssumptionError as error:
             others = sorted({name for each in shared for name in each.names} - {self.name})
-            rest = f" in the answer found; bind {listed(others)}"
+            rest = f" in the answer found; bind {named(others)}"
             raise UndecidedError(f"{error}{rest}", gist=error.gist + rest) from None
 
     def approached(self, place: Place) -> sp.Expr | None:
@@ -208,12 +210,12 @@ class Problem:
         """A run as an inequality."""
         first, last = (self.axis.text(place) for place in run[:2])
         if run.first == run.last:
-            return f"{self.name} = {first}"
+            return f"`{self.name}` = {first}"
         if self.approached(run.last) is not None:
-            return f"{self.name} >= {first}"
+            return f"`{self.name}` >= {first}"
         if self.approached(run.first) is not None:
-            return f"{self.name} <= {last}"
-        return f"{first} <= {self.name} <= {last}"
+            return f"`{self.name}` <= {last}"
+        return f"{first} <= `{self.name}` <= {last}"
 
 
 def _at_worst_size(assumption: Assumption) -> Assumption:
@@ -258,7 +260,7 @@ def _at_every_size(
     reach = numerics.monotonicity(assumption.up_to, variable)
     slopes = {reach and -reach, slope_of(assumption.condition, variable)}
     if None in slopes or slopes >= {-1, 1}:
-        raise UndecidedError(f"symbound cannot tell for which {variable} that holds")
+        raise UndecidedError(f"symbound cannot tell for which `{variable}` that holds")
     easiest, hardest = (last, first) if 1 in slopes else (first, last)
     if hardest != math.inf and at(hardest):
         return True

@@ -14,6 +14,7 @@ from symbound.expressions.nodes import Stirling2
 from symbound.parsing.conversion import to_expression
 from symbound.parsing.reading import refuse_suffixes
 from symbound.printing.latex import to_latex
+from symbound.printing.respelling import phrase_latex
 from symbound.printing.text import to_text
 
 if TYPE_CHECKING:
@@ -180,7 +181,8 @@ class Occupancy:
         m, n = to_latex(self.m), to_latex(self.draws)
         base = m if self.m.is_Symbol or m.isdigit() else rf"\left({m}\right)"
         return (
-            rf"$\displaystyle P[d = {to_latex(k)}] = \frac{{{to_latex(k)}!}}{{{{{base}}}^{{{n}}}}}"
+            rf"$\displaystyle P[{phrase_latex('d')} = {to_latex(k)}] = "
+            rf"\frac{{{to_latex(k)}!}}{{{{{base}}}^{{{n}}}}}"
             rf" \binom{{{m}}}{{{to_latex(k)}}} {to_latex(Stirling2(self.draws, k))}$"
         )
 

@@ -302,7 +302,7 @@ def _sampled(term: Callable[[Any], Any], m: int, n: int, low: int, high: int) ->
         totals.append(float(chances @ term(ks) / chances.sum()))
     if abs(totals[0] - totals[1]) > _TOLERANCE * abs(totals[0]):
         raise LimitError(
-            f"the rate is not smooth, and summing it at m = {m} would take more than "
+            f"the rate is not smooth, and summing it at `m` = {m} would take more than "
             f"{MAX_CALLS:,} calls; give it as a formula to get an enclosure"
         )
     return totals[0]

@@ -1,10 +1,12 @@
 """The text of a report: a LaTeX article that says once whatever its derivations share."""
 
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import groupby
 
 from symbound.literature.citing import OCR_ONLY, PRINT_NOT_SEEN
+from symbound.printing.respelling import phrase_latex
 from symbound.render.entries import by_kind, still_open
 from symbound.render.explanation import disclosure, disclosure_of
 from symbound.render.markup import Latex, capitalised
@@ -73,20 +75,24 @@ def _setting(found: Derivation) -> Iterator[str]:
     if not len(found):
         return
     yield r"\section{Assumptions and notation}"
-    yield (
+    yield _in_users_letters(
         r"Each bound is on the gap between the risk $R_{\mathrm{gen}}$ and an observed error: the "
         r"training error $R_{\mathrm{emp}}$ or a leave-one-out error $R_{\mathrm{loo}}$. Bounds "
         "against different errors are not comparable. The following cannot be checked by "
         "calculation, and are yours to vouch for; each derivation shows which it uses."
     )
     yield itemized(map(_said, _assumed(found, State.YOURS)))
-    names = alphabetical({name for bound in found for name in bound.free_names})
+    names = alphabetical({name for bound in found for name in bound.unbound})
     meanings = [
         f"`{name}{'(m)' * (name in STABILITIES)}` is {declared.meaning}"
         for name in names
         if (declared := declaration(name))
     ]
     yield _MARKUP.sentence(f"In the formulas, {'; '.join(meanings)}.") if meanings else ""
+
+
+def _in_users_letters(latex: str) -> str:
+    return re.sub(r"\$[^$]*\$", lambda math: phrase_latex(math[0]), latex)
 
 
 def _assumed(bounds: Iterable[Bound], state: State) -> list[str]:
@@ -104,7 +110,7 @@ def _derivations(bounds: Sequence[Bound], writer: Writer) -> Iterator[str]:
     shared.sort(key=lambda step: step.theorem is not None)
     yield r"\section{Derivations}"
     yield r"\subsection{Steps that the bounds rest on}"
-    yield (
+    yield _in_users_letters(
         r"$D$ is the sample, $D^{\setminus i}$ lacks its $i$th point, and $D^{i}$ has that point "
         r"replaced. $f_D$ is the fitted predictor, $\ell$ the loss and $r$ the seed."
     )

@@ -16,7 +16,7 @@ def formula_display(formula: Formula) -> str:
     """The formula and its caveats, as LaTeX that both MathJax and pdflatex can set."""
     is_theorem = isinstance(formula, Theorem)
     shown = formula.statement if isinstance(formula, Theorem) else formula.expr
-    (short,), definitions = shortened([shown], _WIDTH, formula.names)
+    (short,), definitions = shortened([shown], _WIDTH, formula.all_names)
     lines = lines_of(short, _WIDTH)
     for number, equation in enumerate(equations(definitions)):
         first, *rest = lines_of(equation, _WIDTH)

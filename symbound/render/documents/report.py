@@ -32,12 +32,12 @@ from symbound.render.entries import (
 from symbound.render.markup import Latex
 from symbound.render.plots import rc_params
 from symbound.render.plots.plot import draw_entries, usual_bounds
-from symbound.render.tables.table import Table, formula_sheet, table
+from symbound.render.tables.table import Table, formula_sheet, tabulate
 from symbound.symbols import STABILITIES
 from symbound.theory.bounds import Bound
-from symbound.theory.formulas.formula import At
-from symbound.theory.formulas.resolution import by_name, expressions_of, reachable, relevant
-from symbound.theory.prose import inline, listed
+from symbound.theory.formulas.given_bindings import At, by_name
+from symbound.theory.formulas.resolution import expressions_of, reachable, relevant
+from symbound.theory.prose import inline, listed, named, plain
 from symbound.theory.search.derivation import Derivation
 from symbound.theory.source import bibtex
 
@@ -99,7 +99,9 @@ def write_report(
     folder = files.to_path(directory)
     files.check_writable(folder / "report.tex")
     fixed, axes = _split(found, bindings)
-    names = [bound.names for bound in found] + list(map(names_in, expressions_of(fixed).values()))
+    names = [bound.all_names for bound in found] + list(
+        map(names_in, expressions_of(fixed).values())
+    )
     with one_page(frozenset().union(*names)):
         contents = _contents(found, fixed, axes) if len(found) else {"report.tex": document(found)}
     with working("Typesetting"):
@@ -138,7 +140,7 @@ def _split(
 
 
 def _knows_m(found: Iterable[Bound], fixed: Mapping[str, Any]) -> bool:
-    return any("m" in reachable(bound.names, fixed) for bound in found)
+    return any("m" in reachable(bound.all_names, fixed) for bound in found)
 
 
 def _sorted_out(
@@ -163,7 +165,7 @@ def _known_to(
     bounds: list[Bound], fixed: Mapping[str, Any], axes: Mapping[str, grids.Axis]
 ) -> tuple[dict[str, Any], dict[str, grids.Axis]]:
     """The bindings, but for those of names that only the other bounds have."""
-    names = {name for bound in bounds for name in bound.names}
+    names = {name for bound in bounds for name in bound.all_names}
     names.update(*(names_in(value) for axis in axes.values() for value in axis))
     known = reachable(names, fixed)
     return relevant(names, fixed), {name: axis for name, axis in axes.items() if name in known}
@@ -178,7 +180,7 @@ def _contents(
     if not ready:
         shown = _under(found, fixed)
         missing = sorted({name for names in waiting for name in names})
-        values = [markup.text(f"For a table of values and a figure, bind {listed(missing)}.")]
+        values = [markup.text(plain(f"For a table of values and a figure, bind {named(missing)}."))]
     else:
         # With their values in a table of their own, constants say more as letters.
         shown = _under(
@@ -190,11 +192,13 @@ def _contents(
             },
         )
         fixed, axes = _known_to(ready, fixed, axes)
-        numbers = table(ready, {**fixed, **axes})
+        numbers = tabulate(ready, fixed, axes)
         extras = {"values.tex": numbers.latex(), "values.csv": numbers.csv()}
         values = [embedded(numbers._sheet)]
         for names, labels in waiting.items():
-            values.append(markup.text(f"For values of {listed(labels)}, bind {listed(names)}."))
+            values.append(
+                markup.text(plain(f"For values of {listed(labels)}, bind {named(names)}."))
+            )
         if figure := _figure(ready, fixed, axes):
             extras["figure.pdf"], caption = figure
             values.insert(0, _FIGURE % markup.sentence(caption))
@@ -208,7 +212,7 @@ def _contents(
 
 def _under(found: Derivation, fixed: Mapping[str, Any]) -> Derivation:
     """The derivation under those of the bindings that do not wait for a list's values."""
-    return found.subs(relevant({name for bound in found for name in bound.names}, fixed))
+    return found.under(relevant({name for bound in found for name in bound.all_names}, fixed))
 
 
 def _figure(

@@ -6,6 +6,7 @@ from typing import Any
 import sympy as sp
 
 from symbound.arguments import read_switch
+from symbound.parsing.own_symbols import for_printing
 from symbound.printing.latex import to_latex
 from symbound.printing.letters import one_page
 from symbound.render.explanation import disclosure
@@ -26,9 +27,9 @@ def latex(value: Any, *, inline: bool = False) -> str:
     if isinstance(value, str):
         value = read_math(value)
     if isinstance(value, sp.Basic):
-        return to_latex(without_floats(value), inline=inline)
+        return to_latex(for_printing(without_floats(value)), inline=inline)
     formula = as_formula(value)
-    with one_page(formula.names):
+    with one_page(formula.all_names):
         return to_latex(formula.expr, inline=inline)
 
 

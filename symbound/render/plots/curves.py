@@ -28,9 +28,10 @@ from symbound.render.entries import (
 )
 from symbound.render.markup import Label
 from symbound.symbols import STABILITIES
+from symbound.theory.formulas.evaluation import lambdify
 from symbound.theory.formulas.formula import Formula
 from symbound.theory.formulas.resolution import setting
-from symbound.theory.prose import listed
+from symbound.theory.prose import named
 from symbound.theory.tags import Status
 
 Floats = NDArray[np.float64]
@@ -47,9 +48,9 @@ class Sweep:
 
     def sample(self, formula: Formula) -> Floats:
         """The formula's values, with NaN wherever an assumption fails."""
-        if self.name not in formula.names or self.name in formula.bindings:
+        if self.name not in formula.all_names or self.name in formula.bindings:
             return np.full(len(self.values), formula.evaluate())
-        return _where_defined(formula.lambdify(self.name), self.values)
+        return _where_defined(lambdify(formula, [self.name], {}), self.values)
 
 
 @dataclass(frozen=True)
@@ -73,13 +74,13 @@ def sweep_of(
     """The one range; or else the list, which is that of m if there are several."""
     ranges = [name for name, axis in axes.items() if isinstance(axis, Span)]
     if len(ranges) > 1:
-        raise InputError(f"{listed(ranges)} are all ranges, but a plot has room for only one")
+        raise InputError(f"{named(ranges)} are all ranges, but a plot has room for only one")
     if not axes:
-        raise InputError('a plot needs a range for one name, as in m="10..1e9"')
+        raise InputError('a plot needs a range for one name, as in `m`="10..1e9"')
     name = ranges[0] if ranges else "m" if "m" in axes else next(iter(axes))
     axis = axes[name]
     if name in STABILITIES:
-        raise InputError(f'{name} is a function; set {name}="b", and give the range to b')
+        raise InputError(f'`{name}` is a function; set `{name}`="b", and give the range to b')
     values = np.array(list(map(float, numbers_along(name, axis, entries, fixed))))
     if isinstance(axis, Span):
         low, high = values
@@ -128,12 +129,12 @@ def _curve(entry: Entry, bindings: Mapping[str, Any], sweep: Sweep) -> Curve:
     """The entry's curve. If it has no point at all, the error says why."""
     if entry.failure:
         raise entry.failure
-    formula = entry.formula.subs(bindings)
+    formula = entry.formula.under(bindings)
     values = sweep.sample(formula)
     if np.isnan(values).all():
-        formula.lambdify(sweep.name)(sweep.values)
+        lambdify(formula, [sweep.name], {})(sweep.values)
     level = formula.vacuous_level
-    is_known = level is not None and Formula(level).free_names <= {sweep.name}
+    is_known = level is not None and Formula(level).unbound <= {sweep.name}
     kept = formula.bindings.keys() - {sweep.name}  # of which a plot says nothing
     return Curve(
         entry.title,

@@ -18,7 +18,7 @@ from matplotlib.text import Text
 
 from symbound.printing.latex import to_latex
 from symbound.render.explanation import disclosure
-from symbound.render.markup import PLAIN, Label, label_text
+from symbound.render.markup import PLAIN, Label, label_text, spelt_out
 from symbound.render.plots import rc_params
 
 # What each format would otherwise record of the date and of Matplotlib's version.
@@ -43,11 +43,12 @@ class Item(NamedTuple):
 
 def labelled(handle: Artist | None, label: Label) -> Item:
     """A line of a legend. It is all plain text if Matplotlib might misread its words as TeX."""
-    words = "".join(part for part in label if isinstance(part, str))
-    if all(isinstance(part, str) for part in label) or re.search(r"[^ -~]|[$\\]", words):
+    parts = spelt_out(label)
+    words = "".join(part for part in parts if isinstance(part, str))
+    if all(isinstance(part, str) for part in parts) or re.search(r"[^ -~]|[$\\]", words):
         return Item(handle, label_text(label))
     lines, length = [""], 0
-    for part in label:
+    for part in parts:
         for word in re.findall(r"\s+|\S+", part) if isinstance(part, str) else [part]:
             size = len(label_text((word,)))
             if length + size > _LABEL_LENGTH and lines[-1].endswith(" "):

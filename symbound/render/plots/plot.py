@@ -12,8 +12,9 @@ from symbound.render.entries import Entry, entries_of, kept_to
 from symbound.render.markup import label_of
 from symbound.render.plots import rc_params
 from symbound.theory.bounds import Bound
-from symbound.theory.formulas.formula import At, Formula
-from symbound.theory.formulas.resolution import by_name, require_known
+from symbound.theory.formulas.formula import Formula
+from symbound.theory.formulas.given_bindings import At, by_name
+from symbound.theory.formulas.resolution import require_known
 from symbound.theory.search.derivation import Derivation
 from symbound.theory.tags import Error, Guarantee, Predictor
 
@@ -104,7 +105,7 @@ def plot(
             draw_law(ax, subject, fixed, axes, int(points))
         else:
             entries, measured = _parts(subject, against)
-            with one_page(name for entry in entries for name in entry.formula.names):
+            with one_page(name for entry in entries for name in entry.formula.all_names):
                 items = draw_entries(
                     ax, entries, fixed, axes, int(points), envelope, crossings, measured
                 )
@@ -133,7 +134,7 @@ def draw_entries(
     if entries:
         sweep = curves.sweep_of(entries, fixed, axes, points)
         if measured and sweep.name != "m":
-            raise InputError(f"measurements are drawn against m, not against {sweep.name}")
+            raise InputError(f"measurements are drawn against `m`, not against `{sweep.name}`")
         sampled = curves.curves_of(entries, fixed, axes, sweep)
         items += drawing.draw(ax, sampled, sweep, envelope, crossings)
     else:

@@ -62,13 +62,13 @@ class Value:
 
 def value_at(entry: Entry, bindings: Mapping[str, Any], digits: int) -> Value:
     if entry.failure:
-        return Value(entry.formula, reason=str(entry.failure))
+        return Value(entry.formula, reason=entry.failure.sentence)
     try:
         formula, point = at_point(entry.formula, bindings)
         rounded = numerics.round_decimal(formula.expr, digits, point, formula.status.rounding)
         whole = whole_number(formula, point)
     except (AssumptionError, EvaluationError, UndecidedError) as error:
-        return Value(entry.formula, reason=str(error))
+        return Value(entry.formula, reason=error.sentence)
     return Value(formula, point, rounded, whole=whole)
 
 
@@ -123,7 +123,7 @@ def rate_of(entry: Entry) -> tuple[Content, list[sp.Basic]]:
     if entry.failure or "m" in formula.locked:
         return NOT_APPLICABLE, []
     try:
-        rate = (formula.unbind("m") if "m" in formula.bindings else formula).rate()
+        rate = (formula.without("m") if "m" in formula.bindings else formula).rate()
     except UndecidedError:
         return "undecided", []
     except (AssumptionError, EvaluationError):

@@ -12,6 +12,7 @@ from symbound.errors import EvaluationError, InputError, LimitError
 from symbound.parsing.reading import Span
 from symbound.printing.latex import to_latex
 from symbound.printing.numbers import round_significant
+from symbound.printing.respelling import phrase_latex
 from symbound.render import grids
 from symbound.render.tables.cells import Cell, Row
 from symbound.render.tables.sheet import Sheet
@@ -61,8 +62,8 @@ def draw_law(
     ax.ticklabel_format(useMathText=True, scilimits=(-3, 5), useOffset=False)
     shift = f" - {origin:,}".replace(",", r"\,") if origin else ""
     draws, size = (f"${to_latex(each, mathtext=True)}$" for each in (law.draws, law.m))
-    ax.set_xlabel(f"$k{shift}$ (distinct points in {draws} draws from {size})")
-    ax.set_ylabel(r"$\mathrm{P}[d = k]$")
+    ax.set_xlabel(f"${to_latex(k)}{shift}$ (distinct points in {draws} draws from {size})")
+    ax.set_ylabel(phrase_latex(r"$\mathrm{P}[d = k]$"))
     ax.set_ylim(bottom=0)
 
 
@@ -80,9 +81,9 @@ def _values_of_k(
     asked = [fixed["k"]] if fixed else axes.get("k")
     if isinstance(asked, list):
         if not all(isinstance(each, sp.Integer) for each in asked):
-            raise InputError("k must be a whole number")
+            raise InputError("`k` must be a whole number")
         if max(map(abs, asked)) > 10**300:
-            raise LimitError("k must lie between -1e300 and 1e300")
+            raise LimitError("`k` must lie between -1e300 and 1e300")
         return sorted(map(int, asked))
     low, high = map(int, asked if isinstance(asked, Span) else law.support())
     if asked is None and high > _ROWS:
@@ -102,7 +103,7 @@ def _probability(law: Occupancy, value: int, digits: int) -> Decimal:
         return Decimal(0)
     known = min(9, math.floor(11 - math.log10(max(-logarithm, 1))))
     if digits > known:
-        raise LimitError(f"P[d = {value}] is known to only {max(known, 0)} digits at this size")
+        raise LimitError(f"P[`d` = {value}] is known to only {max(known, 0)} digits at this size")
     return round_significant(
         Context(20, Emin=MIN_EMIN, Emax=MAX_EMAX).exp(Decimal(logarithm)), digits
     )

@@ -9,6 +9,7 @@ from textwrap import wrap
 
 import sympy as sp
 
+from symbound.parsing.renaming import respelt, users_name
 from symbound.printing.text import to_text
 from symbound.render.displays import abbreviated, equations
 from symbound.render.markup import MARKDOWN, PLAIN, Content, Plain
@@ -62,7 +63,7 @@ def text(sheet: Sheet, width: int) -> str:
 
 def _unbreakable(sentence: str, width: int) -> str:
     """The sentence as text, in which each formula that fits on a line is one word."""
-    pieces = enumerate(sentence.split("`"))
+    pieces = ((n, respelt(x) if n % 2 else x) for n, x in enumerate(sentence.split("`")))
     return "".join(x.replace(" ", _TIE) if n % 2 and len(x) + 3 <= width else x for n, x in pieces)
 
 
@@ -180,14 +181,15 @@ def csv(sheet: Sheet) -> str:
                 "best": cell.best, "vacuous": cell.vacuous,
                 "approximate": _is_approximate(cell, row), "n/a": cell.reason,
             }  # fmt: skip
-            notes = [cell.reason] if cell.reason else [f"assumes {plain(x)}" for x in row.assumes]
+            notes = [cell.reason] if cell.reason else [f"assumes {x}" for x in row.assumes]
             records.append([
-                *start.items(), ("against", row.against), *point.items(),
+                *start.items(), ("against", row.against),
+                *((users_name(x), value) for x, value in point.items()),
                 (heading, "" if cell.reason else cell.content),
                 *([("rate", row.rate)] if sheet.has_rates else []),
                 ("status", row.status.value),
                 ("marks", " ".join(mark for mark, holds in marks.items() if holds)),
-                ("notes", "; ".join(notes)),
+                ("notes", plain("; ".join(notes))),
             ])  # fmt: skip
     output = io.StringIO()
     lines = writer(output, lineterminator="\n")

@@ -31,8 +31,8 @@ from symbound.render.tables import booktabs, plain_formats
 from symbound.render.tables.cells import NOT_APPLICABLE, Cell, Row, marked, rate_of, value_at
 from symbound.render.tables.sheet import Sheet
 from symbound.theory.bounds import Bound
-from symbound.theory.formulas.formula import At
-from symbound.theory.formulas.resolution import by_name, expressions_of, setting
+from symbound.theory.formulas.given_bindings import At, by_name
+from symbound.theory.formulas.resolution import expressions_of, setting
 from symbound.theory.prose import inline, listed
 from symbound.theory.search.derivation import Derivation
 from symbound.theory.tags import Error, Guarantee, Status
@@ -137,18 +137,26 @@ def table(
     round_significant(1, digits)  # refuses bad digits before any work
     rates = read_switch(rates, "rates")
     fixed, axes = grids.split(by_name(at, bindings), checked=not isinstance(subject, Occupancy))
+    return tabulate(subject, fixed, axes, error, int(digits), rates, caption)
+
+
+def tabulate(
+    subject: Any, fixed: Mapping[str, Any], axes: Mapping[str, grids.Axis],
+    error: str | None = None, digits: int = 3, rates: bool = False, caption: str | None = None,
+) -> Table:  # fmt: skip
+    """``table``, for bindings that have been read."""
     if isinstance(subject, Occupancy):
         from symbound.render.tables.occupancy import law_sheet
 
         if rates or error is not None:
             raise InputError(f"the occupancy law has no {'rate' if rates else 'error'}")
-        sheet = law_sheet(subject, fixed, axes, int(digits))
+        sheet = law_sheet(subject, fixed, axes, digits)
     else:
         entries = kept_to(
             None if error is None else Error.read(error, "error"), entries_of(subject)
         )
         points = grids.points_of(axes, integers_among(entries, fixed, axes))
-        sheet = _sheet(entries, fixed, points, int(digits), rates)
+        sheet = _sheet(entries, fixed, points, digits, rates)
     return Table(replace(sheet, caption=None if caption is None else str(caption)))
 
 
@@ -167,7 +175,7 @@ def _sheet(
     columns = bound_entries(entries, fixed, points)
     entries = [entry for entry, _ in columns[0]]
     usable = [entry.formula for entry in entries if not entry.failure]
-    if not points[0] and any(formula.free_names for formula in usable):
+    if not points[0] and any(formula.unbound for formula in usable):
         digits = None
     rows = _value_rows(columns, digits) if digits else list(map(_formula_row, entries))
     if rates:
@@ -191,7 +199,7 @@ def _sheet(
         rows[index] = replace(rows[index], id=entry.formula.origin)
         if not entry.failure and (own := exceptions(entry, settings, {*fixed, *points[0]})):
             rows[index] = replace(rows[index], assumes=(*own, *rows[index].assumes))
-    names = frozenset().union(*(entry.formula.names for entry in entries))
+    names = frozenset().union(*(entry.formula.all_names for entry in entries))
     return Sheet(
         corner="bound" if bounds else "name",
         headings=("value" if digits else "formula",) * len(points),
@@ -221,7 +229,7 @@ def _said_of_all(
 def _formula_row(entry: Entry) -> Row:
     formula = entry.formula
     if entry.failure:
-        cell, assumes = Cell(NOT_APPLICABLE, reason=str(entry.failure)), []
+        cell, assumes = Cell(NOT_APPLICABLE, reason=entry.failure.sentence), []
     else:
         cell, assumes = Cell(formula.expr), still_open(formula)
     return Row(entry.label or "", (cell,), entry.against, formula.status, tuple(assumes))

@@ -11,7 +11,7 @@ from typing import Any
 import sympy as sp
 
 from symbound.errors import InputError
-from symbound.symbols import epsilon
+from symbound.symbols import epsilon, symbol
 from symbound.theory.facts.fact import Fact, tag
 from symbound.theory.prose import Phrase
 from symbound.theory.tags import SAME, Error, Guarantee, Predictor, Refit, Status
@@ -74,7 +74,7 @@ class Gap(Claim):
         elif self.predictor is Predictor.SEED_MEAN:
             left = self._gap("E_r[{}]", r"\mathbb{{E}}_r[{}]")
         else:
-            left = sp.Symbol("R_gen") - sp.Symbol(f"R_{_SUBSCRIPTS[self.error]}")
+            left = symbol("R_gen") - symbol(f"R_{_SUBSCRIPTS[self.error]}")
         return sp.Le(left, self.value, evaluate=False)
 
 

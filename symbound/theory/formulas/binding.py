@@ -23,6 +23,7 @@ from symbound import numerics
 from symbound.bootstrap.sums.closed_forms import close_sums
 from symbound.errors import AssumptionError, EvaluationError, InputError, SymboundError
 from symbound.expressions import BaggingSum, names_in, substitute
+from symbound.parsing.renaming import users_name
 from symbound.printing.text import to_text
 from symbound.symbols import STABILITIES, B, M, declaration, m, symbol
 from symbound.theory.assumption import Assumption, State, open_conditions, settle
@@ -43,6 +44,8 @@ from symbound.theory.formulas.resolution import (
     term_of,
 )
 from symbound.theory.formulas.simplification import tidy
+from symbound.theory.formulas.size_letters import mistaken_size, size_letter_of
+from symbound.theory.prose import inline
 from symbound.theory.tags import Status
 
 if TYPE_CHECKING:
@@ -91,7 +94,7 @@ def bind(formula: F, bindings: Mapping[str, Any], lock: Collection[str] = ()) ->
     The names in ``lock`` can never change again.
     """
     given = dict(bindings)
-    require_known(given, reachable(formula.names, given))
+    require_known(given, reachable(formula.all_names, given))
     history = formula.history
     require_no_capture(formula, given)
     _require_other_letters(formula, given)
@@ -111,7 +114,7 @@ def bind(formula: F, bindings: Mapping[str, Any], lock: Collection[str] = ()) ->
 
 
 def unbind(formula: F, names: Collection[str]) -> F:
-    require_known(names, formula.names)
+    require_known(names, formula.all_names)
     history = formula.history
     for name in history.locked.intersection(names):
         raise _locked(name, formula)
@@ -131,9 +134,11 @@ def _apply(formula: F, bindings: dict[str, Any], locked: frozenset[str]) -> F:
     general = formula.general
     bindings = {name: value for name, value in bindings.items() if value != term_of(name)}
     given = expressions_of(bindings)
-    names = frozenset(reachable(general.names, given))
+    names = frozenset(reachable(general.all_names, given))
     formulas = {name: value for name, value in bindings.items() if not isinstance(value, sp.Basic)}
     integers = integer_names(general.assumptions, given)
+    for name in sorted(given.keys() & STABILITIES.keys()):
+        _require_its_size(name, general, given, integers)
     carried, full = dict(formulas), fresh_name(FULL_SIZE, names)
     for name in formulas.keys() & STABILITIES.keys():
         if _calls(name, general, given, integers) != [term_of(name)]:
@@ -167,6 +172,20 @@ def _apply(formula: F, bindings: dict[str, Any], locked: frozenset[str]) -> F:
         before = _without(general.expr, name, given, integers)
         status = _combined(status, name, value.status, before, open_conditions(assumptions))
     return bound if status is bound.status else replace(bound, status=status)
+
+
+def _require_its_size(
+    name: str, general: Formula, given: Mapping[str, sp.Expr], integers: set[str]
+) -> None:
+    """Refuse ``beta="1/n"``, unless the other bindings show that the reading does not matter."""
+    if (letter := size_letter_of(given[name])) is None:
+        return
+    is_given = letter in given or letter in names_in(given.get("m", m))
+    is_declared = users_name("m") != "m"
+    if not (
+        is_given and (is_declared or _calls(name, general, given, integers) == [term_of(name)])
+    ):
+        raise mistaken_size(letter, f"the stability {inline(given[name])}", "use another letter")
 
 
 def _finite(general: sp.Expr, values: Mapping[Any, Any]) -> sp.Expr:
@@ -250,7 +269,7 @@ def replaced_status(
         else f"would no longer be its {status} bound"
     )
     raise AssumptionError(
-        f"{to_text(atom)} cannot be replaced by its {of_value} bound: the formula {why}"
+        f"{inline(atom)} cannot be replaced by its {of_value} bound: the formula {why}"
     )
 
 
@@ -260,8 +279,9 @@ def require_no_capture(formula: Formula, given: Mapping[str, Any]) -> None:
     for name, value in given.items() if unmentioned else ():
         for letter in sorted(_letters(name, value) & unmentioned):
             raise InputError(
-                f"{name}: {letter} is already a constant of the algorithm or the loss, equal to "
-                f"{to_text(formula.value_of(letter))}. Write that value, or use another letter"
+                f"`{name}`: `{letter}` is already a constant of the algorithm or the loss, equal "
+                f"to {to_text(formula.value_of(key_of(letter)))}. Write that value, or use another "
+                "letter"
             )
 
 
@@ -269,10 +289,14 @@ def _require_other_letters(formula: Formula, given: Mapping[str, Any]) -> None:
     """Many papers call the number of bags B, but ``T="B"`` would make it the loss's constant."""
     general = formula.general
     for name, value in expressions_of(given).items():
-        is_taken = value in (B, M) and value.name in general.free_names and general.theorems
+        is_taken = value in (B, M) and value.name in general.unbound and general.theorems
         if is_taken and declaration(name) and name not in STABILITIES and own_letters(name, value):
             taken: Any = declaration(value.name)
-            raise InputError(f"{name}: {value} is already {taken.meaning}. Use another letter")
+            written = users_name(value.name)
+            raise InputError(
+                f"`{name}`: `{value}` is already {taken.meaning}. Use another letter, or swap them "
+                f'with a notation, such as Notation({name}="{written}", {value}="{written}_old")'
+            )
 
 
 def _letters(name: str, value: Any) -> frozenset[str]:
@@ -281,11 +305,11 @@ def _letters(name: str, value: Any) -> frozenset[str]:
     if not value.theorems:
         return own_letters(name, value.expr)
     bindings = value.bindings  # a theorem's own names are not the user's
-    return value.free_names & frozenset().union(*starmap(_letters, bindings.items()))
+    return value.unbound & frozenset().union(*starmap(_letters, bindings.items()))
 
 
 def _locked(name: str, formula: Formula) -> InputError:
     value = to_text(formula.history.expressions[name])
     return InputError(
-        f"{name} is fixed at {value} here, by the algorithm, the loss or an earlier rewriting"
+        f"`{name}` is fixed at {value} here, by the algorithm, the loss or an earlier rewriting"
     )

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 import sympy as sp
 
 from symbound.errors import InputError
-from symbound.expressions import names_in
+from symbound.expressions import names_in, substitute
 from symbound.symbols import STABILITIES, m
 from symbound.theory.formulas.resolution import reachable
 
@@ -24,7 +24,7 @@ FULL_SIZE = "m_full"
 
 def require_any_size(stability: Formula) -> None:
     if "m" in stability.bindings:
-        raise InputError("a stability must hold at every size, but this formula's m is bound")
+        raise InputError("a stability must hold at every size, but this formula's `m` is bound")
 
 
 def at_any_size(stability: Formula, full: sp.Symbol) -> Formula:
@@ -40,13 +40,13 @@ def at_any_size(stability: Formula, full: sp.Symbol) -> Formula:
         if not isinstance(value, sp.Basic) and name not in parameters:
             moved[name] = at_any_size(value, full)
         elif name in plain and plain[name].has(m) and name in parameters:
-            moved[name] = value.subs({m: full})
+            moved[name] = substitute(value, {m: full})
         elif name in plain and plain[name].has(m) and _stands_beside_m(name, stability):
             raise _ambiguous(name, "Write it out in the stability, or bind it after carrying")
     moved = {name: value for name, value in moved.items() if value != before[name]}
     if rewritten := sorted(history.locked & moved.keys()):
         raise _ambiguous(rewritten[0], "Rewrite the formula only after carrying it")
-    return stability.subs(moved)
+    return stability.under(moved)
 
 
 def _plain_bindings(stability: Formula) -> dict[str, sp.Expr]:
@@ -57,7 +57,7 @@ def _parameters(stability: Formula) -> set[str]:
     """The names that stand for a theorem's parameters, here or in a formula that this carries."""
     history = stability.history
     # lam is a parameter in any formula.
-    own = {*stability.general.names} if history.entry else {"lam"}
+    own = {*stability.general.all_names} if history.entry else {"lam"}
     for inner in history.carried.values():
         own |= _parameters(inner) - inner.bindings.keys()
     return reachable(own - STABILITIES.keys(), _plain_bindings(stability))
@@ -74,5 +74,6 @@ def _stands_beside_m(name: str, stability: Formula) -> bool:
 
 def _ambiguous(name: str, remedy: str) -> InputError:
     return InputError(
-        f"{name} depends on m, which could be the size of a bag or of the whole sample. {remedy}"
+        f"`{name}` depends on `m`, which could be the size of a bag or of the whole sample. "
+        + remedy
     )

@@ -32,7 +32,7 @@ from symbound.theory.formulas.cited_theorems import (
     cited_in,
     value_in,
 )
-from symbound.theory.prose import listed, plain
+from symbound.theory.prose import listed
 from symbound.theory.tags import ANY, SAME, Of
 
 if TYPE_CHECKING:
@@ -263,8 +263,8 @@ def _offered(
             continue
         if (depth or isinstance(pattern, SecondRemoval)) and name not in STABILITIES:
             raise AssumptionError(
-                f"{taker} needs a stability on fewer than m points, but {name} is one number, at "
-                f"the full size. Put {history.origin} in place of the stability itself"
+                f"{taker} needs a stability on fewer than `m` points, but `{name}` is one number, "
+                f"at the full size. Put {history.origin} in place of the stability itself"
             )
         if isinstance(pattern, SecondRemoval):
             continue
@@ -355,7 +355,7 @@ def _refusal(taker: str, offered: Mapping[Fact, Sequence[Chain]]) -> AssumptionE
 
 
 def _mismatch(taker: str, pattern: Fact, instead: str) -> AssumptionError:
-    return AssumptionError(plain(f"{taker} needs {pattern.describe_kind()}, but {instead}"))
+    return AssumptionError(f"{taker} needs {pattern.describe_kind()}, but {instead}")
 
 
 def _remedy(wanted: Fact, known: Fact) -> str:

@@ -46,7 +46,7 @@ def cited_in(expr: sp.Expr, scope: Scope, direct: bool = True) -> Iterator[Citat
     for name in sorted(names_in(expr) - {"m"}):
         where = scope
         while where and name not in where[0].bindings:
-            where = where[1:] if name in where[0].free_names else ()
+            where = where[1:] if name in where[0].unbound else ()
         if not where:
             continue
         history = where[0].history

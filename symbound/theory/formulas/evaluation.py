@@ -11,7 +11,7 @@ from symbound import numerics
 from symbound.arguments import read_integer
 from symbound.errors import EvaluationError, InputError
 from symbound.parsing.conversion import to_expression
-from symbound.parsing.reading import canonical_name
+from symbound.parsing.renaming import users_name
 from symbound.symbols import STABILITIES, domain_of, symbol
 from symbound.theory.formulas.binding import bind, unbind
 from symbound.theory.formulas.resolution import domain_assumptions
@@ -57,22 +57,21 @@ def at_point(formula: Formula, values: Mapping[str, Any]) -> tuple[Formula, Poin
 
 
 def lambdify(
-    formula: Formula, names: Iterable[Any], bindings: Mapping[str, Any]
+    formula: Formula, arguments: Sequence[str], bindings: Mapping[str, Any]
 ) -> Callable[..., Any]:
-    arguments = [canonical_name(name) for entry in names for name in _one_or_many(entry)]
     for name in arguments:
         if name in bindings or arguments.count(name) > 1 or name in STABILITIES:
-            raise InputError(f"{name} cannot be an argument: it is repeated, bound or a function")
-    formula = unbind(formula.subs(bindings), arguments)
+            raise InputError(f"`{name}` cannot be an argument: it is repeated, bound or a function")
+    formula = unbind(formula.under(bindings), arguments)
     require_bound(formula, arguments)
-    return _ArrayFunction(formula, arguments)
+    return _ArrayFunction(formula, arguments, list(map(users_name, arguments)))
 
 
 class _ArrayFunction:
     """What ``lambdify`` returns. It pickles as its formula, and is compiled again."""
 
-    def __init__(self, formula: Formula, arguments: Sequence[str]) -> None:
-        self._formula, self._arguments = formula, arguments
+    def __init__(self, formula: Formula, arguments: Sequence[str], keywords: Sequence[str]) -> None:
+        self._formula, self._arguments, self._keywords = formula, arguments, keywords
         self.__name__ = "curve"  # which NumPy, pandas and SciPy ask of a function
         domains = domain_assumptions(arguments, (), sp.S.One, formula.origin)
         checks = [each for each in (*domains, *formula.unsettled) if each.names <= set(arguments)]
@@ -81,9 +80,9 @@ class _ArrayFunction:
         self._ranged = [each for each in checks if each.up_to is not None]
 
     def __call__(self, /, *arrays: Any, **named: Any) -> Any:
-        rest = self._arguments[len(arrays) :]
+        rest = self._keywords[len(arrays) :]
         if named and named.keys() != set(rest):
-            raise InputError(f"the function takes the arguments ({', '.join(self._arguments)})")
+            raise InputError(f"the function takes the arguments ({', '.join(self._keywords)})")
         arrays += tuple(named[name] for name in rest if named)
         result = self._function(*arrays)
         if self._ranged:
@@ -103,11 +102,11 @@ class _ArrayFunction:
                 assumption.check(point)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return _ArrayFunction, (self._formula, self._arguments)
+        return _ArrayFunction, (self._formula, self._arguments, self._keywords)
 
 
 def require_bound(formula: Formula, bound: Iterable[str]) -> None:
-    require_none_missing(sorted(formula.free_names.difference(bound)))
+    require_none_missing(sorted(formula.unbound.difference(bound)))
 
 
 def require_none_missing(missing: Sequence[str]) -> None:
@@ -116,9 +115,5 @@ def require_none_missing(missing: Sequence[str]) -> None:
 
 
 def _is_free_number(formula: Formula, name: str, value: Any) -> bool:
-    free = name in formula.free_names and name not in STABILITIES
+    free = name in formula.unbound and name not in STABILITIES
     return free and isinstance(value, sp.Rational)
-
-
-def _one_or_many(entry: Any) -> Iterable[Any]:
-    return entry if isinstance(entry, list | tuple) else [entry]

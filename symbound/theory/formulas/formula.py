@@ -15,7 +15,8 @@ from symbound import numerics
 from symbound.errors import InputError, SymboundError
 from symbound.expressions import names_in, substitute
 from symbound.parsing.conversion import to_expression
-from symbound.parsing.reading import canonical_name, refuse_suffixes
+from symbound.parsing.reading import refuse_suffixes
+from symbound.parsing.renaming import users_name
 from symbound.printing.latex import to_latex
 from symbound.printing.letters import one_page
 from symbound.theory.assumption import Assumption, State, open_conditions, to_assumptions
@@ -23,8 +24,8 @@ from symbound.theory.facts.chains import Step
 from symbound.theory.facts.fact import Fact
 from symbound.theory.formulas import binding, evaluation, sum_rewriting
 from symbound.theory.formulas.binding import History
+from symbound.theory.formulas.given_bindings import SAMPLE_SIZE, At, as_pair, by_name, one_name
 from symbound.theory.formulas.resolution import (
-    by_name,
     domain_assumptions,
     expressions_of,
     integer_names,
@@ -45,7 +46,6 @@ if TYPE_CHECKING:
     from symbound.analysis.solving.optima import Optimum
     from symbound.theory.search.theorem import Theorem
 
-At = Mapping[Any, Any] | None
 F = TypeVar("F", bound="Formula")
 F_co = TypeVar("F_co", bound="Formula", covariant=True)
 _EXPRESSIONS = {"expr", "assumptions", "unsettled"}
@@ -81,15 +81,25 @@ class Formula:
         """What substitution and analysis work on. For a theorem, that is its bounding term."""
         return self
 
-    @cached_property
+    @property
     def free_names(self) -> frozenset[str]:
         """The names that must be bound before there is a number."""
+        return frozenset(map(users_name, self.unbound))
+
+    @property
+    def names(self) -> frozenset[str]:
+        """Every name that the formula, its assumptions, its algorithm or its loss ever had."""
+        return frozenset(map(users_name, self.all_names))
+
+    @cached_property
+    def unbound(self) -> frozenset[str]:
+        """``free_names`` in the catalogue's letters, which are those that code inside needs."""
         return names_in(self.expr)
 
     @cached_property
-    def names(self) -> frozenset[str]:
-        """Every name that the formula, its assumptions, its algorithm or its loss ever had."""
-        return self.free_names.union(self.history.names, *(a.names for a in self.assumptions))
+    def all_names(self) -> frozenset[str]:
+        """``names``, likewise."""
+        return self.unbound.union(self.history.names, *(a.names for a in self.assumptions))
 
     @property
     def open_conditions(self) -> tuple[sp.Basic, ...]:
@@ -99,7 +109,9 @@ class Formula:
     @cached_property
     def unsettled(self) -> tuple[Assumption, ...]:
         """The open assumptions, with those that the domains imply before anything is bound."""
-        implied = () if self.bindings else domain_assumptions((), self.names, sp.S.One, self.origin)
+        implied = (
+            () if self.bindings else domain_assumptions((), self.all_names, sp.S.One, self.origin)
+        )
         return tuple(each for each in (*self.assumptions, *implied) if each.state is State.OPEN)
 
     @property
@@ -137,7 +149,7 @@ class Formula:
     def is_vacuous(self, point: Mapping[sp.Symbol, sp.Expr] = {}) -> bool | None:
         """Whether it reaches ``vacuous_level`` at the point. None while that is unknown."""
         level = self.vacuous_level
-        if level is None or (self.free_names | names_in(level)) - {x.name for x in point}:
+        if level is None or (self.unbound | names_in(level)) - {x.name for x in point}:
             return None
         return numerics.decide(sp.Ge(self.expr, level, evaluate=False), point)
 
@@ -160,12 +172,12 @@ class Formula:
 
     def relevant(self, bindings: Mapping[str, Any]) -> dict[str, Any]:
         """Those of these bindings that reach the formula, directly or through each other."""
-        return relevant(self.names, bindings)
+        return relevant(self.all_names, bindings)
 
     def missing(self, bindings: Mapping[str, Any]) -> set[str]:
         """The names that would still need values after these bindings."""
         given = {**self.bindings, **bindings}
-        return reachable(self.free_names, given) - given.keys()
+        return reachable(self.unbound, given) - given.keys()
 
     def integers(self, bindings: Mapping[str, Any] = {}) -> set[str]:
         """The names that must be integers after these bindings, as n must after ``p="n"``."""
@@ -176,14 +188,22 @@ class Formula:
         """As equations, the bindings that reach the expression or the names in ``also``."""
         given = expressions_of(self.bindings)
         whole = integer_names(self.general.assumptions, given)
-        used = relevant(self.general.free_names.union(also), given)
+        used = relevant(self.general.unbound.union(also), given)
         return {name: setting(name, value, name in whole) for name, value in used.items()}
+
+    def under(self: _Gives[F], bindings: Mapping[str, Any]) -> F:
+        """``subs``, for names in the catalogue's letters."""
+        return binding.bind(self.formula, read_values(bindings)) if bindings else self.formula
+
+    def without(self: _Gives[F], *names: str) -> F:
+        """``unbind``, likewise."""
+        return binding.unbind(self.formula, set(names))
 
     def value_of(self, expr: Any) -> sp.Expr:
         """Another expression, under this formula's bindings."""
         return substitute(to_expression(expr), self.history.values)
 
-    def subs(self: _Gives[F], at: At = None, **bindings: Any) -> F:
+    def subs(self: _Gives[F], at: Any = None, *new: Any, **bindings: Any) -> F:
         """Bind names to numbers, text, expressions or other formulas, and re-decide assumptions.
 
         Bindings may refer to each other, and a name may be bound again. In a stability (``beta``,
@@ -192,8 +212,11 @@ class Formula:
 
         Parameters
         ----------
-        at : mapping, optional
-            Bindings as a mapping, whose keys are names or SymPy symbols.
+        at : mapping, str, Eq or list, optional
+            Bindings as a mapping, whose keys are names or SymPy symbols; as an equation, in text
+            or as a SymPy ``Eq``; or as a list of pairs or equations.
+        *new : number, str, expression or Formula
+            One value, as in SymPy's ``subs(old, new)``. Then ``at`` is the name that it is for.
         **bindings : number, str, expression or Formula
             The values, by name. A name that the formula never had is an error.
 
@@ -209,9 +232,10 @@ class Formula:
         sqrt((1 + 6*c)/(2*m*delta))
         >>> bound.subs(M=2, c=1)
         2*sqrt(2/(m*delta))
+        >>> sb.theorem("EEP05:thm9").subs("β_m = 0.632·γ_<0.632m>")
+        sqrt((2*M^2 + 7.584*M*m*gamma(0.632*m))/(m*delta))  [approximate]
         """
-        named = read_values(by_name(at, bindings))
-        return binding.bind(self.formula, named) if named else self.formula
+        return Formula.under(self, by_name(as_pair(at, new), bindings))
 
     def unbind(self: _Gives[F], *names: Any) -> F:
         """The formula with these names symbolic again.
@@ -233,7 +257,7 @@ class Formula:
         >>> bound.unbind("M")
         sqrt((6*M + M^2)/(2*m*delta))
         """
-        return binding.unbind(self.formula, {canonical_name(name) for name in names})
+        return binding.unbind(self.formula, set(map(one_name, names)))
 
     # --- Rewriting ---
 
@@ -316,7 +340,7 @@ class Formula:
         if expr == self.expr and status == self.status:
             return self
         steps = (*self.steps, *([Step(remark=remark)] if remark else []))
-        history = self.history.sealed(steps, self.names)
+        history = self.history.sealed(steps, self.all_names)
         return replace(self, expr=expr, status=status, history=history)
 
     def consequence(
@@ -419,11 +443,12 @@ class Formula:
         >>> curve([70, 7000, 700_000]).round(6).tolist()
         [1.0, 0.1, 0.01]
         """
-        return evaluation.lambdify(self.formula, names, by_name(at, bindings))
+        every = (x for each in names for x in (each if isinstance(each, list | tuple) else [each]))
+        return evaluation.lambdify(self.formula, list(map(one_name, every)), by_name(at, bindings))
 
     # --- Questions and output, which higher layers answer ---
 
-    def rate(self, variable: Any = "m", at: At = None, **bindings: Any) -> "Rate":
+    def rate(self, variable: Any = SAMPLE_SIZE, at: At = None, **bindings: Any) -> "Rate":
         """The order of the formula as the variable grows, and when it tends to zero.
 
         Parameters
@@ -518,7 +543,7 @@ class Formula:
         """
         from symbound.analysis.solving.inverse import solve_for
 
-        return solve_for(self.formula, name, gap, by_name(at, bindings))
+        return solve_for(self.formula, one_name(name), gap, by_name(at, bindings))
 
     def optimize(
         self, name: Any, plus: Any = 0, within: Any = None, at: At = None, **bindings: Any
@@ -554,7 +579,7 @@ class Formula:
         """
         from symbound.analysis.solving.optima import optimize
 
-        return optimize(self.formula, name, plus, within, by_name(at, bindings))
+        return optimize(self.formula, one_name(name), plus, within, by_name(at, bindings))
 
     def latex(self) -> str:
         r"""The expression as a paper would print it. The status and assumptions are not in it.
@@ -570,7 +595,7 @@ class Formula:
         >>> print(bound.latex())
         \sqrt{\frac{7}{2 m \delta}}
         """
-        with one_page(self.names):
+        with one_page(self.all_names):
             return to_latex(self.expr)
 
     def explain(self, format: str = "text") -> str:
@@ -631,7 +656,7 @@ class Formula:
     def _repr_latex_(self) -> str:
         from symbound.render.documents.notebook import formula_display
 
-        with one_page(self.names):
+        with one_page(self.all_names):
             return formula_display(self)
 
     def __getstate__(self) -> dict[str, Any]:
@@ -670,7 +695,7 @@ def read_values(bindings: Mapping[str, Any]) -> dict[str, Any]:
             refuse_suffixes(name, value)
             values[name] = value.formula if isinstance(value, Formula) else to_expression(value)
         except SymboundError as error:
-            raise type(error)(f"{name}: {error}") from None
+            raise type(error)(f"`{name}`: {error}") from None
     return values
 
 
@@ -681,7 +706,7 @@ def share(formulas: Sequence[Formula], bindings: Mapping[str, Any]) -> list[dict
     differ in a parameter keep their own values of it.
     """
     given = read_values(bindings)
-    known = [reachable(formula.names, given) for formula in formulas]
+    known = [reachable(formula.all_names, given) for formula in formulas]
     require_known(given, set().union(*known))
     unbound = [names - each.bindings.keys() for names, each in zip(known, formulas, strict=True)]
     wanted = set().union(*unbound)

@@ -15,9 +15,10 @@ from sympy.core.function import AppliedUndef
 
 from symbound.errors import InputError, suggestion
 from symbound.expressions import BaggingSum, Rule, names_in, substitute
-from symbound.parsing.reading import canonical_name
+from symbound.parsing.renaming import users_name
 from symbound.symbols import STABILITIES, declaration, domain_of, m, symbol
 from symbound.theory.assumption import EACH_SIZE, Assumption
+from symbound.theory.prose import letter_is_taken
 
 # In a stability's binding, m is the function's own argument, which no other binding touches.
 _OWN_SIZE = sp.Dummy("n", dummy_index=-1, integer=True, positive=True)
@@ -27,19 +28,6 @@ _ON_ONE_SCALE = {
     "B": {"M", "W"}, "M": {"B", "W"}, "W": {"M"}, "width": {"W"}, "sigma": {"B"},
     "rho": {"B", "M", "W"}, "beta": {"B", "M"},
 }  # fmt: skip
-
-
-def by_name(at: Mapping[Any, Any] | None, keywords: Mapping[str, Any]) -> dict[str, Any]:
-    """The bindings of one call, under their canonical names."""
-    if at is not None and not isinstance(at, Mapping):
-        raise InputError(f"bindings go by name, as m=100 or at={{'m': 100}}, but got {at!r}")
-    bindings: dict[str, Any] = {}
-    for key, value in [*(at or {}).items(), *keywords.items()]:
-        name = canonical_name(key)
-        if name in bindings:
-            raise InputError(f"{name} is bound twice")
-        bindings[name] = value
-    return bindings
 
 
 def key_of(name: str) -> Any:
@@ -95,7 +83,15 @@ def relevant(names: Iterable[str], bindings: Mapping[str, Any]) -> dict[str, Any
 def require_known(names: Iterable[str], known: Collection[str]) -> None:
     for name in names:
         if name not in known:
-            raise InputError(f"there is no {name} here. {suggestion(name, known)}")
+            raise InputError(f"there is no `{name}` here. {nearest_name(name, known)}")
+
+
+def nearest_name(name: str, known: Collection[str]) -> str:
+    """What the user may have meant by a name that is not known."""
+    written = users_name(name)
+    if written in known and users_name(written) != written:
+        return f"In your notation, the catalogue's {written} is `{written}`."
+    return suggestion(written, map(users_name, known))
 
 
 def integer_names(assumptions: Iterable[Assumption], bindings: Mapping[str, sp.Expr]) -> set[str]:
@@ -113,7 +109,9 @@ def resolve(bindings: Mapping[str, sp.Expr], integers: Collection[str]) -> dict[
     def follow(name: str, path: tuple[str, ...]) -> Any:
         if name in path:
             circle = " -> ".join((*path[path.index(name) :], name))
-            raise InputError(f"the bindings are circular: {circle}. Use a new name for a new value")
+            is_taken = path[-1] == name and name in STABILITIES  # as a smoothness beta would be
+            advice = letter_is_taken(name) if is_taken else "Use a new name for a new value"
+            raise InputError(f"the bindings are circular: `{circle}`. {advice}")
         key, value = key_of(name), bindings[name]
         if key not in resolved:
             needed = _mentioned(name, value) & bindings.keys()

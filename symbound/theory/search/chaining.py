@@ -187,7 +187,7 @@ class Knowledge:
         try:
             self._require_no_capture(theorem)
             if theorem in self._by_markov and "delta" in theorem.own_names:
-                raise DerivationError("delta is the confidence level; use another name")
+                raise DerivationError("`delta` is the confidence level; use another name")
             values = self._placeholders(theorem, premises)
             conclusion, conditions = _as_applied(theorem)
             own = [condition.substituted(values) for condition in conditions]
@@ -210,7 +210,7 @@ class Knowledge:
         }
         if captured := sorted(given & theorem.own_names):
             raise DerivationError(
-                f"it uses {captured[0]}, which no premise names but the algorithm does"
+                f"it uses `{captured[0]}`, which no premise names but the algorithm does"
             )
 
     def _placeholders(self, theorem: Theorem, premises: Sequence[Chain]) -> Mapping[Any, Any]:
@@ -224,9 +224,11 @@ class Knowledge:
                 if isinstance(placeholder, AppliedUndef) and placeholder.args == (m,):
                     placeholder, actual = placeholder.func, Rule(m, actual)
                 elif chain.depth > self.depth and m in actual.free_symbols:
-                    raise DerivationError(f"the base's {placeholder} depends on the size of a bag")
+                    raise DerivationError(
+                        f"the base's `{placeholder}` depends on the size of a bag"
+                    )
                 if values.setdefault(placeholder, actual) != actual:
-                    raise DerivationError(f"two premises give {placeholder} different values")
+                    raise DerivationError(f"two premises give `{placeholder}` different values")
         return values
 
 

@@ -9,8 +9,10 @@ from symbound.errors import AssumptionError, DerivationError, EvaluationError, I
 from symbound.theory.bounds import Bound
 from symbound.theory.description import Algorithm, Loss, names_of
 from symbound.theory.formulas.binding import bind
-from symbound.theory.formulas.formula import At, from_origin, share
-from symbound.theory.formulas.resolution import by_name, expressions_of
+from symbound.theory.formulas.evaluation import evaluate
+from symbound.theory.formulas.formula import from_origin, share
+from symbound.theory.formulas.given_bindings import At, as_pair, by_name
+from symbound.theory.formulas.resolution import expressions_of
 from symbound.theory.prose import listed
 from symbound.theory.search.chaining import Knowledge
 from symbound.theory.search.refusal import FailedStep, Refusal, SourceNotChosen, applies, refusal
@@ -122,7 +124,7 @@ class Derivation:
         wanted = self._catalogue[id].id
         return [bound for bound in self if wanted in bound.ids]
 
-    @cached_property
+    @property
     def rejected(self) -> Reasons:
         """Theorem id to why no bound rests on it: mostly a premise that is missing or fails."""
         return Reasons({theorem.id: str(why) for theorem, why in self.refusals.items()})
@@ -148,11 +150,14 @@ class Derivation:
         cited = {source for bound in self for source in bound.sources}
         return tuple(dict.fromkeys(t.source for t in self._catalogue if t.source in cited))
 
-    def subs(self, at: At = None, **bindings: Any) -> "Derivation":
+    def subs(self, at: Any = None, *new: Any, **bindings: Any) -> "Derivation":
         """Bind names in every bound. One whose assumption fails moves to ``rejected``."""
-        named = by_name(at, bindings)
+        return self.under(by_name(as_pair(at, new), bindings))
+
+    def under(self, named: Mapping[str, Any]) -> "Derivation":
+        """``subs``, for names in the catalogue's letters."""
         if not self._bounds:  # there is nothing to bind, but a bad name or value is still bad
-            from_origin(0, self.algorithm.name, names_of(self.algorithm, self.loss)).subs(named)
+            from_origin(0, self.algorithm.name, names_of(self.algorithm, self.loss)).under(named)
         if not named or not self._bounds:
             return self
         shares = share([each.bound for each in self._attempts], named)
@@ -194,7 +199,7 @@ class Derivation:
         gaps, problems = [], []
         for bound in (each for each in bounds if each.refit == usual):
             try:
-                gaps.append((bound.evaluate(shares[id(bound)]), bound))
+                gaps.append((evaluate(bound, shares[id(bound)], None), bound))
             except (AssumptionError, EvaluationError) as problem:
                 problems.append(problem)
         if not gaps:

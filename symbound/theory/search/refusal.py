@@ -27,7 +27,7 @@ class Refusal(ABC):
 
     @abstractmethod
     def describe(self) -> str:
-        """What the theorem itself lacks."""
+        """What the theorem itself lacks, as a sentence with its formulas in backticks."""
 
     def describe_briefly(self) -> str:
         return self.describe()
@@ -38,7 +38,7 @@ class Refusal(ABC):
         return False
 
     def __str__(self) -> str:
-        return ". ".join([self.describe(), *self.obstacles])
+        return plain(". ".join([self.describe(), *self.obstacles]))
 
 
 @dataclass(frozen=True)
@@ -60,7 +60,7 @@ class MissingPremise(Refusal):
         return self._needs(wanted.describe_briefly() if is_far else wanted.describe_kind())
 
     def _needs(self, what: str) -> str:
-        return plain(f"{'the base learner ' * isinstance(self.premise, Base)}needs {what}")
+        return f"{'the base learner ' * isinstance(self.premise, Base)}needs {what}"
 
     @property
     def is_off_topic(self) -> bool:
@@ -75,7 +75,7 @@ class FailedStep(Refusal):
     error: SymboundError
 
     def describe(self) -> str:
-        return str(self.error)
+        return self.error.sentence
 
 
 @dataclass(frozen=True)
@@ -85,7 +85,7 @@ class DeadEnd(Refusal):
     error: SymboundError
 
     def describe(self) -> str:
-        return f"its premises hold, but at the next step {self.error}"
+        return f"its premises hold, but at the next step {self.error.sentence}"
 
 
 @dataclass(frozen=True)
@@ -157,7 +157,7 @@ def _missing(
     differences = partial(pattern_of(premise).mismatches, inherited=tags)
     known = (chain.fact for chain in knowledge.candidates(premise))
     nearest = min(known, key=lambda fact: len(differences(fact)), default=None)
-    obstacles = dict.fromkeys(map(plain, _obstacles(premise, knowledge, theorems, reach=2)))
+    obstacles = dict.fromkeys(_obstacles(premise, knowledge, theorems, reach=2))
     mismatches = frozenset(differences(nearest) if nearest else ())
     return MissingPremise(premise, nearest, mismatches, tuple(obstacles))
 
@@ -183,7 +183,7 @@ def _obstacles(
         if theorem.corollary_of is None and _could_be(theorem.conclusion, wanted):
             unmet = [p for p in theorem.premises if next(level.matches([p]), None) is None]
             if theorem.id in level.failures:
-                yield str(level.failures[theorem.id])
+                yield level.failures[theorem.id].sentence
             elif len(unmet) == 1:
                 yield from _obstacles(
                     _as_needed_for(unmet[0], theorem, wanted), level, theorems, reach - 1

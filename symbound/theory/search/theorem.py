@@ -11,6 +11,7 @@ import sympy as sp
 from symbound.arguments import require, several
 from symbound.errors import InputError, nearest, suggestion
 from symbound.expressions import names_in
+from symbound.parsing.renaming import worded
 from symbound.symbols import STABILITIES, m
 from symbound.theory.assumption import Assumption, attributed, to_assumptions, yours
 from symbound.theory.bounds import Bound, GapBound, Kind, TailBound
@@ -108,7 +109,7 @@ class Theorem(Formula):
         if not isinstance(self.conclusion, Fact) or "value" not in self.conclusion.quantities:
             raise InputError(f"{self.id}: {self.conclusion!r} is not a fact such as Gap(...)")
         if self.premises and (unsupplied := sorted(STABILITIES.keys() & self.own_names)):
-            raise InputError(f"{self.id}: it uses {unsupplied[0]}, but no premise names that")
+            raise InputError(f"{self.id}: it uses `{unsupplied[0]}`, but no premise names that")
         patterns = [pattern_of(premise) for premise in self.premises]
         stabilities = [each for each in patterns if isinstance(each, Stability)]
         if any(
@@ -116,7 +117,8 @@ class Theorem(Formula):
             for each in stabilities
         ):
             raise InputError(
-                f"{self.id}: a premise names a stability at m; the conclusion may take other sizes"
+                f"{self.id}: a premise names a stability at `m`; the conclusion may take other "
+                "sizes"
             )
         if self.conclusion.tags.get("predictor") == "trained" and self.knows_only_the_mean:
             raise InputError(
@@ -273,7 +275,7 @@ class Catalogue:
         raise InputError(f"there is no theorem {id!r}. {hint}")
 
     def __repr__(self) -> str:
-        return "\n".join(f"{theorem.id}  {theorem.title}" for theorem in self)
+        return "\n".join(f"{theorem.id}  {worded(theorem.title)}" for theorem in self)
 
     def source_keys(self, keys: str | Iterable[str]) -> frozenset[str]:
         """The keys as the catalogue spells them."""

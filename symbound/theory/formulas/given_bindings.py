@@ -1,0 +1,78 @@
+"""Bindings as users give them, put under the catalogue's names.
+
+This is the border for names: each public call passes its bindings through ``by_name`` exactly once.
+Code inside calls ``Formula.under`` and its like, which rename nothing.
+"""
+
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Any, TypeAlias
+
+import sympy as sp
+
+from symbound.errors import InputError
+from symbound.parsing.equations import split_bindings
+from symbound.parsing.own_symbols import in_catalogue_symbols
+from symbound.parsing.reading import name_meant, split_equation
+
+At: TypeAlias = Mapping[Any, Any] | Iterable[Any] | sp.Eq | str | None
+
+
+class _CatalogueName(str):
+    """A default argument, which means the same under any notation."""
+
+
+SAMPLE_SIZE, UNION_SIZE = _CatalogueName("m"), _CatalogueName("Q")
+
+
+def one_name(name: Any) -> str:
+    """The catalogue's name for a name that a user asks about."""
+    return str(name) if isinstance(name, _CatalogueName) else name_meant(name)
+
+
+def by_name(at: At, keywords: Mapping[str, Any]) -> dict[str, Any]:
+    """The bindings of one call. ``at`` is a mapping, an equation, or several pairs or equations."""
+    bindings: dict[str, Any] = {}
+    for key, value in [*_pairs(at), *keywords.items()]:
+        name = one_name(key)
+        if name in bindings:
+            raise InputError(f"`{name}` is bound twice")
+        bindings[name] = in_catalogue_symbols(value)
+    return bindings
+
+
+def as_pair(old: Any, new: tuple[Any, ...]) -> At:
+    """The positional arguments of ``subs``, which may be SymPy's ``old, new``."""
+    if len(new) > 1:
+        raise InputError("subs takes one name and its value, or a list of such pairs")
+    return [(old, *new)] if new else old
+
+
+def _pairs(at: At) -> Iterator[tuple[Any, Any]]:
+    if at is None or isinstance(at, Mapping):
+        yield from (at or {}).items()
+        return
+    is_several = isinstance(at, Iterable) and not isinstance(at, str | bytes | sp.Basic)
+    for each in at if is_several else [at]:
+        if isinstance(each, str):
+            yield from map(_sides, split_bindings(each))
+        elif isinstance(each, sp.Eq):
+            yield each.lhs, each.rhs
+        elif is_several and isinstance(each, tuple | list | sp.Tuple) and len(each) == 2:
+            yield each[0], each[1]
+        elif each is sp.true or each is sp.false:
+            raise InputError(f"SymPy has already decided that this equation is {each}. Give a pair")
+        else:
+            raise _not_a_binding(each)
+
+
+def _sides(equation: str) -> tuple[str, str]:
+    if (sides := split_equation(equation)) is None:
+        raise _not_a_binding(equation)
+    return sides
+
+
+def _not_a_binding(given: object) -> InputError:
+    return InputError(
+        f"bindings go by name, as `m`=100, \"`m` = 100\" or at={{'`m`': 100}}, "
+        f"but got {given!r:.80}"
+    )
