@@ -48,6 +48,7 @@ MEMBERS = {
     "Rate": "order converges conditions variable status",
     "Optimum": "name argument value at_boundary attained closed_form conditions status",
     "Crossovers": "name points winners within",
+    "Notation": "use",
     "Table": "latex markdown csv text save",
     "CheckReport": "errata refuted ok to_dict",
     "CheckResult": "id outcome cases closest_ratio counterexample reason",
@@ -60,6 +61,7 @@ MEMBERS = {
 
 # Users construct these. Their other arguments serve the catalogue, and are private.
 CONSTRUCTED = {
+    "Notation": "letters renamings",
     "Formula": "expr status assumptions",
     "Theorem": "id premises conclusion conditions title source location notes errata",
     "Source": "key authors title year venue volume pages kind",

@@ -11,7 +11,7 @@ from symbound.arguments import several
 from symbound.errors import InputError
 from symbound.expressions import BaggingSum
 from symbound.losses import lipschitz
-from symbound.parsing.own_symbols import in_catalogue_symbols
+from symbound.parsing.own_symbols import as_the_users
 from symbound.symbols import gamma as base_stability, m as size, symbol
 from symbound.theory.description import Algorithm, Loss
 from symbound.theory.formulas.formula import Formula, from_origin
@@ -142,7 +142,7 @@ def bagging_sum(gamma: Any, m: Any = None, draws: Any = None) -> Formula:
     )
     given = {name: value for name, value in {"m": m, "draws": draws}.items() if value is not None}
     return from_origin(total, "the bagging sum").under(
-        {name: in_catalogue_symbols(x) for name, x in {**given, "gamma": gamma}.items()}
+        {name: as_the_users(x) for name, x in {**given, "gamma": gamma}.items()}
     )
 
 

@@ -137,7 +137,7 @@ def _require_distinct(letters: Mapping[str, str]) -> None:
             meaning = f", {declared.meaning}," if declared else ""
             raise InputError(
                 f"{letter} would stand for both {other}{meaning} and {name}. "
-                f"Give {other} another letter too, as in {other}={other}_own"
+                f"Give {other} another letter, as in {other}={other}_old"
             )
 
 

@@ -1,5 +1,6 @@
 """``list`` and ``show``: what the catalogue holds."""
 
+import re
 from collections.abc import Callable, Iterator, Mapping
 from inspect import Parameter, signature
 from typing import Any
@@ -8,6 +9,7 @@ from symbound.algorithms.constructors import ALGORITHMS, LOSSES
 from symbound.api import catalogue
 from symbound.cli.output import aligned, print_lines, wrapped
 from symbound.errors import InputError
+from symbound.parsing.renaming import users_name
 from symbound.printing.latex import to_latex
 from symbound.render.explanation import disclosure
 from symbound.theory.prose import plain
@@ -40,7 +42,8 @@ def _described(constructors: Mapping[str, Callable[..., Any]]) -> Iterator[tuple
     for name, constructor in constructors.items():
         arguments = ", ".join(map(_as_typed, signature(constructor).parameters.values()))
         summary = (constructor.__doc__ or "").partition("\n")[0]
-        yield f"{name}({arguments})", plain(summary)
+        # Its other letters are the constructor's keywords, which no notation changes.
+        yield f"{name}({arguments})", re.sub(r"\bm\b", users_name("m"), summary.replace("`", ""))
 
 
 def _as_typed(argument: Parameter) -> str:

@@ -84,6 +84,6 @@ BAGGED_NEIGHBOURS = Erratum(
 
 MISSING_BRACKETS = Erratum(
     "missing-brackets",
-    printed="the factor (m/m-1) in eq. 25 (page 70).",
+    printed="the factor (`m`/`m`-1) in eq. 25 (page 70).",
     correction="It means `m/(m - 1)`.",
 )

@@ -94,7 +94,7 @@ thm14 = entry(
     conditions=[rho > 0],
     conclusion=Inequality(exp(-2 * epsilon**2 / (T * rho**2)), DEVIATION_TAIL),
     notes=(
-        "G is the loss at one point, or any function of independent parts. The paper lets each "
+        "`G` is the loss at one point, or any function of independent parts. The paper lets each "
         "part have its own bound; take `rho` as the root mean square of those."
     ),
 )

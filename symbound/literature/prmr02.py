@@ -72,7 +72,7 @@ def2_2 = entry(
             r"\sup_{i, u, z} \lvert \ell(f_{D}, z) - \ell(f_{D^{i,u}}, z) \rvert",
         ),
     ),
-    notes="The sample D is fixed. The memo leaves the index and the new point implicit.",
+    notes="The sample `D` is fixed. The memo leaves the index and the new point implicit.",
 )
 
 def2_3 = entry(

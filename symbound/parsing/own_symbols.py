@@ -1,4 +1,7 @@
-"""A user's own SymPy symbols, under a notation."""
+"""A user's own SymPy symbols, under a notation.
+
+The catalogue's symbols mean what they always do. Any other is read by its name, as text is.
+"""
 
 from typing import Any
 
@@ -8,20 +11,22 @@ from symbound.parsing.renaming import catalogue_name, in_force
 from symbound.symbols import CATALOGUE_NAMES, symbol
 
 
-def in_catalogue_symbols(value: Any) -> Any:
-    """The value, with the catalogue's symbol for a SymPy symbol that has a notation's letter.
+def as_the_users(value: Any) -> Any:
+    """A user's argument, in which ``Symbol("n", positive=True)`` no longer passes for ours.
 
-    The parser sees to most. It cannot tell ``Symbol("n", positive=True)`` from a constant of ours.
+    That is also how a constant n stands in ``expr``. Beside the catalogue's m, it must be that.
     """
     names = in_force().names
-    if not names or not isinstance(value, sp.Expr):
+    if not names or not isinstance(value, sp.Basic):
         return value
-    letters = names.keys() - CATALOGUE_NAMES
-    return value.xreplace({symbol(x): sp.Symbol(x) for x in letters})
+    present = {each.name for each in value.atoms(sp.Symbol) if each == symbol(each.name)}
+    letters = (x for x in present & names.keys() - CATALOGUE_NAMES if names[x] not in present)
+    return value.xreplace({symbol(x): sp.Symbol(x, nonnegative=True) for x in letters})
 
 
 def for_printing(expr: sp.Basic) -> sp.Basic:
     """The expression, such that the user's own symbols print under the names that they have."""
+    expr = as_the_users(expr)
     own = (x for x in expr.atoms(sp.Symbol) if not x.is_Dummy and x != symbol(x.name))
     moved = {x: sp.Symbol(catalogue_name(x.name), **x.assumptions0) for x in own}
     with sp.evaluate(False):

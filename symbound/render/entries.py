@@ -198,8 +198,8 @@ def unbound_names(column: Iterable[tuple[Entry, Mapping[str, Any]]]) -> list[str
     return sorted(set().union(*usable))
 
 
-def require_numbers(column: Iterable[tuple[Entry, Mapping[str, Any]]]) -> None:
-    require_none_missing(unbound_names(column))
+def require_numbers(column: Sequence[tuple[Entry, Mapping[str, Any]]]) -> None:
+    require_none_missing(unbound_names(column), (entry.formula.expr for entry, _ in column))
 
 
 def integers_among(

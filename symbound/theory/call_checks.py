@@ -6,7 +6,7 @@ from inspect import Parameter, signature
 from typing import Any, ParamSpec, TypeVar
 
 from symbound.errors import InputError, suggestion
-from symbound.parsing.own_symbols import in_catalogue_symbols
+from symbound.parsing.own_symbols import as_the_users
 from symbound.parsing.reading import canonical_name
 from symbound.theory.prose import listed
 
@@ -34,8 +34,8 @@ def constructor(function: Callable[P, R]) -> Callable[P, R]:
         if len(named) < len(keywords):
             raise _CallError(f"{function.__name__} is given one keyword in two spellings")
         _check_call(function.__name__, signature(function).parameters, len(args), named)
-        named = {key: in_catalogue_symbols(value) for key, value in named.items()}
-        return function(*map(in_catalogue_symbols, args), **named)
+        named = {key: as_the_users(value) for key, value in named.items()}
+        return function(*map(as_the_users, args), **named)
 
     return checked
 

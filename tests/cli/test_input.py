@@ -224,3 +224,17 @@ COMMANDS = ["eval", "sum", "rate", "occupancy", "table", "list", "solve --gap", 
 def test_any_words_give_an_answer_or_a_message(shell, command, words):
     code, out, err = shell.run([*command.split(), *words])
     assert (code, bool(out), err[:7]) in [(0, True, ""), (2, False, "error: ")]
+
+
+def test_the_founding_examples(shell):
+    shown = shell.text(["eval", "EEP05:thm9", "β_m = 0.632·γ_<0.632m>"])
+    assert "sqrt((2*M^2 + 7.584*M*m*gamma(0.632*m))/(m*delta))  [approximate]" in shown
+    # Of the 5^5 samples, 10*150 have three distinct points.
+    for law in ("P[d(r)=k]", "P(d=k)", r"\mathbb{P}_{r}[d(r) = k]"):
+        assert shell.json(["eval", law, "m=5", "k=3"])["value"] == 1500 / 5**5
+
+
+def test_an_equals_sign_in_brackets_starts_no_binding(shell):
+    total = r"\frac{1}{m} \sum_{t=1}^{T} \frac{1}{t}"
+    assert shell.json(["eval", total, "m=3 T=2"])["expr"] == "1/2"
+    assert shell.json(["eval", "x", f"x = {total}, m=3", "T=2"])["value"] == 0.5

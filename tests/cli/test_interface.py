@@ -37,7 +37,7 @@ def test_commands_and_options():
         name: {flag for each in command.params for flag in each.opts if flag.startswith("-")}
         for name, command in commands.items()
     }
-    assert flags == {name: set(options.split()) for name, options in OPTIONS.items()}
+    assert flags == {name: {*options.split(), "--notation"} for name, options in OPTIONS.items()}
 
 
 @pytest.mark.parametrize("command", KEYS)

@@ -85,7 +85,8 @@ def rate(
 ) -> Rate:
     """The order of ``formula`` as ``variable`` grows, after the bindings are made."""
     bound = as_formula(formula).subs(at, **bindings)
-    growing = _growing_symbol(one_name(variable), bound.all_names)
+    name = bound.size_name if variable is SAMPLE_SIZE else one_name(variable)
+    growing = _growing_symbol(name, bound.all_names)
     if growing.name in bound.bindings:
         raise InputError(f"`{growing}` is what grows, so it cannot be given a value")
     # Most papers' n is the sample size, so the answer must not silently hold it constant.

@@ -123,7 +123,8 @@ def rate_of(entry: Entry) -> tuple[Content, list[sp.Basic]]:
     if entry.failure or "m" in formula.locked:
         return NOT_APPLICABLE, []
     try:
-        rate = (formula.without("m") if "m" in formula.bindings else formula).rate()
+        is_fixed = formula.size_name in formula.bindings
+        rate = (formula.without("m") if is_fixed else formula).rate()
     except UndecidedError:
         return "undecided", []
     except (AssumptionError, EvaluationError):

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 import sympy as sp
 
 from symbound.errors import InputError
-from symbound.expressions import names_in, substitute
+from symbound.expressions import names_in
 from symbound.symbols import STABILITIES, m
 from symbound.theory.formulas.resolution import reachable
 
@@ -40,7 +40,7 @@ def at_any_size(stability: Formula, full: sp.Symbol) -> Formula:
         if not isinstance(value, sp.Basic) and name not in parameters:
             moved[name] = at_any_size(value, full)
         elif name in plain and plain[name].has(m) and name in parameters:
-            moved[name] = substitute(value, {m: full})
+            moved[name] = value.subs({m: full})
         elif name in plain and plain[name].has(m) and _stands_beside_m(name, stability):
             raise _ambiguous(name, "Write it out in the stability, or bind it after carrying")
     moved = {name: value for name, value in moved.items() if value != before[name]}

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 import sympy as sp
@@ -10,12 +10,13 @@ import sympy as sp
 from symbound import numerics
 from symbound.arguments import read_integer
 from symbound.errors import EvaluationError, InputError
+from symbound.expressions import names_in
 from symbound.parsing.conversion import to_expression
 from symbound.parsing.renaming import users_name
 from symbound.symbols import STABILITIES, domain_of, symbol
 from symbound.theory.formulas.binding import bind, unbind
 from symbound.theory.formulas.resolution import domain_assumptions
-from symbound.theory.prose import not_bound
+from symbound.theory.prose import letter_is_taken, not_bound
 
 if TYPE_CHECKING:
     from symbound.theory.formulas.formula import Formula
@@ -106,12 +107,16 @@ class _ArrayFunction:
 
 
 def require_bound(formula: Formula, bound: Iterable[str]) -> None:
-    require_none_missing(sorted(formula.unbound.difference(bound)))
+    require_none_missing(formula.unbound.difference(bound), [formula.expr])
 
 
-def require_none_missing(missing: Sequence[str]) -> None:
+def require_none_missing(missing: Collection[str], exprs: Iterable[sp.Expr]) -> None:
     if missing:
-        raise EvaluationError(f"{not_bound(missing)}, so there is no number yet")
+        # Nobody raises to the power of a stability, so m^-alpha has a constant of the user's.
+        exponents = sp.Tuple(*(x.exp for expr in exprs for x in expr.atoms(sp.Pow)))
+        taken = sorted(names_in(exponents) & STABILITIES.keys() & set(missing))
+        advice = "".join(f". {letter_is_taken(name)}" for name in taken)
+        raise EvaluationError(f"{not_bound(missing)}, so there is no number yet{advice}")
 
 
 def _is_free_number(formula: Formula, name: str, value: Any) -> bool:

@@ -15,10 +15,12 @@ from symbound import numerics
 from symbound.errors import InputError, SymboundError
 from symbound.expressions import names_in, substitute
 from symbound.parsing.conversion import to_expression
+from symbound.parsing.own_symbols import as_the_users
 from symbound.parsing.reading import refuse_suffixes
 from symbound.parsing.renaming import users_name
 from symbound.printing.latex import to_latex
 from symbound.printing.letters import one_page
+from symbound.symbols import m
 from symbound.theory.assumption import Assumption, State, open_conditions, to_assumptions
 from symbound.theory.facts.chains import Step
 from symbound.theory.facts.fact import Fact
@@ -48,6 +50,7 @@ if TYPE_CHECKING:
 
 F = TypeVar("F", bound="Formula")
 F_co = TypeVar("F_co", bound="Formula", covariant=True)
+_NO_HISTORY = History()
 _EXPRESSIONS = {"expr", "assumptions", "unsettled"}
 
 
@@ -69,10 +72,11 @@ class Formula:
     expr: sp.Expr
     status: Status = Status.EXACT
     assumptions: tuple[Assumption, ...] = ()
-    history: History = field(default=History(), kw_only=True, compare=False)
+    history: History = field(default=_NO_HISTORY, kw_only=True, compare=False)
 
     def __post_init__(self) -> None:
-        object.__setattr__(self, "expr", to_expression(self.expr))
+        given = as_the_users(self.expr) if self.history is _NO_HISTORY else self.expr
+        object.__setattr__(self, "expr", to_expression(given))
         object.__setattr__(self, "status", Status.read(self.status, "status"))
         object.__setattr__(self, "assumptions", to_assumptions(self.assumptions))
 
@@ -169,6 +173,12 @@ class Formula:
     def locked(self) -> frozenset[str]:
         """The bound names that cannot change, such as M for the 0-1 loss."""
         return self.history.locked
+
+    @property
+    def size_name(self) -> str:
+        """What the sample size is called in the expression: m, or n after ``m="n"``."""
+        size = self.value_of(m)
+        return size.name if size.is_Symbol else "m"
 
     def relevant(self, bindings: Mapping[str, Any]) -> dict[str, Any]:
         """Those of these bindings that reach the formula, directly or through each other."""
@@ -455,6 +465,7 @@ class Formula:
         ----------
         variable : str or SymPy symbol, default "m"
             The name that grows, which must not be bound. Every other name is a positive constant.
+            By default it is the sample size, whatever a notation or ``m="n"`` has called that.
         at : mapping, optional
             Bindings as a mapping, whose keys are names or SymPy symbols.
         **bindings : number, str, expression or Formula

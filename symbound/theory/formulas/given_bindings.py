@@ -11,7 +11,7 @@ import sympy as sp
 
 from symbound.errors import InputError
 from symbound.parsing.equations import split_bindings
-from symbound.parsing.own_symbols import in_catalogue_symbols
+from symbound.parsing.own_symbols import as_the_users
 from symbound.parsing.reading import name_meant, split_equation
 
 At: TypeAlias = Mapping[Any, Any] | Iterable[Any] | sp.Eq | str | None
@@ -36,7 +36,7 @@ def by_name(at: At, keywords: Mapping[str, Any]) -> dict[str, Any]:
         name = one_name(key)
         if name in bindings:
             raise InputError(f"`{name}` is bound twice")
-        bindings[name] = in_catalogue_symbols(value)
+        bindings[name] = as_the_users(value)
     return bindings
 
 

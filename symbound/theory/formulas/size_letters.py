@@ -31,8 +31,8 @@ def size_letter_of(stability: sp.Expr) -> str | None:
 def mistaken_size(letter: str, what: str, otherwise: str) -> InputError:
     """The refusal, with both readings."""
     written = users_name(letter)
+    declare = f', or declare it with Notation(m="{written}") or --notation m={written}'
     return InputError(
         f"{what} has `{letter}` but no `m`, so `{letter}` could be the sample size or a constant. "
-        f'For the sample size, write `m`, or declare it with Notation(m="{written}") or '
-        f"--notation m={written}. For a constant, {otherwise}"
+        f"For the sample size, write `m`{declare * (written != 'm')}. For a constant, {otherwise}"
     )

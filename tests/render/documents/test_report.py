@@ -41,7 +41,7 @@ def test_the_main_report(bagged, constants, tmp_path, run_tex):
     ("algorithm", "words"),
     [
         ("knn(k=3)", "bind delta."),
-        ("subbagging(tikhonov(objective=mean))", "bind B, M, T, W, delta, kappa, lam, p and sigma"),
+        ("subbagging(tikhonov(objective=mean))", "bind B, delta, kappa, lam, M, p, sigma, T and W"),
         ("least_squares(objective=mean)", "Derivations"),
         ("sgd(objective=convex)", "averaged over the seed"),
         (f"bagging(bagging({BASE}, T=T1))", "base of the base"),

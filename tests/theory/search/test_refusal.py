@@ -69,7 +69,7 @@ def test_a_full_stop_in_a_condition_is_no_end_of_the_reason():
         conclusion=sb.Gap("beta/delta", error="emp"),
     )
     found = sb.derive(sb.stable("1/m", **OF_THE_LOSS), theorems=mine, m=5)
-    assert found.refusals[mine].describe() == "Ours:ten needs ten points. More is better, but m = 5"
+    assert found.rejected[mine.id] == "Ours:ten needs ten points. More is better, but m = 5"
     assert found.refusals[mine].obstacles == ()
 
 
