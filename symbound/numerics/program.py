@@ -18,7 +18,7 @@ from sympy.core.function import AppliedUndef
 from symbound.errors import EvaluationError
 from symbound.expressions import BaggingSum, BinomialLimit, HeldPower
 from symbound.expressions.functions import FUNCTIONS
-from symbound.expressions.held import plain_class
+from symbound.expressions.held import HeldSum, plain_class
 from symbound.expressions.nodes import PowerSum, Stirling2
 
 Point = Mapping[sp.Symbol, Any]
@@ -142,6 +142,15 @@ class Program:
             return self.emit("mul", self.emit("binomial", n, k), self.emit("factorial", k))
         if isinstance(expr, sp.LambertW) and expr.args[1:] in ((), (0,), (-1,)):
             return self.emit("lambertw", self.place(expr.args[0]), detail=int(sum(expr.args[1:])))
+        return self._unbound_or_sum(expr)
+
+    def _unbound_or_sum(self, expr: sp.Basic) -> int:
+        if isinstance(expr, sp.Sum):
+            *inner, (index, first, last) = expr.limits
+            term = HeldSum(expr.function, *inner) if inner else expr.function
+            names = tuple(each for each in variables_of(term) if each != index)
+            operands = map(self.place, (first, last, *names))
+            return self.emit("finite_sum", *operands, detail=program(term, (index, *names)))
         if isinstance(expr, BaggingSum):
             names = variables_of(expr)
             # The sum's own compiler may run late, and an unbound name should be reported now.

@@ -40,8 +40,8 @@ def _settle(expr: sp.Basic, point: Point) -> sp.Expr:
         return _settle_atom(expr, point)
     if isinstance(expr, sp.logic.boolalg.Boolean):
         return sp.Integer(int(_holds(expr, point)))
-    if isinstance(expr, BaggingSum):
-        return substitute(expr, {name: as_expr(value) for name, value in point.items()})
+    if isinstance(expr, BaggingSum | sp.Sum):
+        return substitute(expr, {x: as_expr(point[x]) for x in expr.free_symbols if x in point})
     if isinstance(expr, sp.Piecewise):
         reached = (piece for piece, condition in expr.args if _settle(condition, point))
         return _settle(next(reached, sp.nan), point)
@@ -130,14 +130,14 @@ def _sign(value: sp.Expr) -> int:
             return 1 if ball > 0 else -1
         if bits == 128 and (plain := _normal_form(value)).is_Rational:
             value = plain
-        elif value.has(BaggingSum):
+        elif value.has(BaggingSum, sp.Sum):
             break
     raise Unsettled
 
 
 def _normal_form(value: sp.Expr) -> sp.Expr:
     """Logarithms split over prime factors and products multiplied out, so that equals cancel."""
-    if value.is_Rational or value.has(BaggingSum):
+    if value.is_Rational or value.has(BaggingSum, sp.Sum):
         return value
     value = sp.expand_log(value).replace(
         lambda x: isinstance(x, sp.log) and x.args[0].is_Rational, _split_logarithm

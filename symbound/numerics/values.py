@@ -91,7 +91,7 @@ def _uses(expr: sp.Basic, *operations: str) -> bool:
 
 
 def _is_costly(expr: sp.Basic) -> bool:
-    return _uses(expr, "bagging", "binomial_limit")
+    return _uses(expr, "bagging", "binomial_limit", "finite_sum")
 
 
 def _ball(expr: sp.Basic, point: Point, bits: int, known: dict[int, Fraction]) -> arb:

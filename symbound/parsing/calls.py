@@ -8,10 +8,11 @@ from typing import NamedTuple
 from symbound.errors import ParseError, suggestion
 from symbound.parsing.limits import check_depth, check_text
 from symbound.parsing.reading import canonical_name
+from symbound.parsing.surroundings import refuse_escapes
 from symbound.parsing.tokens import comma_error, refuse_commas_in_numbers
 
 _QUOTES = {'"': '"', "'": "'", "“": "”", "‘": "’"}
-_PRIMED = re.compile(r"(?:alpha|beta|gamma|[αβγ])'+\Z")  # a derivative, and no quote
+_PRIMED = re.compile(r"[\w}*\u0300-\u036f]'+\Z")  # a prime on a letter, and no quote
 _HEAD = re.compile(r"(\w+)\s*(?:\((.*)\))?", re.DOTALL)
 _KEYWORD = re.compile(r"([^=<>!(\"']+)=(?!=)(.*)", re.DOTALL)
 
@@ -98,6 +99,7 @@ def _is_misspelt(match: re.Match[str], known: set[str]) -> bool:
 
 
 def unquoted(text: str) -> str:
+    refuse_escapes(text)  # stripping would hide one
     text = text.strip()
     is_quoted = len(text) > 1 and _QUOTES.get(text[0]) == text[-1] and text[-1] not in text[1:-1]
     return text[1:-1].strip() if is_quoted else text

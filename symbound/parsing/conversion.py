@@ -1,6 +1,7 @@
 """Whatever a user passes for a formula or a condition, made exact and in symbound's symbols."""
 
 import sys
+from contextlib import suppress
 from decimal import Decimal
 from functools import lru_cache
 from numbers import Rational
@@ -16,7 +17,7 @@ from symbound.expressions import BaggingSum, HeldPower
 from symbound.expressions.building import build
 from symbound.expressions.nodes import PowerSum
 from symbound.expressions.sympy_workarounds import precision_of
-from symbound.parsing import checked_arithmetic
+from symbound.parsing import checked_arithmetic, conditions
 from symbound.parsing.grammar import Parser
 from symbound.parsing.limits import MAX_DIGITS
 from symbound.parsing.reading import building, canonical_name, name_meant, named, parse
@@ -71,7 +72,11 @@ def to_expression(value: object) -> sp.Expr:
 def _is_already_ours(expr: sp.Basic) -> bool:
     """Whether there is nothing to convert. That is the usual case, and rebuilding is slow."""
     if isinstance(expr, sp.Symbol):
-        return expr.is_Dummy or (expr == symbol(expr.name) and canonical_name(expr) == expr.name)
+        with suppress(InputError):  # gamma_p is a name only where a notation has freed gamma
+            return expr.is_Dummy or (
+                expr == symbol(expr.name) and canonical_name(expr) == expr.name
+            )
+        return False
     if isinstance(expr, AppliedUndef):
         known = expr.func == STABILITIES.get(expr.name) and len(expr.args) == 1
         return known and _is_already_ours(expr.args[0])
@@ -145,7 +150,7 @@ def _with_arguments(expr: sp.Basic, args: list[sp.Basic]) -> sp.Basic:
     if isinstance(expr, AppliedUndef):
         function = _stability(expr.func)
         if len(args) != 1:
-            raise InputError(f"{function} takes one argument, the sample size")
+            raise InputError(f"{users_name(function.name)} takes one argument, the sample size")
         return function(*args)
     if isinstance(expr, BaggingSum) and tuple(args) == expr.args:
         return expr
@@ -175,6 +180,6 @@ def to_condition(value: object) -> sp.Basic:
 def _parsed(text: str) -> sp.Basic:
     parser = Parser(text)
     with building():
-        condition = parser.condition(in_piece=False)
+        condition = conditions.condition(parser, in_piece=False)
         parser.expect("end", "the end of the condition")
     return condition

@@ -1,40 +1,29 @@
 r"""The grammar of formulas, read by recursive descent. No text is ever run as code.
 
-    sum        = product {("+" | "-") product}
-    product    = signed {("*" | "/") signed | power}
-    signed     = {"+" | "-"} power
-    power      = atom ["^" signed]
-    atom       = number ["%"] | name ["_" subscript] | bracket | "√" atom
-               | stability {"'"} ["_" atom | "(" sum ")"]
-               | function ["_" atom] ["^" atom] ("(" sum {"," sum} ")" | power)
-               | ("\frac" | "\binom") atom atom | "\sqrt" ["[" sum "]"] atom
-               | "Piecewise(" piece {"," piece} ")"
-               | "BaggingSum(" sum "," name "," sum ["," sum] ")"
-               | "Sum(" sum "," limits {"," limits} ")"
-    bracket    = sum between ( ), [ ], { }, | |, ⌊ ⌋ or ⌈ ⌉
-    limits     = "(" name "," sum "," sum ")"
-    piece      = "(" sum "," condition ")"
-    condition  = all {"or" all}
-    all        = comparison {("and" | "&") comparison}
-    comparison = "True" | "(" condition ")" | sum relation sum {relation sum}
-               | sum "is an integer"
+    sum     = terms [("\over" | "\choose") terms]
+    terms   = product {("+" | "-") product}
+    product = signed {("*" | "/") signed | power}
+    signed  = {"+" | "-"} power
+    power   = atom ["!"] ["^" signed]
+    atom    = number ["%"] | name | bracket | "√" atom | pieces | summation | law
+            | stability {"'"} ["_" atom | "(" sum ")"]
+            | function ["_" atom] ["^" atom] ("(" sum {"," sum} ")" | power)
+            | ("\frac" | "\binom") atom atom | "\sqrt" ["[" sum "]"] atom
+    bracket = sum between ( ), [ ], { }, | |, ⌊ ⌋ or ⌈ ⌉
 
-Where people disagree on a reading, as with ``1/2m`` or ``log 2/delta``, the text is refused.
+The rest is in names.py, summations.py and conditions.py. Where people disagree on a reading, as
+with ``1/2m`` or ``log 2/delta``, the text is refused.
 """
 
 import re
-from contextlib import suppress
-from typing import Any
 
 import sympy as sp
 
-from symbound.errors import InputError, ParseError, suggestion
-from symbound.expressions import BaggingSum
-from symbound.expressions.held import HeldSum, sum_index
+from symbound.errors import InputError, ParseError
+from symbound.parsing import conditions, summations
 from symbound.parsing.checked_arithmetic import (
     CALLS,
     RESERVED,
-    SPELLINGS,
     add,
     decimal,
     derivative,
@@ -43,55 +32,117 @@ from symbound.parsing.checked_arithmetic import (
     power,
 )
 from symbound.parsing.limits import check_depth
-from symbound.parsing.renaming import catalogue_name
+from symbound.parsing.names import NameReader, is_stability
+from symbound.parsing.renaming import catalogue_name, users_name
+from symbound.parsing.sample_sizes import (
+    Reading,
+    bracket_in_a_paper,
+    may_be_factor,
+    word_in_a_subscript,
+)
 from symbound.parsing.spellings import join_name, split_name
-from symbound.parsing.tokens import BRACKETS, Cursor, Token
-from symbound.symbols import STABILITIES, declaration, is_integer, symbol
+from symbound.parsing.surroundings import WIDE_SPACE
+from symbound.parsing.tokens import BRACKETS, Token
+from symbound.symbols import STABILITIES, delta, m
 
 # A product stays a list for as long as it can. SymPy would turn 2*(m + 1) into 2*m + 2 at once,
 # and the printed form of sqrt(2)*sqrt(m + 1) would not read back as itself.
 Factors = list[sp.Expr]
 
-CONSTANTS = {"e": sp.E, "pi": sp.pi}
 _NOT_NUMBERS = {"inf", "infinity", "oo", "zoo", "nan", "true", "false", "none", "and", "or"}
 _ENCLOSING = {"|": "abs", "⌊": "floor", "⌈": "ceil"}
-_FUNCTION_NAMES = [*SPELLINGS, *STABILITIES, "Piecewise"]
-_RELATIONS = {"<": sp.Lt, "<=": sp.Le, ">": sp.Gt, ">=": sp.Ge, "=": sp.Eq, "!=": sp.Ne}
-_IS_AN_INTEGER = "is an integer"
-_AFTER_A_COMPARISON = ("", "and", "or", "&", ")", ",")
+_STARTS = ("number", "√", r"\sqrt", r"\frac", r"\binom", r"\sum", r"\Pr")
+_BREAK = re.compile(rf"{WIDE_SPACE}|\\\\")
 
 
-class Parser(Cursor):
+class Parser(NameReader):
     def __init__(self, text: str) -> None:
         super().__init__(text)
         self.depth = 0
         self.inside_bars = False
-        self.indices: dict[str, sp.Dummy] = {}
+        # The token that TeX takes as a whole script or argument. A bracket after it is a factor.
+        self.lone: Token | None = None
+        self.laws: dict[sp.Expr, dict[sp.Dummy, summations.Law]] = {}  # by a sum's index
 
     def formula(self) -> sp.Expr:
         return finite(multiply(*self.sum()))
 
     def sum(self) -> Factors:
+        above = self.terms()
+        if self.accept(r"\over"):
+            return above + _inverted(self.terms())
+        if self.accept(r"\choose"):
+            return [CALLS["binomial"].build(multiply(*above), multiply(*self.terms()))]
+        return above
+
+    def terms(self) -> Factors:
+        spent = self.spent
         terms = [self.product()]
         while self.next.kind in ("+", "-"):
             terms.append(self.product())
+        self.spent = spent
         return terms[0] if len(terms) == 1 else [add(*(multiply(*term) for term in terms))]
 
     def product(self) -> Factors:
-        start = self.next.start
+        start = self.position
         factors = self.signed()
         while True:
             if self.accept("*"):
                 factors += self.signed()
-            elif slash := self.accept("/"):
-                factors += _inverted(self.signed())
-                above = self.text[start : slash.start].strip(" +")
-                self.refuse_neighbour(start, slash.end, f"({above}/{{}})*{{}}", f"{above}/")
+            elif self.accept("/"):
+                factors += _inverted(self.divisor(factors, start))
             elif self.at_factor():
                 self.check_juxtaposition()
                 factors += self.power()
             else:
                 return factors
+
+    def divisor(self, above: Factors, first: int) -> Factors:
+        """What a slash divides by. The product so far starts at the position ``first``."""
+        slash, start, position = self.last, self.tokens[first].start, self.position
+        head = self.text[start : slash.start].strip(" +")
+        is_simple = self.next.kind == "number" or self.at_plain_letter()
+        below = self.signed()
+        if is_simple and self.next.kind in ("+", "-") and self.position == position + 1:
+            return self.lost_brackets(above, below[0], first) or below
+        # A paper's L/\lambda n divides by both letters, but its 1/2 n may be half of n.
+        is_fraction = all(factor.is_number for factor in above + below)
+        if self.is_latex and is_simple and not is_fraction:
+            end, more = self.position, []
+            while self.at_plain_letter() and not self.gap.strip():
+                more += self.power()
+            if not self.at_factor() and self.next.kind != "/":
+                return below + more
+            self.position = end
+        self.refuse_neighbour(start, slash.end, f"({head}/{{}})*{{}}", f"{head}/")
+        return below
+
+    def at_plain_letter(self) -> bool:
+        """Whether a constant's name comes next, or the root of one."""
+        offset = 2 if self.upcoming(r"\sqrt", "{", "word", "}") else int(self.upcoming(r"\sqrt"))
+        kind, text = self.peek(offset)[:2]
+        if kind != "word" or (offset and self.last.kind == "/"):
+            return False
+        is_name = text.lower() not in (*CALLS, *_NOT_NUMBERS)
+        return is_name and not is_stability(join_name(*split_name(text)))
+
+    def lost_brackets(self, above: Factors, below: sp.Expr, first: int) -> Factors | None:
+        """Nobody divides m by m, so a paper's ``(m/m-1)`` is m/(m - 1)."""
+        is_alone = above == [below] and self.position == first + 3
+        cancels = below == 1 or (below.is_Symbol and below in (x.as_base_exp()[0] for x in above))
+        if not (cancels and (self.touching or is_alone)):
+            return None
+        is_enclosed = self.tokens[first - 1].kind == "(" and self.peek(2).kind == ")"
+        if is_alone and is_enclosed and below.is_Symbol and self.peek(1).kind == "number":
+            return [add(below, multiply(*self.signed()))]
+        start, divisor = self.tokens[first].start, self.last
+        quotient, head = self.since(start), self.text[start : divisor.start].strip()
+        self.product()
+        rest = self.since(divisor.end)
+        raise ParseError(
+            f"{self.since(start)} is ambiguous: "
+            f"write {head}({self.since(divisor.start)}) or ({quotient}){rest}"
+        )
 
     def at_factor(self) -> bool:
         kind, text = self.next[:2]
@@ -99,15 +150,33 @@ class Parser(Cursor):
             return text.lower() not in ("and", "or")
         if kind == "|":
             return not self.inside_bars
-        return kind in BRACKETS or kind in ("number", "√", r"\sqrt", r"\frac", r"\binom")
+        return kind in BRACKETS or kind in _STARTS
 
     def check_juxtaposition(self) -> None:
-        upcoming = "".join(token.kind for token in self.tokens[self.position : self.position + 7])
-        mixed_number = self.last.kind == "number" and upcoming == r"\frac{number}{number}"
-        if self.next.kind == "number" or self.last.kind == "%" or mixed_number:
+        self.refuse_equation_number()
+        is_fraction = self.upcoming(r"\frac", "{", "number", "}", "{", "number", "}")
+        is_mixed = self.last.kind == "number" and self.tokens[self.position - 2].kind not in "^_"
+        # In a paper a number may stand between factors, as in \sqrt{m} 2^k.
+        leads_on = self.is_latex and self.peek(1).kind in ("word", "^", r"\sqrt") and not is_mixed
+        is_stray = self.next.kind == "number" and not leads_on
+        if is_stray or self.last.kind == "%" or (is_mixed and is_fraction):
             raise self.unexpected("an operator such as *")
         if self.last.text == "0" and self.touching and self.tokens[self.position - 2].kind != "_":
             raise self.unexpected("a decimal number")  # as in 0x10
+
+    def refuse_equation_number(self) -> None:
+        """Refuse a factor that is set apart from the formula, or may be its number."""
+        if self.upcoming("(", "number", ")", "end") and (self.is_latex or not self.touching):
+            number = self.peek(1).text
+            raise ParseError(
+                f"({number}) is ambiguous: leave it out if it is an equation number, "
+                f"or write *{number} for a factor"
+            )
+        if _BREAK.search(self.gap):
+            raise ParseError(
+                f"what follows {self.gap.strip()} is ambiguous: leave it out if it is a remark "
+                r"or another formula, or write \cdot before it for a factor"
+            )
 
     def refuse_neighbour(self, start: int, operand: int, apart: str, head: str) -> None:
         """Refuse a factor that may or may not belong to the operand just read."""
@@ -129,14 +198,22 @@ class Parser(Cursor):
         return [sp.S.NegativeOne] * negative + self.power()
 
     def power(self) -> Factors:
-        start = self.next.start
-        base = self.atom()
+        start, first = self.next.start, self.next
+        word = self.braced_name() if self.next.kind == "{" and self.next != self.lone else None
+        base = self.word(word) if word else self.atom()
+        if self.is_latex and self.accept("!"):
+            base = [CALLS["factorial"].build(multiply(*base))]
         if not (caret := self.accept("^")):
             return base
+        if self.is_latex and first.kind == "word" and first.text != "e":
+            self.refuse_superscript_label(self.text[start : caret.start])
+        self.lone = self.next if self.is_latex else None
+        is_one_digit = self.next.kind == "number" and len(self.next.text) == 1
         self.depth += 1
         exponent = self.signed()
         self.depth -= 1
-        if self.last.kind == "number" and self.touching and not self.is_latex:
+        may_run_on = not self.is_latex or (first.text == "e" and not is_one_digit)
+        if self.last.kind == "number" and self.touching and may_run_on:
             head = self.text[start : caret.end]
             self.refuse_neighbour(start, caret.end, f"({head}{{}})*{{}}", head)
         return [power(multiply(*base), multiply(*exponent))]
@@ -156,20 +233,16 @@ class Parser(Cursor):
                 return [decimal(token.text) / (100 if self.accept("%") else 1)]
             case "word":
                 return self.word(token)
+            case r"\sum":
+                return [summations.sigma(self)]
+            case r"\Pr":
+                return [summations.probability(self)]
             case r"\frac":
                 return self.tex_argument() + _inverted(self.tex_argument())
             case r"\binom":
                 return [CALLS["binomial"].build(*(multiply(*self.tex_argument()) for _ in "nk"))]
-            case r"\sqrt" if self.next.kind == "[":
-                degree = multiply(*self.atom())
-                return [CALLS["root"].build(multiply(*self.tex_argument()), degree)]
-            case r"\sqrt":
-                return _square_root(self.tex_argument())
-            case "√":
-                radicand = self.atom()
-                if self.last.kind in ("number", "word") and self.touching:
-                    self.refuse_neighbour(token.start, token.end, "sqrt({})*{}", "sqrt")
-                return _square_root(radicand)
+            case r"\sqrt" | "√":
+                return self.root(token)
         outside, self.inside_bars = self.inside_bars, token.kind == "|"
         inner = self.sum()
         self.inside_bars = outside
@@ -177,34 +250,60 @@ class Parser(Cursor):
         name = _ENCLOSING.get(token.kind)
         return [CALLS[name].build(multiply(*inner))] if name else inner
 
+    def root(self, sign: Token) -> Factors:
+        if sign.kind == "√":
+            radicand = self.atom()
+            if self.last.kind in ("number", "word") and self.touching:
+                self.refuse_neighbour(sign.start, sign.end, "sqrt({})*{}", "sqrt")
+            return _square_root(radicand)
+        if self.next.kind != "[":
+            return _square_root(self.tex_argument())
+        degree = multiply(*self.atom())
+        return [CALLS["root"].build(multiply(*self.tex_argument()), degree)]
+
     def tex_argument(self) -> Factors:
         self.split_first_character()
+        return self.script()
+
+    def script(self) -> Factors:
+        if self.next.kind == "word":
+            self.split_first_character()
+        self.lone = self.next
         return self.atom()
 
     def word(self, token: Token) -> Factors:
-        folded = token.text.lower()
-        if folded in _NOT_NUMBERS:
+        if token.text.lower() in _NOT_NUMBERS:
             raise InputError(f"{token.text} is not a finite number")
-        if stability := self.stability_named(token):
-            return [self.stability(token, stability)]
-        if folded in ("piecewise", "baggingsum"):
-            return [self.pieces() if folded == "piecewise" else self.bagging_sum()]
-        if folded == "sum" and not self.is_latex and self.is_called(token):
-            return [self.finite_sum()]
-        after = self.tokens[min(self.position + 1, len(self.tokens) - 1)]
-        is_long_name = self.next.kind == "_" and after.kind == "word" and folded != "log"
+        if (construct := self.construct(token)) is not None:
+            return [construct]
+        folded = token.text.lower()
+        is_command = self.source(token) == "\\" + token.text
+        is_long_name = self.upcoming("_", "word") and folded != "log" and not is_command
         is_function = folded in RESERVED or (folded in CALLS and self.is_called(token))
         if is_function and not is_long_name:  # max_weight is a name
             return self.function(token)
         if folded.rstrip("0123456789") in RESERVED and not is_long_name:
             raise ParseError(f"{token.text} is not a name: put a function's argument in brackets")
         name = self.name(token)
-        if self.next.kind == "(" and not self.multiplies_bracket(name):
-            hint = suggestion(name, _FUNCTION_NAMES)
-            if self.is_latex and name.lower() in CALLS:
-                hint = rf"In LaTeX the function is \{name.lower()}."
-            raise ParseError(f"{name} is not a function. For a product write {name}*(...). {hint}")
-        return [self.value_of(name)]
+        if is_stability(name):
+            return self.stability(token, name)
+        value = self.value_of(name)
+        if token != self.lone:
+            self.refuse_call(name, token)
+        return [value]
+
+    def construct(self, word: Token) -> sp.Expr | None:
+        """What this word starts, if that has a grammar of its own."""
+        match word.text.lower():
+            case "piecewise":
+                return conditions.pieces(self)
+            case "baggingsum":
+                return summations.bagging_sum(self)
+            case "sum" if not self.is_latex and self.is_called(word):
+                return summations.finite_sum(self)
+        if word.text in ("P", "Pr", "Prob") and summations.at_event(self):
+            return summations.probability(self)
+        return None
 
     def is_called(self, word: Token) -> bool:
         r"""Whether a word that may name a constant is a function here: ``erf(m)`` or ``\erf m``."""
@@ -214,77 +313,79 @@ class Parser(Cursor):
             return is_operator or written == "\\" + word.text
         return self.next.kind == "("
 
-    def stability_named(self, token: Token) -> str | None:
-        """The stability whose letter starts here, if any. That letter may have a subscript."""
-        start = self.position
-        if (name := catalogue_name(join_name(*split_name(token.text)))) in STABILITIES:
-            return name
-        with suppress(ParseError):
-            if (name := catalogue_name(self.name(token))) in STABILITIES:
-                return name
-        self.position = start
-        return None
-
-    def stability(self, token: Token, name: str) -> sp.Expr:
+    def stability(self, token: Token, letter: str) -> Factors:
         order = 0
         while self.accept("'"):
             order += 1
-        function, size = STABILITIES[name], self.sample_size(token)
-        return derivative(function, order, size) if order else function(size)
+        size = m
+        if self.next.kind == "(" and token != self.lone:
+            size = self.size_in_brackets(token, letter)
+        elif self.next.kind == "_":
+            size = self.size_below(token)
+            if self.upcoming("(", "word", ")") and self.touching:
+                written, name = self.since(token.start), self.peek(1).text
+                raise ParseError(
+                    f"{written}({name}) is ambiguous: write {written} if it depends on {name}, "
+                    f"or {written}*{name} for a product"
+                )
+        function = STABILITIES[catalogue_name(letter)]
+        return [derivative(function, order, size) if order else function(size)]
 
-    def value_of(self, name: str) -> sp.Expr:
-        return self.indices.get(name) or CONSTANTS.get(name) or symbol(catalogue_name(name))
+    def size_in_brackets(self, token: Token, letter: str) -> sp.Expr:
+        """The size in the next bracket; or m, if that bracket is left to be read as a factor."""
+        head, opening, position = self.since(token.start), self.next, self.position
+        is_braced = self.upcoming("(", "{") and self.enclosed()[-1].kind == "}"
+        inside = multiply(*self.atom())
+        # A letter with a subscript of its own has nowhere else to put its size.
+        in_paper = (self.is_latex or not head.isascii()) and not split_name(letter)[1]
+        reading: Reading = "size"
+        if in_paper:
+            reading = bracket_in_a_paper(inside)
+        elif may_be_factor(inside) and not is_braced:
+            reading = "either"
+        if reading == "size":
+            return inside
+        if reading == "other":
+            self.position = position
+            return m
+        bracket = self.since(opening.start)
+        raise ParseError(
+            f"{head}{bracket} is ambiguous: write {head}_{bracket} for the stability at that "
+            f"size, or {head}*{bracket} for a product"
+        )
 
-    def name(self, token: Token) -> str:
-        written = token.text
-        while self.accept("_"):
-            braced = self.accept("{")
-            part = self.subscript_part()
-            while self.next.kind in ("word", "number") and (
-                braced or (self.touching and not self.is_latex)
-            ):
-                part += self.subscript_part()
-            if braced:
-                self.expect("}")
-            written += "_" + part
-        return join_name(*split_name(written))
-
-    def subscript_part(self) -> str:
-        if not re.fullmatch("[A-Za-z0-9]+", self.next.text):
-            raise self.unexpected("letters or digits")
-        return self.take().text
-
-    def multiplies_bracket(self, name: str) -> bool:
-        """``m(m - 1)`` is a product, but ``T(m)`` and ``f(m + 1)`` look like functions."""
-        outermost = [self.tokens[i].kind for i, depth in self.ahead() if depth == 1][2:]
-        is_sum = "+" in outermost or "-" in outermost
-        in_paper = self.is_latex and (declaration(catalogue_name(name)) or not self.touching)
-        return is_sum and bool(catalogue_name(name) == "m" or in_paper)
-
-    def sample_size(self, stability: Token) -> sp.Expr:
-        if self.next.kind == "(":
-            return multiply(*self.atom())
-        if not (mark := self.accept("_")):
-            return symbol("m")
+    def size_below(self, stability: Token) -> sp.Expr:
+        head, mark = self.since(stability.start), self.take()
         if self.next.kind in BRACKETS:
-            return multiply(*self.atom())
+            size = multiply(*self.atom())
+            runs = re.findall(r"(?<=[-+_ ])\{?([A-Za-z]{3,})", self.since(mark.start))
+            for run in (x for x in runs if self.is_latex and x.lower() not in CALLS):
+                if word_in_a_subscript(run, self.indices, may_multiply=True) == "other":
+                    raise ParseError(
+                        f"{self.since(stability.start)} is ambiguous: write {head}_{{{run}}} for "
+                        f"a constant, or {' '.join(run)} for a product in the size"
+                    )
+            return size
         if self.next.kind == "number":
             size = decimal(self.take().text)
-            if self.touching and not self.is_latex:
-                head = stability.text
+            if self.touching and not (self.is_latex and self.last.text.isdigit()):
                 self.refuse_neighbour(stability.start, mark.end, head + "({})*{}", head)
             return size
-        if self.next.kind != "word" or len(split_name(self.next.text)[0]) > 1:
-            raise self.unexpected("a sample size, such as m or {m-1},")
-        return self.value_of(self.take().text)
+        if self.next.kind != "word" or is_stability(self.next.text):
+            size = users_name("m")
+            raise self.unexpected(f"a sample size, such as {size} or {{{size}-1}},")
+        self.refuse_run(self.next)
+        return self.value_of(join_name(*split_name(self.take().text)))
 
     def function(self, token: Token) -> Factors:
         name = token.text.lower()
         base = [self.logarithm_base()] if name == "log" and self.accept("_") else []
-        exponent = multiply(*self.atom()) if self.accept("^") else None
+        exponent = multiply(*self.script()) if self.accept("^") else None
         if exponent is not None and not exponent.is_positive:
             raise ParseError(f"{self.since(token.start)} is ambiguous: a power, or an inverse")
         arguments = self.arguments(token) + base
+        if name in ("log", "ln") and self.last.kind == ")" and self.is_latex:
+            self.refuse_raised_logarithm(token)
         build, (fewest, most), _ = CALLS[name]
         if not fewest <= len(arguments) <= most:
             count = f"{fewest} to {most}" if fewest < most else fewest
@@ -296,16 +397,27 @@ class Parser(Cursor):
             value = [build(*(multiply(*argument) for argument in arguments))]
         return value if exponent is None else [power(multiply(*value), exponent)]
 
+    def refuse_raised_logarithm(self, function: Token) -> None:
+        r"""``\log(n)^2`` squares the logarithm, but ``\log(en/d)^d`` may raise its argument."""
+        if self.upcoming("^", "word") or self.upcoming("^", "{", "word"):
+            raise ParseError(
+                f"{self.since(function.start)}^ is ambiguous: put brackets round the logarithm "
+                "to raise it, or the exponent inside its brackets to raise the argument"
+            )
+
     def logarithm_base(self) -> Factors:
         return [self.value_of(self.take().text)] if self.next.text == "e" else self.atom()
 
     def arguments(self, function: Token) -> list[Factors]:
-        if opening := self.accept("(", "[", "{"):
-            arguments = [self.sum()]
-            while self.accept(","):
-                arguments.append(self.sum())
-            self.expect(BRACKETS[opening.kind])
-            return arguments
+        if not (opening := self.accept("(", "[", "{")):
+            return [self.bare_argument(function)]
+        arguments = [self.sum()]
+        while self.accept(","):
+            arguments.append(self.sum())
+        self.expect(BRACKETS[opening.kind])
+        return arguments
+
+    def bare_argument(self, function: Token) -> Factors:
         if not self.at_factor():
             raise self.unexpected(f"an argument of the function {function.text}")
         head, start = self.since(function.start), self.last.end
@@ -314,139 +426,22 @@ class Parser(Cursor):
             self.refuse_neighbour(function.start, start, head + "({})*{}", head)
         above = self.since(start)
         if slash := self.accept("/"):
-            self.signed()
+            position = self.position - 1
+            top, bottom = multiply(*argument), multiply(*self.signed())
+            is_logarithm = function.text.lower() in ("log", "ln")
+            if is_logarithm and not self.at_factor() and self.next.kind != "/":
+                # Nobody means log(1), log(2)/delta or log(n/n).
+                if top == 1 or (self.is_latex and top.is_Integer and bottom == delta):
+                    return argument + _inverted([bottom])
+                if self.is_latex and top.is_Symbol and bottom.free_symbols == {top}:
+                    self.position = position
+                    return argument
             below = self.since(slash.end)
             raise ParseError(
                 f"{self.since(function.start)} is ambiguous: "
                 f"write {head}({above}/{below}) or {head}({above})/{below}"
             )
-        return [argument]
-
-    def bagging_sum(self) -> sp.Expr:
-        commas = self.commas_ahead()
-        if len(commas) not in (2, 3) or self.tokens[commas[0] + 1].kind != "word":
-            raise ParseError("write BaggingSum(rate, index, size), with the draws last if needed")
-        name = join_name(*split_name(self.tokens[commas[0] + 1].text))
-        index = sp.Dummy(name, integer=True, positive=True)
-        self.expect("(")
-        outside, self.indices = self.indices, {**self.indices, name: index}
-        rate = self.formula()
-        self.indices = outside
-        self.expect(",")
-        self.expect("word")
-        sizes = []
-        while self.accept(","):
-            sizes.append(self.formula())
-        self.expect(")")
-        if not sizes:
-            raise ParseError("the index of a BaggingSum must be a plain name")
-        return BaggingSum(rate, index, *sizes)
-
-    def finite_sum(self) -> sp.Expr:
-        """The limits are read first, from the outermost in, since they name the indices."""
-        start, outside, commas = self.position, self.indices, self.commas_ahead()
-        if not commas:
-            raise ParseError("write Sum(term, (index, first, last))")
-        limits: list[tuple[sp.Expr, ...]] = []
-        ends: list[int] = []
-        for comma in reversed(commas):
-            self.position = comma + 1
-            limits.insert(0, self.limits())
-            self.expect("," if ends else ")")
-            ends.append(self.position)
-        self.position = start + 1
-        term = self.formula()
-        self.expect(",")
-        self.position, self.indices = ends[0], outside
-        return HeldSum(term, *limits)
-
-    def limits(self) -> tuple[sp.Expr, ...]:
-        """An index with its first and last values. From here on, the name means the index."""
-        self.expect("(")
-        name = self.name(self.expect("word", "the name of an index"))
-        if name in (*STABILITIES, *CONSTANTS, *self.indices) or name.lower() in RESERVED:
-            raise ParseError(f"{name} already has a meaning, so it cannot be the index of a Sum")
-        first, last = (self.expect(",") and self.formula() for _ in range(2))
-        self.expect(")")
-        if any(end.is_number and not end.is_integer for end in (first, last)):
-            raise InputError("the limits of a Sum must be whole numbers")
-        self.indices = {**self.indices, name: sum_index(name)}
-        return self.indices[name], first, last
-
-    def pieces(self) -> sp.Expr:
-        self.expect("(")
-        pieces: list[tuple[sp.Expr, sp.Basic]] = []
-        while not pieces or self.accept(","):
-            self.expect("(")
-            value = self.formula()
-            self.expect(",")
-            pieces.append((value, self.condition(in_piece=True)))
-            self.expect(")")
-        self.expect(")")
-        if all(condition is sp.false for _, condition in pieces):
-            raise InputError("the formula is undefined: no piece's condition holds")
-        return sp.Piecewise(*pieces)
-
-    def condition(self, in_piece: bool) -> sp.Basic:
-        """SymPy simplifies the condition of a piece. Any other is left for symbound to decide."""
-        options: list[sp.Basic] = []
-        while not options or self.accept_word("or"):
-            parts = [self.comparison(in_piece)]
-            while self.accept("&") or self.accept_word("and"):
-                parts.append(self.comparison(in_piece))
-            options.append(_joined(sp.And, parts, in_piece))
-        return _joined(sp.Or, options, in_piece)
-
-    def comparison(self, in_piece: bool) -> sp.Basic:
-        if in_piece and self.accept_word("true"):
-            return sp.true
-        if self.at_bracketed_condition():
-            self.expect("(")
-            self.depth += 1
-            check_depth(self.depth)
-            inner = self.condition(in_piece)
-            self.depth -= 1
-            self.expect(")")
-            return inner
-        if not in_piece:
-            self.join_is_an_integer()
-        left, links = self.formula(), []
-        if self.accept(_IS_AN_INTEGER):
-            return is_integer(left)
-        while relation := self.accept(*_RELATIONS):
-            right = self.formula()
-            if in_piece and (left.has(sp.Piecewise) or right.has(sp.Piecewise)):
-                raise ParseError("the condition of a piece cannot itself have pieces")
-            links.append(_RELATIONS[relation.kind](left, right, evaluate=in_piece))
-            left = right
-        if not links:
-            raise self.unexpected("a comparison such as <=")
-        return _joined(sp.And, links, in_piece)
-
-    def at_bracketed_condition(self) -> bool:
-        inside = [self.tokens[i] for i, _ in self.ahead()]
-        after = self.tokens[min(self.position + len(inside) + 1, len(self.tokens) - 1)]
-        compares = any(x.kind in _RELATIONS or x.text == "integer" for x in inside)
-        return compares and after.text.lower() in _AFTER_A_COMPARISON
-
-    def join_is_an_integer(self) -> None:
-        """Make these words one token if they end the comparison. Elsewhere they are three names."""
-        depth = 0
-        for end in range(self.position, len(self.tokens)):
-            kind, text = self.tokens[end][:2]
-            if depth == 0 and kind in _RELATIONS:
-                return
-            if depth == 0 and text.lower() in _AFTER_A_COMPARISON:
-                break
-            depth += (kind in BRACKETS) - (kind in BRACKETS.values())
-        words = self.tokens[max(end - 3, self.position) : end]
-        if " ".join(each.text for each in words) == _IS_AN_INTEGER:
-            joined = Token(_IS_AN_INTEGER, _IS_AN_INTEGER, words[0].start, words[-1].end)
-            self.tokens[end - 3 : end] = [joined]
-
-
-def _joined(connective: Any, parts: list[sp.Basic], evaluate: bool) -> sp.Basic:
-    return connective(*parts, evaluate=evaluate) if len(parts) > 1 else parts[0]
+        return argument
 
 
 def _inverted(factors: Factors) -> Factors:

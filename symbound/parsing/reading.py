@@ -12,7 +12,8 @@ from sympy.core.function import AppliedUndef, UndefinedFunction
 from symbound.errors import InputError, ParseError, SymboundError
 from symbound.expressions.sympy_workarounds import bounded_work
 from symbound.parsing.checked_arithmetic import RESERVED, multiply
-from symbound.parsing.grammar import CONSTANTS, Parser
+from symbound.parsing.grammar import Parser
+from symbound.parsing.names import CONSTANTS
 from symbound.parsing.renaming import (
     Renaming,
     catalogue_letters,
@@ -20,7 +21,8 @@ from symbound.parsing.renaming import (
     renamed_by,
     users_name,
 )
-from symbound.parsing.tokens import comma_error, normalise
+from symbound.parsing.surroundings import bare_formula, refuse_escapes, without_dollars
+from symbound.parsing.tokens import comma_error
 from symbound.symbols import STABILITIES, declaration, domain_of, m
 
 _NUMBER_OR_LIST = re.compile(r"[-+]?0,[0-9]+([eE]-?[0-9]+|%)?|[1-9][0-9]?,[0-9]{3}(\.[0-9]+)?")
@@ -31,6 +33,7 @@ _DRESSING = re.compile(r"\\(?:text|mathrm|[,;! ])|[\s~$(){}]")
 _EQUALS_OR_BRACKET = re.compile(
     r"(?P<equals>&?\s*(?:(?<![<>!=])(?::=|==?)|≔|\\coloneqq(?![A-Za-z]))&?)|[][(){}]"
 )
+_OPERATORS = frozenset("+-*/^|")
 _UNTYPED = {name: f"?{name}" for name in STABILITIES}
 _NO_STABILITIES = Renaming(_UNTYPED, {x: name for name, x in _UNTYPED.items()}, {})
 
@@ -86,7 +89,7 @@ def parse_values(text: str) -> sp.Expr | list[sp.Expr] | Span:
 
 def split_equation(text: str) -> tuple[str, str] | None:
     """The two sides of ``name = value``, or None if no equals sign is outside all brackets."""
-    inner, is_latex = normalise(text)
+    inner, is_latex = bare_formula(text)
     depth, signs = 0, []
     for match in _EQUALS_OR_BRACKET.finditer(inner):
         if not match["equals"]:
@@ -104,12 +107,13 @@ def split_equation(text: str) -> tuple[str, str] | None:
 def refuse_suffixes(name: str, value: object) -> None:
     """Refuse ``m=10k``, as a value or in a list or range: k is also a name, and so is M."""
     texts = value if isinstance(value, list | tuple) else [value]
-    items = (re.split(r"(?<!\\),|\.\.", text) for text in texts if isinstance(text, str))
+    formulas = (bare_formula(text)[0] for text in texts if isinstance(text, str))
+    items = (re.split(r"(?<!\\),|\.\.", formula) for formula in formulas)
     for item in (each.strip() for several in items for each in several):
         if not (match := _SUFFIXED.fullmatch(_DRESSING.sub("", item))):
             continue
         numeral, letter = match.groups()
-        is_count = domain_of(name).integer or name in ("n", "N")
+        is_count = domain_of(name).integer or users_name(name) in ("n", "N", "ell")
         is_round = re.fullmatch(r"1|[0-9]+0", numeral)
         # Nobody writes a coefficient 1, and 2M is twice M unless it counts something.
         if (is_count and letter in "kKM") or (is_round and (is_count or letter in "kKM")):
@@ -167,11 +171,18 @@ def _name(name: object) -> str:
 
 def named(name: str) -> sp.Expr:
     """The symbol, constant or stability that a name stands for."""
+    refuse_escapes(name)
     with suppress(InputError), building():
         parser = Parser(name)
         first, *rest = parser.tokens
-        if first.kind == "word" and (first.text.lower() not in RESERVED or rest[0].kind == "_"):
-            value = multiply(*parser.atom())
+        is_word = first.kind == "word" and (
+            first.text.lower() not in RESERVED or rest[0].kind == "_"
+        )
+        is_braced = parser.upcoming("{", "word") and _OPERATORS.isdisjoint(x.kind for x in rest)
+        is_bare = bare_formula(name)[0] == without_dollars(name)
+        if (is_word or is_braced) and is_bare:
+            word = parser.braced_name()
+            value = multiply(*(parser.word(word) if word else parser.atom()))
             is_named = isinstance(value, sp.Symbol | AppliedUndef | sp.NumberSymbol)
             if is_named and parser.next.kind == "end":
                 return value

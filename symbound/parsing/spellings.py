@@ -1,7 +1,10 @@
-"""The spellings of a name: ``δ``, ``\\delta`` and ``delta`` are one."""
+r"""The spellings of a name: ``δ``, ``\delta`` and ``delta`` are one, as are ``\hat L`` and Lhat."""
 
 import re
 import unicodedata
+from typing import NamedTuple
+
+from symbound.errors import ParseError
 
 _SMALL = "αβγδεζηθικλμνξπρστυφχψω"
 _CAPITAL = "ΓΔΘΛΞΠΣΥΦΨΩ"
@@ -15,9 +18,62 @@ def _english(letter: str) -> str:
 GREEK = {letter: _english(letter) for letter in _SMALL + _CAPITAL}
 GREEK_NAMES = frozenset(GREEK.values())
 _ALIASES = {"lambda": "lam"} | {"var" + name: name for name in ("epsilon", "theta", "rho", "phi")}
-GREEK_SPELLINGS = GREEK_NAMES | _ALIASES.keys()
+# The letters that LaTeX writes as commands.
+COMMAND_LETTERS = GREEK_NAMES | _ALIASES.keys() | {"ell"}
+
+# Each suffix of a name, with its LaTeX commands. The first is the one that is printed.
+FONTS = {
+    "cal": ("mathcal",),
+    "bb": ("mathbb",),
+    "frak": ("mathfrak",),
+    "bold": ("mathbf", "boldsymbol", "bm"),
+}
+ACCENTS = {
+    "hat": ("hat", "widehat"),
+    "bar": ("bar", "overline"),
+    "tilde": ("tilde", "widetilde"),
+    "check": ("check",),
+    "vec": ("vec",),
+}
 
 _NAME = re.compile(r"([A-Za-z]+)(?:_?([0-9]+)|_([A-Za-z0-9_]+))?")
+_LETTER = re.compile(
+    rf"({'|'.join(sorted(COMMAND_LETTERS))}|lam|[A-Za-z])"
+    rf"({'|'.join(FONTS)}|)({'|'.join(ACCENTS)}|)(star|(?:prime)*)"
+)
+
+
+class Letter(NamedTuple):
+    """One letter, with the suffixes that spell its decoration."""
+
+    base: str
+    font: str
+    accent: str
+    mark: str  # a star, or primes
+
+
+def as_letter(stem: str) -> Letter | None:
+    """The parts of a stem such as ``Rcalhat``, or None if it is a word."""
+    if not (match := _LETTER.fullmatch(stem)):
+        return None
+    base, font, accent, mark = match.groups()
+    is_latin = len(base) == 1
+    # TeX has no other calligraphic or blackboard letters than the capitals.
+    exists = font in ("", "bold") or (is_latin and (font == "frak" or base.isupper()))
+    return Letter(_ALIASES.get(base, base), font, accent, mark) if exists else None
+
+
+def decorated(stem: str, suffix: str) -> str:
+    """A stem with one more decoration. The order in which they were written does not matter."""
+    if letter := as_letter(stem):
+        base, font, accent, mark = letter
+        font, accent = font + suffix * (suffix in FONTS), accent + suffix * (suffix in ACCENTS)
+        mark += suffix * (suffix in ("star", "prime"))
+        if as_letter(base + font + accent + mark):
+            return base + font + accent + mark
+    elif suffix in ("star", "prime"):
+        return stem + suffix
+    raise ParseError(f"{stem} cannot be decorated as '{suffix}': give that quantity a plain name")
 
 
 def split_name(name: str) -> tuple[str, str]:
@@ -29,9 +85,21 @@ def split_name(name: str) -> tuple[str, str]:
 def join_name(stem: str, subscript: str = "") -> str:
     """The canonical name. ``p_1`` is ``p1``, because the two print alike."""
     joint = "_" if subscript and not subscript.isdigit() else ""
-    return _ALIASES.get(stem, stem) + joint + subscript
+    return "".join(as_letter(stem) or stem) + joint + subscript
 
 
 def greek_name(stem: str) -> str | None:
     """The Greek letter that a canonical stem stands for, if any."""
     return "lambda" if stem == "lam" else stem if stem in GREEK_NAMES else None
+
+
+def is_order(name: str) -> bool:
+    r"""Whether this name before a bracket is asymptotic notation, as ``\tilde O`` is."""
+    letter = as_letter(split_name(name)[0])
+    return letter is not None and letter.base in ("O", "o", "Theta", "Omega")
+
+
+def indices_in(name: str) -> set[str]:
+    """The indices on which a name would seem to depend: t for ``eta_t``, i and j for ``a_ij``."""
+    parts = split_name(name)[1].split("_")
+    return {*parts, *(letter for part in parts if len(part) <= 2 for letter in part)}

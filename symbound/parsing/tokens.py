@@ -1,15 +1,15 @@
-"""Plain text, Unicode and LaTeX, cut into one kind of token; and a cursor over the tokens."""
+"""Plain text, Unicode and LaTeX, cut into one kind of token."""
 
 import re
-import unicodedata
 from collections.abc import Iterator
 from typing import NamedTuple
 
 from symbound.errors import ParseError
 from symbound.parsing.checked_arithmetic import CALLS, RESERVED
-from symbound.parsing.limits import check_text
-from symbound.parsing.spellings import GREEK, GREEK_SPELLINGS, split_name
-from symbound.symbols import STABILITIES, declaration
+from symbound.parsing.renaming import in_force, users_name
+from symbound.parsing.spellings import COMMAND_LETTERS, GREEK, as_letter, split_name
+from symbound.parsing.surroundings import WIDE_SPACE
+from symbound.symbols import declaration
 
 
 class Token(NamedTuple):
@@ -20,8 +20,6 @@ class Token(NamedTuple):
 
 
 BRACKETS = {"(": ")", "[": "]", "{": "}", "⌊": "⌋", "⌈": "⌉"}
-# What a formula or an answer prints after its expression. Read on, it would be one more factor.
-_CAVEAT = re.compile(r"\s\[(approximate|vacuous|(upper|lower) bound|(if|exactly) [^\]]+)(; .*)?\]$")
 _SPELLINGS = {
     "*": r"* × · ⋅ ∗ ∙ \cdot \times \ast",
     "/": r"/ ÷ ∕ \div",
@@ -37,55 +35,39 @@ _SPELLINGS = {
     "⌋": r"⌋ \rfloor",
     "⌈": r"⌈ \lceil",
     "⌉": r"⌉ \rceil",
-    "<=": r"<= ≤ \le \leq",
-    ">=": r">= ≥ \ge \geq",
+    "<=": r"<= ≤ \le \leq \leqslant",
+    ">=": r">= ≥ \ge \geq \geqslant",
     "!=": r"!= ≠ \ne \neq",
     "=": "= ==",
-    r"\frac": r"\frac \dfrac \tfrac",
+    r"\frac": r"\frac \dfrac \tfrac \cfrac \nicefrac \sfrac",
     r"\binom": r"\binom \dbinom \tbinom",
-} | {sign: sign for sign in (*"+_,[]<>&√", "..", r"\sqrt")}
+    r"\sum": r"\sum ∑",
+    r"\in": r"\in ∈",
+} | {sign: sign for sign in (*"+_,[]<>&√'⋆!", "..", r"\sqrt", r"\over", r"\choose", r"\Pr")}
 _SIGNS = {spelling: sign for sign, each in _SPELLINGS.items() for spelling in each.split()}
 
-_RAISED = "⁰¹²³⁴⁵⁶⁷⁸⁹⁻⁺"
-_LOWERED = "₀₁₂₃₄₅₆₇₈₉ₘₚₖⱼ"
 _DIGITS = r"[0-9]+(?:_[0-9]+)*"
-_FONT = r"\\(?:mathit|mathrm|text|operatorname)\s*\{\s*(?P<styled>[A-Za-z](?:\w|\\_)*)\s*\}"
+_FONT = (
+    r"\\(?:math(?:it|rm|sf|tt)|text(?:rm|it|sf|tt|sc|up|normal)?|mbox|operatorname)"
+    r"\s*\{\s*(?P<styled>[A-Za-z](?:\w|\\_)*)\s*\}"
+)
 _TOKEN = re.compile(
-    rf"""(?P<space> \s+ | ~ | \\[,;:!\ ]
-                  | \\(?:left|right|[bB]igg?[lr]?|q?quad|displaystyle)(?![A-Za-z]) )
+    rf"""(?P<space> \s+ | ~ | \\[,;:!\ \\] | {WIDE_SPACE} | \\(?:left|right)\s*\.
+                  | \\(?: m?left | m?right | middle | [bB]igg?[lrm]? | (?:no)?limits
+                        | (?:display|text|script)style | (?:thin|en)space )(?![A-Za-z]) )
        | (?P<number> (?:{_DIGITS}(?:\.(?!\.)(?:{_DIGITS})?)? | \.{_DIGITS}) (?:[eE][-+−]?[0-9]+)? )
        | {_FONT}
        | (?P<command> \\[A-Za-z]+ )
-       | (?P<greek> [{"".join(GREEK)}][0-9]* )
+       | (?P<greek> [{"".join(GREEK)}ℓ][0-9]* )
        | (?P<word> [A-Za-z][A-Za-z0-9]* )
        | (?P<sign> \*\* | [<>=!]= | \.\.+ | \\?. )""",
     re.VERBOSE | re.DOTALL | re.ASCII,
 )
 _COMMA_IN_NUMBER = re.compile(r"(?<![\w.])[0-9]+(?:,[0-9]+)*,0[0-9]+(?:,[0-9]+)*(?:\.[0-9]+)?")
-
-
-def normalise(text: str) -> tuple[str, bool]:
-    """The text without typographic variants or enclosing dollars, and whether it is LaTeX."""
-    check_text(text)
-    text = re.sub(f"[{_RAISED}]+", lambda run: f"^{{{_plain(run[0])}}}", text)
-    text = re.sub(f"[{_LOWERED}]+", lambda run: f"_{{{_plain(run[0])}}}", text)
-    text = "".join(map(_plain_character, text)).strip()
-    is_latex = "\\" in text or "$" in text
-    for opening, closing in (("$$", "$$"), ("$", "$"), (r"\(", r"\)"), (r"\[", r"\]")):
-        if text.startswith(opening) and text[len(opening) :].endswith(closing):
-            text = text[len(opening) : -len(closing)]
-    return text.replace("{,}", ","), is_latex
-
-
-def _plain(text: str) -> str:
-    return unicodedata.normalize("NFKC", text)
-
-
-def _plain_character(character: str) -> str:
-    category = unicodedata.category(character)
-    if character.isspace() or category == "Cf":
-        return " "
-    return _plain(character) if category in ("Ll", "Lu") else character
+_THOUSANDS = re.compile(r"[0-9]{1,3}(_[0-9]{3})+(?![0-9_])")
+_MAY_BE_EULER = re.compile(r"([2-9]|[1-9][0-9])e([-+−])([1-9])")
+_PROSE = {"if", "for", "all", "where", "when", "with", "otherwise", "else", "as", "since", "then"}
+_OPERATORS = re.compile(r"(?:Pr|Var|Cov|KL|kl|tr|Tr|poly)\s*(?:\\left\s*)?[(\[]")
 
 
 def comma_error(written: str, lists: bool = True) -> ParseError:
@@ -107,22 +89,18 @@ def refuse_commas_in_numbers(text: str) -> None:
 
 
 def tokenize(text: str, is_latex: bool) -> list[Token]:
-    if caveat := _CAVEAT.search(text):
-        raise ParseError(
-            f"{caveat[0].strip()} is a note on the formula, and no part of it. Leave it out, or "
-            "pass the Formula itself, which keeps it"
-        )
     refuse_commas_in_numbers(text)
     tokens: list[Token] = []
-    for match in _TOKEN.finditer(text):
-        kind, written = match.lastgroup, match[0]
-        if kind == "word" and is_latex and not _is_known(written):
-            tokens.extend(_letters(match, text))
-        elif written == "'" and tokens and tokens[-1].text in (*STABILITIES, "'"):
-            tokens.append(Token(written, written, *match.span()))
-        elif kind != "space":
+    position = 0
+    while match := _TOKEN.match(text, position):
+        if match.lastgroup == "number":
+            match = _numeral(match, tokens, is_latex)
+        if match.lastgroup == "word" and is_latex and _is_product(match, tokens):
+            tokens.extend(_letters(match))
+        elif match.lastgroup != "space":
             tokens.append(Token(*_classify(match), *match.span()))
-    return [*tokens, Token("end", "", len(text), len(text))]
+        position = match.end()
+    return _subscripts_first([*tokens, Token("end", "", len(text), len(text))], is_latex)
 
 
 def _classify(match: re.Match[str]) -> tuple[str, str]:
@@ -134,93 +112,93 @@ def _classify(match: re.Match[str]) -> tuple[str, str]:
     if kind == "word":
         return kind, written
     if kind == "styled":
+        if match["styled"] in _PROSE and written.startswith((r"\text", r"\mbox")):
+            raise ParseError(f"{written} is prose: leave it out, with what it introduces")
         return "word", match["styled"].replace("\\", "")
     if kind == "greek":
-        return "word", GREEK[written[0]] + written[1:]
-    if kind == "command" and (written[1:] in GREEK_SPELLINGS or written[1:] in CALLS):
+        return "word", GREEK.get(written[0], "ell") + written[1:]
+    if kind == "command" and (written[1:] in COMMAND_LETTERS or written[1:] in CALLS):
         return "word", written[1:]
     what = "LaTeX command" if kind == "command" else "character"
     shown = written if written.isprintable() else ascii(written)
     raise ParseError(f"the {what} {shown} has no meaning in a formula")
 
 
-def _is_known(word: str) -> bool:
-    stem = split_name(word)[0]
-    return len(stem) == 1 or stem in GREEK_SPELLINGS or stem in RESERVED or bool(declaration(stem))
+def _numeral(match: re.Match[str], before: list[Token], is_latex: bool) -> re.Match[str]:
+    """The numeral that starts here, less an underscore or an ``e`` that is no part of it."""
+    text, written, start = match.string, match[0], match.start()
+    script = before[-1].text if before and before[-1].text in ("^", "_") else ""
+    if "_" in written and (script or is_latex) and not _THOUSANDS.match(written):
+        written = written.partition("_")[0]
+    if parts := _MAY_BE_EULER.fullmatch(written):
+        written = _without_euler(parts, is_latex, is_alone=written == text.strip())
+    # TeX raises or lowers one digit. The rest are no factor if they start with 0, or after 10^.
+    if script and is_latex and re.fullmatch("[0-9][1-9][0-9]*", written):
+        has_numeric_base = len(before) > 1 and before[-2].kind == "number"
+        if not has_numeric_base:
+            raise ParseError(
+                f"{script}{written} is ambiguous in LaTeX: write {script}{{{written}}}, "
+                rf"or {script}{written[0]} \cdot {written[1:]} as TeX sets it"
+            )
+    return _TOKEN.match(text, start, start + len(written)) or match
 
 
-def _letters(word: re.Match[str], text: str) -> Iterator[Token]:
-    """In LaTeX, as in a paper, letters side by side multiply."""
-    if "*" in text or len(word[0]) > 4 or text.endswith("_", 0, word.start()):
+def _without_euler(numeral: re.Match[str], is_latex: bool, is_alone: bool) -> str:
+    """A paper's ``2e+1`` has Euler's number in it, and a program's ``5e-4`` has not."""
+    written, mantissa, sign, digit = numeral[0], *numeral.groups()
+    if is_latex and sign == "+" and digit in "12":
+        return mantissa
+    if is_latex:
+        is_doubtful = sign == "+" or digit == "1" or (digit == "2" and not is_alone)
+    else:
+        is_doubtful = sign == "+" and digit in "12" and not is_alone
+    if is_doubtful:
         raise ParseError(
-            rf"{word[0]} is ambiguous in LaTeX: write \mathit{{{word[0]}}} for one name, "
-            f"or {' '.join(word[0])} for a product"
+            f"{written} is ambiguous: write {mantissa}*10^({sign.strip('+')}{digit}) for the "
+            f"number, or {mantissa}*e {sign} {digit} with Euler's e"
         )
+    return written
+
+
+def is_known(word: str) -> bool:
+    """Whether a run of letters is one name even in LaTeX."""
+    stem = split_name(word)[0]
+    is_users = any(stem == split_name(letter)[0] for letter in in_force().names)
+    return bool(as_letter(stem) or stem in RESERVED or declaration(stem) or is_users)
+
+
+def _is_product(word: re.Match[str], before: list[Token]) -> bool:
+    """In LaTeX, as in a paper, letters side by side multiply. A run that may be a word is kept."""
+    run = word[0]
+    if is_known(run) or "*" in word.string or _OPERATORS.match(word.string, word.start()):
+        return False
+    if before and before[-1].kind == "_":  # c_aB is a product, and R_gen may be a name
+        is_size = len(run) == 2 and run[0] in (users_name("m"), users_name("p"))
+        if not is_size and run[0].isupper() == run[1].isupper():
+            return False
+    return len(run) <= 4 or not re.search("[a-z]{3}|[A-Z]{5}", run)
+
+
+def _letters(word: re.Match[str]) -> Iterator[Token]:
     for letter in re.finditer("[A-Za-z][0-9]*", word[0]):
         yield Token("word", letter[0], word.start() + letter.start(), word.start() + letter.end())
 
 
-class Cursor:
-    def __init__(self, text: str) -> None:
-        self.text, self.is_latex = normalise(text)
-        self.tokens = tokenize(self.text, self.is_latex)
-        self.position = 0
+def _subscripts_first(tokens: list[Token], is_latex: bool) -> list[Token]:
+    r"""``\sigma^2_1`` is ``\sigma_1^2``. In plain text, though, ``x^a_1`` has the exponent a1."""
+    for start in range(len(tokens) - 1):
+        if tokens[start].text == "^" and (is_latex or tokens[start + 1].kind in ("number", "{")):
+            middle = _end_of_script(tokens, start)
+            if tokens[middle].kind == "_":
+                end = _end_of_script(tokens, middle)
+                tokens[start:end] = tokens[middle:end] + tokens[start:middle]
+    return tokens
 
-    @property
-    def next(self) -> Token:
-        return self.tokens[self.position]
 
-    @property
-    def last(self) -> Token:
-        return self.tokens[self.position - 1]
-
-    @property
-    def touching(self) -> bool:
-        """Whether no space comes before the next token."""
-        return self.last.end == self.next.start
-
-    def take(self) -> Token:
-        self.position += 1
-        return self.last
-
-    def accept(self, *kinds: str) -> Token | None:
-        return self.take() if self.next.kind in kinds else None
-
-    def accept_word(self, word: str) -> Token | None:
-        return self.take() if self.next.text.lower() == word else None
-
-    def expect(self, kind: str, wanted: str = "") -> Token:
-        if self.next.kind != kind:
-            raise self.unexpected(wanted or f"'{kind}'")
-        return self.take()
-
-    def split_first_character(self) -> None:
-        r"""Part a digit or letter from the digits after it, as TeX does in ``\frac12``."""
-        kind, text, start, end = self.next
-        if text[1:].isdigit() and text[0] != "." and len(text) == end - start:
-            self.tokens[self.position] = Token("number", text[1:], start + 1, end)
-            self.tokens.insert(self.position, Token(kind, text[0], start, start + 1))
-
-    def ahead(self) -> Iterator[tuple[int, int]]:
-        """The position and depth of each token inside the bracket that comes next."""
-        depth = 0
-        for position in range(self.position, len(self.tokens)):
-            kind = self.tokens[position].kind
-            depth += (kind in BRACKETS) - (kind in BRACKETS.values())
-            if depth <= 0:
-                return
-            yield position, depth
-
-    def commas_ahead(self) -> list[int]:
-        """The positions of the commas between the arguments that come next."""
-        return [i for i, depth in self.ahead() if depth == 1 and self.tokens[i].kind == ","]
-
-    def since(self, start: int) -> str:
-        """The text from an offset to the end of the last token taken."""
-        return self.text[start : self.last.end].strip()
-
-    def unexpected(self, wanted: str) -> ParseError:
-        found = "the end" if self.next.kind == "end" else f"'{self.next.text[:20]}'"
-        before = " ".join(self.text[: self.next.start].split())
-        place = f" after '{'...' * (len(before) > 30)}{before[-30:]}'" if before else ""
-        return ParseError(f"expected {wanted}{place}, but found {found}")
+def _end_of_script(tokens: list[Token], sign: int) -> int:
+    depth = 0
+    for position in range(sign + 1, len(tokens) - 1):
+        depth += (tokens[position].kind == "{") - (tokens[position].kind == "}")
+        if depth <= 0:
+            return position + 1
+    return len(tokens) - 1

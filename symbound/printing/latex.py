@@ -10,6 +10,9 @@ from symbound.expressions import BaggingSum, HeldPower
 from symbound.expressions.functions import FUNCTIONS
 from symbound.expressions.nodes import PowerSum
 from symbound.parsing.renaming import catalogue_name, users_name
+from symbound.parsing.sample_sizes import may_be_factor
+from symbound.parsing.spellings import is_order
+from symbound.parsing.summations import shows_size
 from symbound.printing.escaping import escape_latex
 from symbound.printing.layout import (
     Product,
@@ -25,7 +28,13 @@ from symbound.printing.layout import (
     sides,
     standing_alone,
 )
-from symbound.printing.letters import letter_of, names_on_the_page
+from symbound.printing.letters import (
+    as_identifier,
+    letter_of,
+    names_on_the_page,
+    with_indices,
+    with_subscripts,
+)
 from symbound.symbols import STABILITIES
 
 _TALL = re.compile(r"\\(?:frac|sum|prod|binom|begin|left)")
@@ -83,7 +92,10 @@ def _row(parts: list[_Printed], bare: bool = False, followed: bool = False) -> s
             before = parts[position - 1]
             is_word = any(each.startswith(r"\mathit") for each in (before.latex, latex))
             gap = r"\, " if is_word or isinstance(before.factor, Root) else " "
-            row += r" \cdot " if latex[0].isdigit() else gap
+            is_symbol = isinstance(before.factor, sp.Symbol)
+            is_call = is_symbol and is_order(users_name(before.factor.name))
+            needs_dot = latex[0].isdigit() or (is_call and latex.startswith(("(", r"\left(", "{")))
+            row += r" \cdot " if needs_dot else gap
         row += latex
     return row or "1"
 
@@ -163,14 +175,13 @@ class _LatexPrinter(LatexPrinter):
         base, exponent = expr.args
         printed = self._print(base)
         is_closed = base.is_Function and not isinstance(base, _OPEN_CALLS)
-        if base.is_Symbol or base.is_NumberSymbol:
-            printed = f"{{{printed}}}" if "^" in printed else printed
-        elif not (is_closed or re.fullmatch("[0-9.]+", printed)):
+        is_letter = base.is_Symbol or base.is_NumberSymbol
+        if not (is_letter or is_closed or re.fullmatch("[0-9.]+", printed)):
             printed = _enclosed(printed)
         return f"{printed}^{{{self.inline(exponent, always=True)}}}"
 
     def _print_Symbol(self, expr: sp.Symbol) -> str:
-        return self.name(self.names.get(expr, expr.name))
+        return self.name(as_identifier(self.names.get(expr, expr.name)))
 
     _print_Dummy = _print_Symbol
 
@@ -184,7 +195,7 @@ class _LatexPrinter(LatexPrinter):
 
     def index(self) -> str:
         names = [*self.names.values(), *map(users_name, names_on_the_page())]
-        return index_name({*names, *map(self.name, names)})
+        return index_name({*with_subscripts(names), *map(self.name, names)})
 
     def _print_AppliedUndef(self, expr: sp.Expr) -> str:
         if expr.name in STABILITIES and len(expr.args) == 1:
@@ -197,8 +208,13 @@ class _LatexPrinter(LatexPrinter):
     def stability(self, name: str, primes: int, size: sp.Expr) -> str:
         letter, argument = letter_of(name), self.inline(size, always=True)
         # A letter such as epsilon_stab has no room left for a subscript.
-        below = _enclosed(argument) if "_" in letter else f"_{{{argument}}}"
-        return letter + "'" * primes + below
+        if "_" not in letter:
+            return letter + "'" * primes + f"_{{{argument}}}"
+        return (
+            letter
+            + "'" * primes
+            + _enclosed(f"{{{argument}}}" if may_be_factor(size) else argument)
+        )
 
     def _print_exp(self, expr: sp.Expr) -> str:
         (exponent,) = expr.args
@@ -232,7 +248,9 @@ class _LatexPrinter(LatexPrinter):
 
     def bagging_sum(self, total: BaggingSum) -> str:
         size, draws = (self.inline(x, always=True) for x in (total.size, total.draws))
-        distinct = "d(r)" if total.size == total.draws else f"d_{{{draws}}}(r)"
+        distinct = letter_of("d")
+        if total.size != total.draws:
+            distinct = (f"{{{distinct}}}" if "_" in distinct else distinct) + f"_{{{draws}}}"
         outside, name = self.names, self.index()
         self.names = {**outside, total.index: name}
         weight = sp.Mul(total.index, total.rate, sp.Pow(total.size, -1))
@@ -241,7 +259,21 @@ class _LatexPrinter(LatexPrinter):
             summand = _enclosed(summand)
         self.names = outside
         index = self.name(name)
-        return rf"\sum_{{{index}=1}}^{{{size}}} {summand}\, \mathbb{{P}}[{distinct} = {index}]"
+        # Without a size of its own, the law is that of m points.
+        law = r"\mathbb{P}" + ("" if shows_size(weight, total.size) else f"_{{{size}}}")
+        event = f"{distinct}({letter_of('r')}) = {index}"
+        return rf"\sum_{{{index}=1}}^{{{size}}} {summand}\, {law}[{event}]"
+
+    def _print_Sum(self, total: sp.Sum) -> str:
+        outside, self.names = self.names, with_indices(total, self.names)
+        signs = (
+            rf"\sum_{{{self._print(index)}={self.inline(first)}}}^{{{self.inline(last)}}} "
+            for index, first, last in reversed(total.limits)
+        )
+        term = self._print(total.function)
+        printed = "".join(signs) + (_enclosed(term) if total.function.is_Add else term)
+        self.names = outside
+        return printed
 
     def _print_Piecewise(self, expr: sp.Expr) -> str:
         rows = [

@@ -1,12 +1,27 @@
 """The LaTeX letter of each name. Two names on one page never share one."""
 
 import re
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager, suppress
 from contextvars import ContextVar
 
+import sympy as sp
+
+from symbound.errors import InputError
+from symbound.parsing.names import is_stability
+from symbound.parsing.reading import spelling
 from symbound.parsing.renaming import in_force, users_name
-from symbound.parsing.spellings import greek_name, split_name
+from symbound.parsing.spellings import (
+    ACCENTS,
+    COMMAND_LETTERS,
+    FONTS,
+    Letter,
+    as_letter,
+    greek_name,
+    indices_in,
+    split_name,
+)
+from symbound.printing.layout import index_name
 from symbound.symbols import STABILITIES, declaration
 
 _ON_THE_PAGE: ContextVar[frozenset[str]] = ContextVar("names", default=frozenset())
@@ -30,24 +45,80 @@ def letter_of(name: str, beside: Iterable[str] = ()) -> str:
     """A declared name has its usual letter, such as h for the margin, unless the user has it."""
     notation = in_force()
     if name in notation.latex:
-        return notation.latex[name]
+        # Which letters are stabilities was not yet settled when the notation spelt its own.
+        stem, subscript = split_name(users_name(name))
+        below = _subscript(stem, subscript)
+        return re.sub(r"_\{\(?[0-9]+\)?\}", lambda _: below, notation.latex[name])
     if (declared := declaration(name)) is None or users_name(name) != name:
         return spelt(users_name(name))
     rival = re.sub(r"[\\{}]|_(?=\{\d)", "", declared.latex)  # the name that reads the same
     others = {
         users_name(x) for x in (*beside, *names_on_the_page(), *notation.letters) if x != name
     }
-    return spelt(name) if rival in others else declared.latex
+    stem, subscript = split_name(rival)
+    is_taken = rival in others or (subscript.isdigit() and is_stability(stem))
+    return spelt(name) if is_taken else declared.latex
 
 
 def spelt(name: str) -> str:
-    stem, subscript = (part.replace("_", r"\_") for part in split_name(name))
-    if greek := greek_name(stem):
-        letter = r"\varepsilon" if greek == "epsilon" else "\\" + greek
-    else:
-        letter = stem if len(stem) == 1 else rf"\mathit{{{stem}}}"
-    if len(subscript) > 1 and not subscript.isdigit():
-        subscript = rf"\mathrm{{{subscript}}}"
-    if stem in STABILITIES and subscript.isdigit():  # below, it would be a sample size
-        return f"{letter}^{{({subscript})}}"
-    return f"{letter}_{{{subscript}}}" if subscript else letter
+    """The LaTeX that reads back as this name. A power may follow it."""
+    stem, subscript = split_name(name)
+    letter, below = as_letter(stem), _subscript(stem, subscript)
+    if letter is None or _means_more(letter):
+        return r"\mathit{" + stem.replace("_", r"\_") + "}" + below
+    base, font, accent, mark = letter
+    latex = _command(base)
+    if font:
+        command = "boldsymbol" if len(base) > 1 else FONTS[font][0]
+        latex = rf"\{command}{{{latex}}}"
+    if accent:
+        latex = rf"\{ACCENTS[accent][0]}{{{latex}}}"
+    above = "^{*}" if mark == "star" else "'" * mark.count("prime")
+    return f"{{{latex}{above}{below}}}" if above else latex + below
+
+
+def _means_more(letter: Letter) -> bool:
+    """Whether the decorated letter would be a derivative, a probability or an expectation."""
+    is_operator = letter.base in ("E", "P") and letter.font in ("bb", "bold")
+    stems = ("".join(letter[:3]) + "prime" * n for n in range(letter.mark.count("prime")))
+    return is_operator or any(map(is_stability, stems))
+
+
+def _command(base: str) -> str:
+    if len(base) == 1:
+        return base
+    return r"\varepsilon" if base == "epsilon" else "\\" + (greek_name(base) or base)
+
+
+def _subscript(stem: str, subscript: str) -> str:
+    if subscript.isdigit():  # bare, under a stability's letter, it would be a sample size
+        return f"_{{({subscript})}}" if is_stability(stem) else f"_{{{subscript}}}"
+    if subscript in COMMAND_LETTERS:
+        return rf"_{{\{subscript}}}"
+    if len(subscript) > 1:
+        return r"_{\mathrm{" + subscript.replace("_", r"\_") + "}}"
+    return f"_{{{subscript}}}" if subscript else ""
+
+
+def as_identifier(name: str) -> str:
+    r"""A SymPy symbol may be named ``\hat{\sigma}``, which is sigmahat."""
+    with suppress(InputError):
+        return name if re.fullmatch(r"\w+", name, re.ASCII) else spelling(name)
+    return name
+
+
+def with_subscripts(names: Iterable[str]) -> set[str]:
+    """What a sum's index must avoid: these names, and the letters in their subscripts."""
+    return {each for name in names for each in (name, *indices_in(name))}
+
+
+def with_indices(total: sp.Sum, names: Mapping[sp.Symbol, str]) -> dict[sp.Symbol, str]:
+    """The letters inside a sum, where each index keeps its own unless that is in use."""
+    inside = dict(names)
+    for index in (each for each in total.variables if each.is_Dummy):
+        taken = with_subscripts(inside.values()) | {
+            *in_force().names,
+            *map(users_name, STABILITIES),
+        }
+        inside[index] = index_name(taken) if index.name in taken else index.name
+    return inside

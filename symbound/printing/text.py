@@ -8,7 +8,8 @@ from sympy.printing.str import StrPrinter
 
 from symbound.expressions import BaggingSum, HeldPower
 from symbound.expressions.functions import FUNCTIONS
-from symbound.parsing.renaming import in_force, users_name
+from symbound.parsing.renaming import users_name
+from symbound.parsing.sample_sizes import may_be_factor
 from symbound.printing.layout import (
     Product,
     Root,
@@ -21,6 +22,8 @@ from symbound.printing.layout import (
     sides,
     standing_alone,
 )
+from symbound.printing.letters import as_identifier, with_indices, with_subscripts
+from symbound.symbols import STABILITIES
 
 # Euler's gamma and beta functions must not read back as stabilities.
 _NAMES = {each.node: each.name for each in FUNCTIONS} | {sp.gamma: "Gamma", sp.beta: "Beta"}
@@ -41,8 +44,7 @@ class _TextPrinter(StrPrinter):
         if isinstance(expr, BaggingSum):
             return self.bagging_sum(expr)
         if derivative := primed(expr):
-            name, order, size = derivative
-            return users_name(name) + "'" * order + f"({self._print(size)})"
+            return self.stability(*derivative)
         return self.power(expr) if isinstance(expr, HeldPower) else super()._print(expr, **options)
 
     def alone(self, expr: sp.Basic) -> str:
@@ -89,7 +91,7 @@ class _TextPrinter(StrPrinter):
         return text if is_closed or re.fullmatch(r"[\w.]+", text) else f"({text})"
 
     def _print_Symbol(self, expr: sp.Symbol) -> str:
-        name = self.names.get(expr, expr.name)
+        name = as_identifier(self.names.get(expr, expr.name))
         return name if re.fullmatch(r"\w+", name, re.ASCII) else ascii(name)
 
     _print_Dummy = _print_Symbol
@@ -101,10 +103,17 @@ class _TextPrinter(StrPrinter):
         return f"{_NAMES.get(expr.func, expr.func.__name__)}({self.listed(expr.args)})"
 
     def _print_AppliedUndef(self, expr: sp.Expr) -> str:
+        if expr.name in STABILITIES and len(expr.args) == 1:
+            return self.stability(expr.name, 0, expr.args[0])
         inside = self.listed(expr.args)
         if expr.name in ("P", "E"):
             return f"{expr.name}[{inside}]"
         return f"{users_name(expr.name)}({inside})"
+
+    def stability(self, name: str, primes: int, size: sp.Expr) -> str:
+        return (
+            users_name(name) + "'" * primes + "_" * may_be_factor(size) + f"({self._print(size)})"
+        )
 
     def _print_MinMaxBase(self, expr: sp.Expr) -> str:
         return f"{_NAMES[expr.func]}({self.listed(sp.ordered(expr.args))})"
@@ -115,20 +124,14 @@ class _TextPrinter(StrPrinter):
 
     def bagging_sum(self, total: BaggingSum) -> str:
         sizes = self.listed(total.args[2 : 3 if total.size == total.draws else 4])
-        outside, name = self.names, index_name(self.names.values())
+        outside, name = self.names, index_name(with_subscripts(self.names.values()))
         self.names = {**outside, total.index: name}
         rate = self._print(total.rate)
         self.names = outside
         return f"BaggingSum({rate}, {name}, {sizes})"
 
     def _print_Sum(self, total: sp.Sum) -> str:
-        outside = self.names
-        for index in (each for each in total.variables if each.is_Dummy):
-            taken = {*self.names.values(), *in_force().names}
-            self.names = {
-                **self.names,
-                index: index_name(taken) if index.name in taken else index.name,
-            }
+        outside, self.names = self.names, with_indices(total, self.names)
         inside = self.listed(total.args)
         self.names = outside
         return f"Sum({inside})"

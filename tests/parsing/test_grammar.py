@@ -97,7 +97,7 @@ def test_ambiguous_text_is_refused_with_its_readings(read, text, readings):
     "text",
     [
         *["", " ", "m+", "(m", "m)", "(m]", "1 000", "m 2", "1.2.3", "0x10", "m!", "5 % m", "½"],
-        *["c(m+1)", "T(m)", "m(2)", r"$f(m+1)$", "ln2", "log", "sqrt(1,2)", "min(1)", "beta_loo"],
+        *["c(m+1)", "T(m)", "m(2)", r"$f(m+1)$", "ln2", "log", "sqrt(1,2)", "min(1)"],
         *[r"2\frac{1}{2}", r"\tanh^{-1}(m)", r"\input{x}", "m<2", "1...5", "m.real", "'m'"],
         *["1/m + (print(1) or 0)", "lambda: 1", "BaggingSum(1, 2, m)", "Piecewise((1, m))"],
     ],

@@ -42,7 +42,7 @@ FORMULAS = {
     "2*3^m": r"2 \cdot 3^{m}",
     "0.999999999^(10^9)": "0.999999999^{10^{9}}",
     "R_gen - R_emp": r"R_{\mathrm{gen}} - R_{\mathrm{emp}}",
-    "margin*p1*rate*beta1^2*eta": r"h p_{1}\, \mathit{rate}\, {\beta^{(1)}}^{2} \eta",
+    "margin*p1*rate*beta1^2*eta": r"h p_{1}\, \mathit{rate}\, \beta_{(1)}^{2} \eta",
     "min(M, B*W/T)": r"\min\left(M, \frac{B W}{T}\right)",
     "B*BaggingSum(gamma(j), j, m)": (
         r"B \sum_{j=1}^{m} \frac{j \gamma_{j}}{m}\, \mathbb{P}[d(r) = j]"

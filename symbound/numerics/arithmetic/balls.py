@@ -13,7 +13,8 @@ from flint import arb, ctx, fmpq
 from symbound.expressions import BaggingSum
 from symbound.expressions.functions import SMOOTH
 from symbound.expressions.stirling import stirling
-from symbound.numerics.program import Arithmetic, variables_of
+from symbound.numerics.arithmetic.finite_sum import indices
+from symbound.numerics.program import Arithmetic, Machine, Program, variables_of
 
 NAN, ZERO, ONE = arb.nan(), arb(0), arb(1)
 EITHER = arb(0.5, 0.5)  # the value of a condition that may be true or false
@@ -134,6 +135,15 @@ def _bagging(node: BaggingSum, *balls: arb) -> arb:
     return _compiled_sum(node)(balls) if all(map(arb.is_finite, balls)) else NAN
 
 
+def _finite_sum(term: Program, first: arb, last: arb, *balls: arb) -> arb:
+    if not all(end.is_integer() and abs(end) < _VAST for end in (first, last)):
+        return NAN
+    if (each := indices(term, exact_floor(first), exact_floor(last))) is None:
+        return NAN
+    machine = Machine(term, ARITHMETIC)
+    return sum((machine.run([arb(index), *balls]) for index in each), ZERO)
+
+
 def _truth(proved: bool, refuted: bool) -> arb:
     return ONE if proved else ZERO if refuted else EITHER
 
@@ -176,6 +186,7 @@ ARITHMETIC: Arithmetic = {
     "binomial_limit": _strict(_binomial_limit),
     "power_sum": _strict(_power_sum),
     "bagging": _bagging,
+    "finite_sum": _finite_sum,
     "less": _strict(lambda a, b: _truth(a < b, a >= b)),
     "at_most": _strict(lambda a, b: _truth(a <= b, a > b)),
     "equal": _strict(lambda a, b: _truth(a == b, a != b)),

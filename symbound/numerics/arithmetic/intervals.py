@@ -16,7 +16,7 @@ from symbound.expressions.functions import SMOOTH, SmoothFunction
 from symbound.numerics.arithmetic import balls
 from symbound.numerics.arithmetic.balls import NAN, ONE, ZERO
 from symbound.numerics.arithmetic.power_sum import power_sum_range
-from symbound.numerics.program import Machine, program, variables_of
+from symbound.numerics.program import Machine, Program, program, variables_of
 
 Interval = tuple[arb, arb]
 INFINITY = arb.pos_inf()
@@ -196,6 +196,11 @@ def _bagging(node: BaggingSum, *xs: Interval) -> Interval | None:
     return terms and _div(terms, size)
 
 
+def _finite_sum(term: Program, *xs: Interval) -> Interval | None:
+    """Known only where both limits are."""
+    return from_ball(balls.ARITHMETIC["finite_sum"](term, *map(as_ball, xs)))
+
+
 def _truth(proved: bool, refuted: bool) -> Interval:
     return TRUE if proved else FALSE if refuted else EITHER
 
@@ -237,6 +242,7 @@ _STRICT: dict[str, Any] = {
     "binomial_limit": _binomial_limit,
     "power_sum": power_sum_range,
     "bagging": _bagging,
+    "finite_sum": _finite_sum,
     "less": lambda x, y: _truth(x[1] < y[0], x[0] >= y[1]),
     "at_most": lambda x, y: _truth(x[1] <= y[0], x[0] > y[1]),
     "equal": lambda x, y: _truth(x[0] == x[1] == y[0] == y[1], x[1] < y[0] or y[1] < x[0]),

@@ -12,9 +12,19 @@ import sympy as sp
 
 from symbound.expressions.held import MAX_FACTORS
 from symbound.expressions.nodes import MAX_EXACT_POWER_BITS
-from symbound.numerics.program import Machine, Point, as_fraction, program, values_at, variables_of
+from symbound.numerics.arithmetic.finite_sum import most_terms
+from symbound.numerics.program import (
+    Machine,
+    Point,
+    Program,
+    as_fraction,
+    program,
+    values_at,
+    variables_of,
+)
 
 UNDEFINED = object()
+_MAX_EXACT_TERMS = 1000
 
 
 def rational_value(expr: sp.Basic, point: Point) -> Any:
@@ -78,6 +88,22 @@ def _binomial(n: Fraction, k: Fraction) -> int | None:
     return math.comb(int(n), int(k)) if cheap else None
 
 
+def _finite_sum(term: Program, first: Fraction, last: Fraction, *values: Fraction) -> Any:
+    if first.denominator != 1 or last.denominator != 1 or last < first - 1:
+        return UNDEFINED
+    if last - first >= most_terms(term, _MAX_EXACT_TERMS):
+        return None
+    machine, total = Machine(term, _ARITHMETIC), Fraction(0)
+    for index in range(int(first), int(last) + 1):
+        value = machine.run([Fraction(index), *values])
+        if value is None or value is UNDEFINED:
+            return value
+        total += value
+        if total.denominator.bit_length() > MAX_EXACT_POWER_BITS:
+            return None
+    return total
+
+
 def _connective(decisive: int) -> Callable[[Any, Any], Any]:
     either = _strict(lambda first, _: first)
     return lambda a, b: Fraction(decisive) if decisive in (a, b) else either(a, b)
@@ -106,6 +132,7 @@ _STRICT: dict[str, Callable[..., Any]] = {
     "ceiling": math.ceil,
     "factorial": _factorial,
     "binomial": _binomial,
+    "finite_sum": _finite_sum,
     "less": operator.lt,
     "at_most": operator.le,
     "equal": operator.eq,

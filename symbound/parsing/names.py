@@ -1,0 +1,241 @@
+r"""The part of the grammar that reads a name, and tells whether a bracket after it is a factor.
+
+name      = word {"'" | "^*" | "_" subscript}
+subscript = part | "{" part {[","] part} "}" | "{(" digits ")}"
+"""
+
+import re
+from contextlib import suppress
+
+import sympy as sp
+
+from symbound.errors import ParseError, suggestion
+from symbound.parsing.checked_arithmetic import CALLS, SPELLINGS
+from symbound.parsing.cursor import Cursor
+from symbound.parsing.renaming import catalogue_name, users_name
+from symbound.parsing.sample_sizes import SIZES, word_in_a_subscript
+from symbound.parsing.spellings import (
+    as_letter,
+    decorated,
+    indices_in,
+    is_order,
+    join_name,
+    split_name,
+)
+from symbound.parsing.tokens import Token, is_known
+from symbound.symbols import STABILITIES, declaration, symbol
+
+CONSTANTS = {"e": sp.E, "pi": sp.pi}
+_USUALLY_FUNCTIONS = {"f", "g", "F", "R", "ell", "phi", "Phi", "psi", "Psi", "Gamma", "Pi", "zeta"}
+_NEVER_FUNCTIONS = {"B", "M", "c", "lam", "rho"}
+_UPRIGHT = re.compile(r"\\(?:text|mathrm|mathsf|mathtt|mbox|operatorname)")
+
+
+def is_stability(letter: str) -> bool:
+    return catalogue_name(letter) in STABILITIES
+
+
+class NameReader(Cursor):
+    def __init__(self, text: str) -> None:
+        super().__init__(text)
+        self.indices: dict[str, sp.Dummy] = {}  # by the user's letter
+        self.spent: frozenset[str] = frozenset()  # the indices of sums in earlier terms
+
+    def value_of(self, name: str) -> sp.Expr:
+        if name in self.indices:
+            return self.indices[name]
+        if name in self.spent:
+            raise ParseError(
+                f"a sum ends at the next + or -, but its index {name} comes again after that. Put "
+                f"the whole summand in brackets, or give the other {name} another letter"
+            )
+        if clashes := sorted(indices_in(name) & {*self.indices, *self.spent}):
+            raise ParseError(
+                f"{name} changes with the index {clashes[0]}, so it cannot be one constant. "
+                f"Write it as a formula in {clashes[0]}, or leave out the subscript"
+            )
+        return CONSTANTS.get(name) or symbol(catalogue_name(name))
+
+    def name(self, token: Token) -> str:
+        """The name that starts here. A stability's primes and size are no part of it."""
+        self.refuse_run(token)
+        stem, subscript = split_name(token.text)
+        while True:
+            name = join_name(stem, subscript)
+            if self.accept("⋆"):
+                stem = decorated(stem, "star")
+            elif not is_stability(name) and self.accept("'"):
+                stem = decorated(stem, "prime")
+            elif self.next.kind == "_" and (not is_stability(name) or self.at_label(name)):
+                self.take()
+                subscript += "_" * bool(subscript) + self.subscript(stem)
+            else:
+                return name
+
+    def braced_name(self) -> Token | None:
+        r"""The name in ``{\sigma}_1`` or ``{b'}(m)``, whose braces only guide TeX."""
+        start = self.position
+        with suppress(ParseError):
+            opening = self.expect("{")
+            name = self.name(self.expect("word"))
+            is_marked = any(x.kind in ("'", "⋆") for x in self.tokens[start : self.position])
+            closing = self.expect("}")
+            if self.next.kind in ("_", "'") or (is_marked and is_stability(name)):
+                return Token("word", name, opening.start, closing.end)
+        self.position = start
+        return None
+
+    def refuse_run(self, word: Token) -> None:
+        """Refuse the letters in LaTeX that may be one name or several."""
+        run = word.text
+        if not self.is_latex or self.source(word) != run:
+            return
+        if not is_known(run):
+            raise ParseError(
+                rf"{run} is ambiguous in LaTeX: write \mathit{{{run}}} for one name, "
+                f"or {' '.join(run)} for a product"
+            )
+        exponent = self.peek(2 if self.peek(1).kind == "{" else 1)
+        is_raised = self.next.kind == "^" and exponent.kind != "number"
+        if is_raised and re.fullmatch("[A-Za-z](2|10)", run):
+            raise ParseError(
+                f"{run}^ is ambiguous in LaTeX: write {run[0]}_{{{run[1:]}}}^ for a name, "
+                rf"or {run[0]} \cdot {run[1:]}^ for a product"
+            )
+
+    def subscript(self, stem: str) -> str:
+        if self.upcoming("{", "(", "number", ")", "}") and self.peek(2).text.isdigit():
+            self.position += 5
+            return self.tokens[self.position - 3].text
+        if not self.accept("{"):
+            if self.is_latex and self.next.kind == "word" and not is_known(self.next.text):
+                self.refuse_long_subscript(stem)
+            text = self.subscript_part()
+            while not self.is_latex and self.touching and self.next.kind in ("word", "number"):
+                text += self.subscript_part()
+            return text
+        text, depth = "", 1
+        while depth:
+            if text and self.accept("}"):
+                depth -= 1
+            elif self.accept("{"):
+                depth += 1
+            elif text and not is_stability(join_name(stem, text)) and self.accept(","):
+                text += "_" + self.subscript_part()
+            else:
+                text += self.subscript_part()
+        return text
+
+    def refuse_long_subscript(self, stem: str) -> None:
+        if (run := self.next.text) == self.source(self.next):
+            raise ParseError(
+                f"{stem}_{run} is ambiguous in LaTeX: write {stem}_{{{run}}} for one name, "
+                f"or {stem}_{run[0]} {run[1:]} for a product"
+            )
+
+    def subscript_part(self) -> str:
+        if not re.fullmatch("[A-Za-z0-9][A-Za-z0-9_]*", self.next.text):
+            raise self.unexpected("letters or digits in the subscript of a name")
+        return self.take().text
+
+    def at_label(self, letter: str) -> bool:
+        r"""Whether the next subscript makes a new name of a stability's letter: ``\beta_{loo}``."""
+        if self.upcoming("_", "{", "(", "number", ")", "}"):
+            return True
+        self.take()
+        word, written = self.lone_word()
+        self.position -= 1
+        if not word or written.startswith(r"\mathit"):
+            return False
+        reading = word_in_a_subscript(word, self.indices, self.is_latex and written == word)
+        is_label_too = len(word) == 1 and _UPRIGHT.match(written)
+        if reading == "either" or (is_label_too and catalogue_name(word) not in SIZES):
+            raise ParseError(
+                f"{letter}_{{{word}}} is ambiguous: write {letter}_{{{' '.join(word)}}} for the "
+                f"stability at that size, or a longer label, as in {letter}_{{loo}}, for a constant"
+            )
+        return reading == "other"
+
+    def lone_word(self) -> tuple[str, str]:
+        """The word that is all of the next script, if one is; and how it is written."""
+        inside = self.enclosed() if self.next.kind == "{" else [self.next]
+        inside = [x for x in inside if x.kind not in ("{", "}")]
+        if not inside or any(x.kind != "word" for x in inside):
+            return "", ""
+        word, written = "".join(x.text for x in inside), self.text[inside[0].start : inside[-1].end]
+        return (word, written) if len(inside) == 1 or word == written else ("", "")
+
+    def refuse_superscript_label(self, base: str) -> None:
+        r"""Refuse ``S^{(i)}`` and ``\beta^{loo}``, which are seldom powers."""
+        kinds = [x.kind for x in self.enclosed()] if self.next.kind == "{" else []
+        word, written = self.lone_word()
+        is_word = len(word) > 2 and written == word and not is_known(word)
+        is_label = (is_word or _UPRIGHT.match(written)) and word not in CALLS
+        is_label = is_label and word_in_a_subscript(word, self.indices, True) == "other"
+        if is_label or kinds in (["(", "word", ")"], ["(", "number", ")"]):
+            word = word or self.peek(2).text
+            raise ParseError(
+                f"the superscript {word} of {base} is ambiguous: put it in a subscript if it is a "
+                f"label, or write {base}^({' '.join(word) if is_word else word}) for a power"
+            )
+
+    def refuse_call(self, name: str, word: Token) -> None:
+        """Refuse a name that seems to be a function or an operator of what follows it."""
+        opening = self.next.kind
+        if is_order(name) and opening in ("(", "[", "{"):
+            raise ParseError(
+                "asymptotic notation hides a constant, and a bound needs it. In place of "
+                "O(...), write the constant or a name for it, as in C*(...)"
+            )
+        if opening == "(" and not self.multiplies_bracket(name, word):
+            functions = [*SPELLINGS, *map(users_name, STABILITIES), "Piecewise"]
+            hint = suggestion(name, functions)
+            if self.is_latex and name.lower() in CALLS:
+                hint = rf"In LaTeX the function is \{name.lower()}."
+            raise ParseError(f"{name} is not a function. For a product write {name}*(...). {hint}")
+        is_operator = self.source(word).startswith(r"\operatorname")
+        if (opening == "[" and self.is_functional(name)) or (is_operator and opening == "word"):
+            raise ParseError(
+                f"{name} is not a function. Give the whole quantity one name, or for a product "
+                f"write {name}*(...)"
+            )
+
+    def is_functional(self, name: str) -> bool:
+        """Whether this is like ``E[X]`` or ``R_emp[f]``."""
+        stem, subscript = split_name(name)
+        if stem in ("E", "P", "Var", "Cov"):
+            return True
+        is_argument = self.peek(1).kind == "word" and not self.at_bracketed_sum()
+        is_argument = is_argument and not any(x.kind in ("/", "*", "^") for x in self.enclosed())
+        return is_argument and (self.is_latex or subscript.isalpha())
+
+    def at_bracketed_sum(self) -> bool:
+        outermost = [self.tokens[i].kind for i, depth in self.ahead() if depth == 1][2:]
+        return "+" in outermost or "-" in outermost
+
+    def multiplies_bracket(self, name: str, word: Token) -> bool:
+        """``m(m - 1)`` is a product, but ``T(m)`` and ``f(m + 1)`` look like functions."""
+        inside, is_sum, meant = self.enclosed(), self.at_bracketed_sum(), catalogue_name(name)
+        if is_sum and meant == "m":
+            return True
+        if not self.is_latex or self.source(word).startswith(r"\operatorname"):
+            return False
+        stem, subscript = split_name(name)
+        letter = as_letter(stem)
+        is_constant = (
+            declaration(meant) or self.gap.startswith((" ", r"\,")) or name in self.indices
+        )
+        is_constant = is_constant or (
+            letter is not None
+            and letter.base not in _USUALLY_FUNCTIONS
+            and (len(subscript) < 3 or not self.touching)
+        )
+        if is_sum:
+            return bool(is_constant or any(x.text == name for x in inside))
+        kinds = {x.kind if x.text not in CALLS else "call" for x in inside}
+        is_raised = self.peek(len(inside) + 2).kind == "^"
+        if kinds & {"/", r"\frac", r"\sqrt", r"\sum", "call"}:
+            return (
+                bool(is_constant and (is_raised or r"\sum" in kinds)) or meant in _NEVER_FUNCTIONS
+            )
+        return bool(is_constant and is_raised and not self.touching)
