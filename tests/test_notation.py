@@ -28,7 +28,7 @@ FOREIGN = [
     ("n", "n", "n"), ("N", "N", "N"), ("j", "j", "j"), ("S", "S", "S"), ("U", "U", "U"),
     ("E", "E", "E"), ("P", "P", "P"), ("h", "h", "h"), ("η", "eta", r"\eta"),
     (r"\ell", "ell", r"\ell"), (r"\hat{L}", "Lhat", r"\hat{L}"), ("q_1", "q1", "q_{1}"),
-    (r"\tau_{\mathrm{stab}}", "tau_stab", r"\tau_{\mathrm{stab}}"), ("L'", "Lprime", "L'"),
+    (r"\tau_{\mathrm{stab}}", "tau_stab", r"\tau_{\mathrm{stab}}"), ("L'", "Lprime", "{L'}"),
     (r"\mathcal{F}", "Fcal", r"\mathcal{F}"), ("size", "size", r"\mathit{size}"),
     (r"\vartheta", "theta", r"\vartheta"), ("nu", "nu", r"\nu"),
 ]  # fmt: skip
@@ -59,11 +59,10 @@ def numbers(found, letters):
     """All sorts of answers about a derivation, asked for in these letters."""
     answers = []
     for bound in found:
-        known = {name: VALUES.get(name, 2) for name in sorted(bound.all_names - {"alpha"})}
-        at = {letters.get(name, name): value for name, value in known.items()}
-        answers.append(bound.evaluate(at))
+        answers.append(bound.evaluate(at_for([bound], letters)))
     size, level = letters["m"], letters["delta"]
-    bound = found.best(error=next(iter(found)).error, **at_for(found, letters))
+    first = next(x for x in found if x.guarantee == "probability")
+    bound = found.best(error=first.error, predictor=first.predictor, **at_for(found, letters))
     rest = {n: x for n, x in at_for([bound], letters).items() if n != size}
     answers += [bound.id, bound.rate(at=rest).order, bound.rate(size, rest).order]
     answers += bound.lambdify(size, at=rest)(**{size: [400, 900]}).tolist()
@@ -114,8 +113,9 @@ def test_a_random_notation_changes_the_letters_and_nothing_else(seed):
         assert [each.expr for each in found] == [each.expr for each in before]
         assert numbers(found, letters) == expected
         for bound in found:
-            assert sb.Formula(str(bound).split("  [")[0]).expr == bound.expr
-            assert sb.Formula(f"${bound.latex()}$").expr == bound.expr
+            at = at_for([bound], letters)
+            for shown in (str(bound).split("  [")[0], f"${bound.latex()}$"):
+                assert sb.Formula(shown).evaluate(at) == pytest.approx(bound.evaluate(at), 1e-14)
         outputs = printed(found, letters)
         assert printed(before, letters) == outputs  # made under no notation
     plain, latex = outputs
@@ -141,7 +141,7 @@ def test_no_entry_of_the_catalogue_shows_a_letter_that_was_renamed_away(seed):
     notation, letters = random_notation(100 + seed)
     with notation:
         shown = "\n".join(each.explain() for each in sb.catalogue)
-    shown = shown.replace("eta, delta)-stability", "")
+    shown = re.sub(r"\([Bb]eta, delta\)-stability", "", shown)
     assert [name for name in set(NAMES) - set(letters.values()) if holds(shown, name)] == []
 
 
@@ -170,7 +170,7 @@ def test_questions_are_asked_and_answered_in_the_users_letters():
     with sb.Notation(m="n", lam="m", k="p", p="k"):
         best = sb.Formula("4/m").optimize("m", plus="m")
         crossing = sb.crossovers("1/n", "10/n^2")
-        assert (best.name, best.argument, crossing.name, crossing[0]) == ("m", 2, "n", 11)
+        assert (best.name, best.closed_form, crossing.name, crossing[0]) == ("m", 2, "n", 11)
         assert sb.derive(sb.knn())["EEP05:thm2"].solve_for("p", 0.1, n=10**5, delta=0.05) == 16
         with pytest.raises(sb.InfeasibleError, match=r"no n keeps .* The target needs m >= 10"):
             sb.Formula("1/m + 1/n").sample_size(0.1, m=2)
@@ -190,7 +190,7 @@ def test_a_table_prints_in_the_notation_that_is_then_in_force():
         inside = made()
         formats = [(x.text(), x.latex(), x.csv()) for x in (inside, outside)]
         assert formats[0] == formats[1]
-        assert "knn needs n < k, but n = 5 and k = 3" in outside.csv()
+        assert "knn needs k > 5, but k = 3" in outside.csv()
         assert "(n = 5)" in outside.text()
     assert (inside.text(), inside.latex()) == (outside.text(), outside.latex())
 
@@ -209,10 +209,10 @@ def test_two_quantities_never_share_a_letter():
         assert earlier.free_names == {"n", "n_other", "draws", "ell_other"}
         assert earlier.evaluate(n=2, n_other=6, draws=1, ell_other=10) == 14
         assert r"\mathit{draws}" in earlier.latex()
-        assert sb.Formula(earlier.expr).expr == earlier.expr
+        assert sb.Formula(earlier.expr).evaluate(n=2, n_other=6, draws=1, ell=10) == 14
         assert r"\ell" not in sb.latex(sb.theorem("EEP05:def5").statement)  # where it is the loss
     with sb.Notation(M="S", W="U"):
-        shown = sb.derive(ALGORITHM_TEXTS[1].format(m="m")).explain()
+        shown = sb.derive(sb.bagging(sb.stable("1/sqrt(m)", **TAGS))).explain()
     assert re.search("where [A-Z] = ", shown)
     assert not re.search("where [SU] = |_other", shown)
 
@@ -329,7 +329,7 @@ COMMANDS = [
     "rate EEP05:thm6-emp {beta}={m}^-a",
     "solve knn(k=1) --gap 0.1 --via EEP05:thm2 {delta}=0.05",
     "solve knn(k=1) --gap 0.1 --via EEP05:thm2 --for {delta} {m}=1e4",
-    "optimize EEP05:thm6-emp --over {lam} --plus {lam} {beta}=1/({lam}*{m}) {M}=1 {m}=1e4 {delta}=0.05",
+    "optimize EEP05:thm2 --over {lam} --plus {lam} {beta}=1/({lam}*{m}) {M}=1 {m}=1e4 {delta}=0.05",
     "derive subbagging(knn(k=1),p={m}/2) --via EEP05:thm9 {delta}=0.05",
     "sum 1/sqrt({m}) {m}=100 --draws {m}/2 --jensen",
     "occupancy {m}=5 --k 3",

@@ -18,7 +18,7 @@ def split_bindings(text: str) -> list[str]:
     text, start, parts = text.strip(",; \n"), 0, []
     for gap in _NEXT.finditer(text):
         part = text[start : gap.start()]
-        if is_binding(part) and _is_balanced(part):
+        if is_binding(part) and _is_balanced(part) and not part.endswith("="):
             parts.append(part)
             start = gap.end()
     return [*parts, text[start:]]

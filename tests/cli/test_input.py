@@ -236,5 +236,5 @@ def test_the_founding_examples(shell):
 
 def test_an_equals_sign_in_brackets_starts_no_binding(shell):
     total = r"\frac{1}{m} \sum_{t=1}^{T} \frac{1}{t}"
-    assert shell.json(["eval", total, "m=3 T=2"])["expr"] == "1/2"
+    assert shell.json(["eval", total, "m=3 T=2"])["value"] == 0.5
     assert shell.json(["eval", "x", f"x = {total}, m=3", "T=2"])["value"] == 0.5

@@ -16,9 +16,11 @@ from symbound.symbols import CATALOGUE_NAMES, symbol
 
 def size_letters(names: Iterable[str]) -> list[str]:
     """Those of these constants that the user may mean as the sample size."""
-    # Whoever has declared a letter for it can only slip into the catalogue's.
-    usual = ("n", "N", "ell", "l") if users_name("m") == "m" else ("m",)
-    return sorted({*map(catalogue_name, usual)}.intersection(names) - CATALOGUE_NAMES)
+    if (declared := users_name("m")) == "m":
+        likely = set(map(catalogue_name, ("n", "N", "ell", "l")))
+    else:  # a slip into the catalogue's letter, or a constant from before the declaration
+        likely = {catalogue_name("m"), declared}
+    return sorted(likely.intersection(names) - CATALOGUE_NAMES)
 
 
 def size_letter_of(stability: sp.Expr) -> str | None:
@@ -34,5 +36,6 @@ def mistaken_size(letter: str, what: str, otherwise: str) -> InputError:
     declare = f', or declare it with Notation(m="{written}") or --notation m={written}'
     return InputError(
         f"{what} has `{letter}` but no `m`, so `{letter}` could be the sample size or a constant. "
-        f"For the sample size, write `m`{declare * (written != 'm')}. For a constant, {otherwise}"
+        f"For the sample size, write `m`{declare * (users_name('m') == 'm')}. "
+        f"For a constant, {otherwise}"
     )

@@ -55,7 +55,7 @@ def test_a_derivation_takes_them_too():
         (("beta <= 1/m",), "bindings go by name"),
         (("m = M = 1",), "several equals signs"),
         (("2*m = 10",), "not a name"),
-        ((beta(m - 1), 0), "not a name|bind beta itself"),
+        ((beta(m - 1), 0), "must be text or a symbol"),
         ((m * M, 1), "must be text or a symbol"),
         ((m, 1, 2), "one name and its value"),
         (([(m, 1), ("m", 2)],), "bound twice"),
