@@ -363,5 +363,5 @@ def test_a_report_is_in_the_users_letters(tmp_path):
         sb.report(found, tmp_path, ell=1, M=1, W=1, eta=0.05)
     text = (tmp_path / "report.tex").read_text()
     assert not re.search(r"\\delta|mathrm\{gen\}|(?<![A-Za-z\\])T(?![A-Za-z])", mathematics(text))
-    assert all(x in text for x in (r"\eta", "{V}(", "$n$ is the number of training points"))
+    assert all(x in text for x in (r"\eta", " V(", "$n$ is the number of training points"))
     assert (tmp_path / "values.csv").read_text().startswith("bound,against,n,")

@@ -31,4 +31,13 @@ def _letter(match: re.Match[str]) -> str:
         name, is_changed = "loss", "ell" in (*notation.names, *map(users_name, names_on_the_page()))
     else:
         is_changed = name in CATALOGUE_NAMES and users_name(name) != name
-    return f"{{{letter_of(name)}}}" if is_changed or name in notation.latex else written
+    if not (is_changed or name in notation.latex):
+        return written
+    letter, before, after = (
+        letter_of(name),
+        match.string[: match.start()],
+        match.string[match.end() :],
+    )
+    is_script = before.endswith(("_", "^")) and len(letter) > 1
+    takes_another = after.startswith(("_", "^")) and "_" in letter
+    return f"{{{letter}}}" if is_script or takes_another else letter
