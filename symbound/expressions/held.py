@@ -59,6 +59,9 @@ class HeldFallingFactorial(_HeldProduct, sp.FallingFactorial):
 class HeldSum(_Held, sp.Sum):
     """SymPy would add up the terms of an ordinary sum just to learn its sign."""
 
+    def _eval_is_nonnegative(self) -> bool | None:
+        return (self.function.is_nonnegative and self.has_reversed_limits is False) or None
+
 
 PRODUCTS = {
     sp.factorial: HeldFactorial,
@@ -85,6 +88,6 @@ def product(node: Any, *args: sp.Expr) -> sp.Expr:
     return node(*args) if abs(count) <= most else PRODUCTS[node](*args)
 
 
-def sum_index(name: str) -> sp.Dummy:
-    """The index of a ``Sum``. It depends only on its name, so that equal sums compare equal."""
-    return sp.Dummy(name, dummy_index=-3, integer=True)
+def sum_index(name: str, first: sp.Expr = sp.S.One) -> sp.Dummy:
+    """The index of a ``Sum`` that starts at ``first``. Equal sums get the same one."""
+    return sp.Dummy(name, dummy_index=-3, integer=True, positive=first.is_positive or None)

@@ -14,7 +14,7 @@ from symbound.parsing.tokens import comma_error, refuse_commas_in_numbers
 _QUOTES = {'"': '"', "'": "'", "“": "”", "‘": "’"}
 _PRIMED = re.compile(r"[\w}*\u0300-\u036f]'+\Z")  # a prime on a letter, and no quote
 _HEAD = re.compile(r"(\w+)\s*(?:\((.*)\))?", re.DOTALL)
-_KEYWORD = re.compile(r"([^=<>!(\"']+)=(?!=)(.*)", re.DOTALL)
+_KEYWORD = re.compile(r"((?:[^=<>!(\[{\"']|\{[^={]*\})+)=(?!=)(.*)", re.DOTALL)
 
 
 class Call(NamedTuple):
@@ -94,7 +94,8 @@ def _is_misspelt(match: re.Match[str], known: set[str]) -> bool:
     word, inside = match[1].lower(), match[2]
     if inside is None:
         return len(word) > 4 and bool(get_close_matches(word, known, cutoff=0.85))
-    is_no_formula = not inside.strip() or (word != "piecewise" and _KEYWORD.match(inside))
+    may_compare = word in ("piecewise", "p", "pr")
+    is_no_formula = not inside.strip() or (not may_compare and _KEYWORD.match(inside))
     return bool(is_no_formula or get_close_matches(word, known, cutoff=0.75))
 
 

@@ -101,7 +101,7 @@ class Parser(NameReader):
         """What a slash divides by. The product so far starts at the position ``first``."""
         slash, start, position = self.last, self.tokens[first].start, self.position
         head = self.text[start : slash.start].strip(" +")
-        is_simple = self.next.kind == "number" or self.at_plain_letter()
+        is_simple = self.next.kind == "number" or self.at_letter()
         below = self.signed()
         if is_simple and self.next.kind in ("+", "-") and self.position == position + 1:
             return self.lost_brackets(above, below[0], first) or below
@@ -109,7 +109,7 @@ class Parser(NameReader):
         is_fraction = all(factor.is_number for factor in above + below)
         if self.is_latex and is_simple and not is_fraction:
             end, more = self.position, []
-            while self.at_plain_letter() and not self.gap.strip():
+            while self.continues_divisor(position):
                 more += self.power()
             if not self.at_factor() and self.next.kind != "/":
                 return below + more
@@ -117,14 +117,18 @@ class Parser(NameReader):
         self.refuse_neighbour(start, slash.end, f"({head}/{{}})*{{}}", f"{head}/")
         return below
 
-    def at_plain_letter(self) -> bool:
-        """Whether a constant's name comes next, or the root of one."""
-        offset = 2 if self.upcoming(r"\sqrt", "{", "word", "}") else int(self.upcoming(r"\sqrt"))
+    def at_letter(self, offset: int = 0) -> bool:
         kind, text = self.peek(offset)[:2]
-        if kind != "word" or (offset and self.last.kind == "/"):
-            return False
-        is_name = text.lower() not in (*CALLS, *_NOT_NUMBERS)
-        return is_name and not is_stability(join_name(*split_name(text)))
+        return kind == "word" and text.lower() not in (*CALLS, *_NOT_NUMBERS)
+
+    def continues_divisor(self, first: int) -> bool:
+        """Whether a constant comes next, or the root of one, with no space that sets it apart."""
+        offset = 2 if self.upcoming(r"\sqrt", "{", "word", "}") else int(self.upcoming(r"\sqrt"))
+        letter = join_name(*split_name(self.peek(offset).text))
+        is_bare = self.source(self.last).isalpha() or self.position == first + 1
+        needs_no_space = is_bare and not self.source(self.last).startswith("\\")
+        is_apart = self.gap.strip() or (self.gap and needs_no_space)
+        return self.at_letter(offset) and not is_stability(letter) and not is_apart
 
     def lost_brackets(self, above: Factors, below: sp.Expr, first: int) -> Factors | None:
         """Nobody divides m by m, so a paper's ``(m/m-1)`` is m/(m - 1)."""
@@ -155,13 +159,13 @@ class Parser(NameReader):
     def check_juxtaposition(self) -> None:
         self.refuse_equation_number()
         is_fraction = self.upcoming(r"\frac", "{", "number", "}", "{", "number", "}")
-        is_mixed = self.last.kind == "number" and self.tokens[self.position - 2].kind not in "^_"
+        is_numeral = self.last.kind == "number" and self.peek(-2).kind not in ("^", "_")
         # In a paper a number may stand between factors, as in \sqrt{m} 2^k.
-        leads_on = self.is_latex and self.peek(1).kind in ("word", "^", r"\sqrt") and not is_mixed
+        leads_on = self.is_latex and self.peek(1).kind in ("word", "^", r"\sqrt") and not is_numeral
         is_stray = self.next.kind == "number" and not leads_on
-        if is_stray or self.last.kind == "%" or (is_mixed and is_fraction):
+        if is_stray or self.last.kind == "%" or (is_numeral and is_fraction):
             raise self.unexpected("an operator such as *")
-        if self.last.text == "0" and self.touching and self.tokens[self.position - 2].kind != "_":
+        if self.last.text == "0" and self.touching and self.peek(-2).kind != "_":
             raise self.unexpected("a decimal number")  # as in 0x10
 
     def refuse_equation_number(self) -> None:
@@ -340,7 +344,7 @@ class Parser(NameReader):
         in_paper = (self.is_latex or not head.isascii()) and not split_name(letter)[1]
         reading: Reading = "size"
         if in_paper:
-            reading = bracket_in_a_paper(inside)
+            reading = bracket_in_a_paper(inside, is_raised=self.next.kind == "^")
         elif may_be_factor(inside) and not is_braced:
             reading = "either"
         if reading == "size":
@@ -348,17 +352,17 @@ class Parser(NameReader):
         if reading == "other":
             self.position = position
             return m
-        bracket = self.since(opening.start)
+        written = self.since(opening.end)[:-1].removesuffix(r"\right").strip()
         raise ParseError(
-            f"{head}{bracket} is ambiguous: write {head}_{bracket} for the stability at that "
-            f"size, or {head}*{bracket} for a product"
+            f"{head}({written}) is ambiguous: write {head}_{{{written}}} for the stability at that "
+            f"size, or {head}*({written}) for a product"
         )
 
     def size_below(self, stability: Token) -> sp.Expr:
         head, mark = self.since(stability.start), self.take()
         if self.next.kind in BRACKETS:
             size = multiply(*self.atom())
-            runs = re.findall(r"(?<=[-+_ ])\{?([A-Za-z]{3,})", self.since(mark.start))
+            runs = re.findall(r"(?:^\{|[-+ ])([A-Za-z]{3,})", self.since(mark.end))
             for run in (x for x in runs if self.is_latex and x.lower() not in CALLS):
                 if word_in_a_subscript(run, self.indices, may_multiply=True) == "other":
                     raise ParseError(
@@ -399,14 +403,16 @@ class Parser(NameReader):
 
     def refuse_raised_logarithm(self, function: Token) -> None:
         r"""``\log(n)^2`` squares the logarithm, but ``\log(en/d)^d`` may raise its argument."""
-        if self.upcoming("^", "word") or self.upcoming("^", "{", "word"):
+        exponent = self.peek(2 if self.peek(1).kind == "{" else 1)
+        inside = (x.text for x in self.tokens if function.end <= x.start < self.last.end)
+        if self.next.kind == "^" and exponent.kind == "word" and exponent.text in inside:
             raise ParseError(
                 f"{self.since(function.start)}^ is ambiguous: put brackets round the logarithm "
                 "to raise it, or the exponent inside its brackets to raise the argument"
             )
 
     def logarithm_base(self) -> Factors:
-        return [self.value_of(self.take().text)] if self.next.text == "e" else self.atom()
+        return [self.value_of(self.take().text)] if self.next.text == "e" else self.script()
 
     def arguments(self, function: Token) -> list[Factors]:
         if not (opening := self.accept("(", "[", "{")):

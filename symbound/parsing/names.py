@@ -26,7 +26,8 @@ from symbound.parsing.tokens import Token, is_known
 from symbound.symbols import STABILITIES, declaration, symbol
 
 CONSTANTS = {"e": sp.E, "pi": sp.pi}
-_USUALLY_FUNCTIONS = {"f", "g", "F", "R", "ell", "phi", "Phi", "psi", "Psi", "Gamma", "Pi", "zeta"}
+_USUALLY_FUNCTIONS = {"f", "g", "phi", "Phi", "psi", "Gamma", "zeta", "poly", "polylog"}
+_OFTEN_FUNCTIONS = {"F", "R", "ell", "Psi", "Pi", *_USUALLY_FUNCTIONS}
 _NEVER_FUNCTIONS = {"B", "M", "c", "lam", "rho"}
 _UPRIGHT = re.compile(r"\\(?:text|mathrm|mathsf|mathtt|mbox|operatorname)")
 
@@ -68,7 +69,10 @@ class NameReader(Cursor):
                 stem = decorated(stem, "prime")
             elif self.next.kind == "_" and (not is_stability(name) or self.at_label(name)):
                 self.take()
-                subscript += "_" * bool(subscript) + self.subscript(stem)
+                if name == token.text and "_" not in name and subscript:  # as in p1_other
+                    stem, subscript = f"{name}_{self.subscript(name)}", ""
+                else:
+                    subscript += "_" * bool(subscript) + self.subscript(stem)
             else:
                 return name
 
@@ -140,7 +144,7 @@ class NameReader(Cursor):
 
     def at_label(self, letter: str) -> bool:
         r"""Whether the next subscript makes a new name of a stability's letter: ``\beta_{loo}``."""
-        if self.upcoming("_", "{", "(", "number", ")", "}"):
+        if self.upcoming("_", "{", "(", "number", ")", "}") and self.peek(3).text.isdigit():
             return True
         self.take()
         word, written = self.lone_word()
@@ -213,6 +217,17 @@ class NameReader(Cursor):
         outermost = [self.tokens[i].kind for i, depth in self.ahead() if depth == 1][2:]
         return "+" in outermost or "-" in outermost
 
+    def is_constant(self, name: str) -> bool:
+        """Whether a paper's name, before the bracket that comes next, is surely no function."""
+        if declaration(catalogue_name(name)) or name in self.indices:
+            return True
+        if not self.touching:
+            return not self.gap.startswith(r"\left") or name not in _USUALLY_FUNCTIONS
+        stem, subscript = split_name(name)
+        letter = as_letter(stem)
+        is_plain = letter and not letter.font and letter.base not in _OFTEN_FUNCTIONS
+        return bool(is_plain) and len(subscript) < 3
+
     def multiplies_bracket(self, name: str, word: Token) -> bool:
         """``m(m - 1)`` is a product, but ``T(m)`` and ``f(m + 1)`` look like functions."""
         inside, is_sum, meant = self.enclosed(), self.at_bracketed_sum(), catalogue_name(name)
@@ -220,22 +235,11 @@ class NameReader(Cursor):
             return True
         if not self.is_latex or self.source(word).startswith(r"\operatorname"):
             return False
-        stem, subscript = split_name(name)
-        letter = as_letter(stem)
-        is_constant = (
-            declaration(meant) or self.gap.startswith((" ", r"\,")) or name in self.indices
-        )
-        is_constant = is_constant or (
-            letter is not None
-            and letter.base not in _USUALLY_FUNCTIONS
-            and (len(subscript) < 3 or not self.touching)
-        )
+        is_constant = self.is_constant(name)
         if is_sum:
-            return bool(is_constant or any(x.text == name for x in inside))
+            return is_constant or any(x.text == name for x in inside)
         kinds = {x.kind if x.text not in CALLS else "call" for x in inside}
         is_raised = self.peek(len(inside) + 2).kind == "^"
         if kinds & {"/", r"\frac", r"\sqrt", r"\sum", "call"}:
-            return (
-                bool(is_constant and (is_raised or r"\sum" in kinds)) or meant in _NEVER_FUNCTIONS
-            )
-        return bool(is_constant and is_raised and not self.touching)
+            return meant in _NEVER_FUNCTIONS or (is_constant and (is_raised or r"\sum" in kinds))
+        return is_constant and is_raised and not self.touching

@@ -10,7 +10,7 @@ import sympy as sp
 
 from symbound.parsing.checked_arithmetic import RESERVED
 from symbound.parsing.renaming import catalogue_name, in_force
-from symbound.parsing.spellings import as_letter, split_name
+from symbound.parsing.spellings import as_letter, greek_name, split_name
 from symbound.symbols import declaration, domain_of
 
 Reading = Literal["size", "other", "either"]
@@ -30,9 +30,12 @@ def _grows(term: sp.Expr) -> bool:
 
 
 def _is_shifted_letter(expr: sp.Expr) -> bool:
-    """Whether this is like ``s - 1``, where the catalogue does not say what s is."""
+    """Whether this is like ``s - 1``, where s may be a size. A Greek letter, c or L is none."""
     shift, rest = expr.as_coeff_Add()
-    return bool(shift.is_Integer and rest.is_Symbol and not declaration(rest.name))
+    if not (shift.is_Integer and rest.is_Symbol) or declaration(rest.name):
+        return False
+    stem = split_name(rest.name)[0]
+    return stem not in ("c", "C", "L") and not greek_name(stem)
 
 
 def may_be_factor(bracket: sp.Expr) -> bool:
@@ -41,9 +44,9 @@ def may_be_factor(bracket: sp.Expr) -> bool:
     return bool(is_sum and not any(map(_grows, bracket.args)) and not _is_shifted_letter(bracket))
 
 
-def bracket_in_a_paper(bracket: sp.Expr) -> Reading:
+def bracket_in_a_paper(bracket: sp.Expr, is_raised: bool) -> Reading:
     """A paper puts the size in a subscript, so a bracket is one only if it plainly looks it."""
-    if may_be_factor(bracket):
+    if may_be_factor(bracket) or (is_raised and isinstance(bracket, sp.log)):
         return "other"
     if bracket.is_Symbol or bracket.is_Rational:
         return "size"

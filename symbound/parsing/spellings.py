@@ -39,7 +39,7 @@ ACCENTS = {
 _NAME = re.compile(r"([A-Za-z]+)(?:_?([0-9]+)|_([A-Za-z0-9_]+))?")
 _LETTER = re.compile(
     rf"({'|'.join(sorted(COMMAND_LETTERS))}|lam|[A-Za-z])"
-    rf"({'|'.join(FONTS)}|)({'|'.join(ACCENTS)}|)(star|(?:prime)*)"
+    rf"({'|'.join(FONTS)}|)({'|'.join(ACCENTS)}|)(star|(?:prime)*)(norm|)"
 )
 
 
@@ -50,29 +50,28 @@ class Letter(NamedTuple):
     font: str
     accent: str
     mark: str  # a star, or primes
+    norm: str
 
 
 def as_letter(stem: str) -> Letter | None:
     """The parts of a stem such as ``Rcalhat``, or None if it is a word."""
     if not (match := _LETTER.fullmatch(stem)):
         return None
-    base, font, accent, mark = match.groups()
+    base, font, accent, mark, norm = match.groups()
     is_latin = len(base) == 1
     # TeX has no other calligraphic or blackboard letters than the capitals.
     exists = font in ("", "bold") or (is_latin and (font == "frak" or base.isupper()))
-    return Letter(_ALIASES.get(base, base), font, accent, mark) if exists else None
+    return Letter(_ALIASES.get(base, base), font, accent, mark, norm) if exists else None
 
 
 def decorated(stem: str, suffix: str) -> str:
     """A stem with one more decoration. The order in which they were written does not matter."""
-    if letter := as_letter(stem):
-        base, font, accent, mark = letter
+    if (letter := as_letter(stem)) and not letter.norm:
+        base, font, accent, mark, _ = letter
         font, accent = font + suffix * (suffix in FONTS), accent + suffix * (suffix in ACCENTS)
         mark += suffix * (suffix in ("star", "prime"))
-        if as_letter(base + font + accent + mark):
-            return base + font + accent + mark
-    elif suffix in ("star", "prime"):
-        return stem + suffix
+        if as_letter(stem_after := base + font + accent + mark + suffix * (suffix == "norm")):
+            return stem_after
     raise ParseError(f"{stem} cannot be decorated as '{suffix}': give that quantity a plain name")
 
 

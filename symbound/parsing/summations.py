@@ -109,7 +109,7 @@ def _new_index(parser: "Parser", name: str, first: sp.Expr, last: sp.Expr) -> sp
     _refuse_index(name, is_taken or is_stability(name))
     if any(end.is_number and not end.is_integer for end in (first, last)):
         raise InputError("the limits of a Sum must be whole numbers")
-    parser.indices = {**parser.indices, name: sum_index(name)}
+    parser.indices = {**parser.indices, name: sum_index(name, first)}
     return parser.indices[name]
 
 

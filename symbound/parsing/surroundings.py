@@ -30,7 +30,7 @@ _TAG = re.compile(
 WIDE_SPACE = r"\\q?quad(?![A-Za-z])|\\hfill|\\hspace\*?\{[^{}]*\}|\u2003"
 _SPACE = rf"\s|~|\\[,;:! \\]|{WIDE_SPACE}"
 _FINAL_NUMBER = re.compile(rf"(?:{_NUMBER}|\\(?:text|mbox|mathrm)\s*\{{\s*{_NUMBER}\s*\}})\Z")
-_SET_APART = re.compile(rf"{WIDE_SPACE}|\t|(?:[ ~\xa0]|\\[ ;]){{2}}")
+_SET_APART = re.compile(rf"{WIDE_SPACE}|\t|[ \xa0]{{3}}|(?:(?:~|\\[ ;]) *){{2}}")
 _FINAL_STOP = re.compile(r"(?<![.,;\\])(?<!\\right)[.,;]\Z")
 _OPEN_END = re.compile(r"(?:[-+*/^_(=<>×·−√]|\\cdot|\\times|\\sqrt)\Z")
 
@@ -59,7 +59,7 @@ def bare_formula(text: str) -> tuple[str, bool]:
         text = "".join(map(_without_comment, text.splitlines(keepends=True)))
     if command := re.search(r"\\\\([A-Za-z]{2,})", text):
         raise ParseError(rf"\\{command[1]} has its backslash doubled: write \{command[1]}")
-    if _ENVIRONMENT.search(text) or "\\\\" in text or text.lstrip("$ ").startswith("&"):
+    if is_latex and (_ENVIRONMENT.search(text) or re.search(r"\\\\|^[$ ]*&", text)):
         text = text.replace("&", " ")  # alignment, and not "and"
     text = _without_ending(_TAG.sub(" ", _ENVIRONMENT.sub(" ", text)))
     return _without_ending(without_dollars(text)), is_latex

@@ -26,6 +26,7 @@ _STAR = r"(?:[*∗⋆]|\\ast|\\star)(?![A-Za-z])"
 _REWRITES = [
     (r"\{,\}", ","),
     (r"\\boxed(?![A-Za-z])", " "),
+    (r"(?<![_^])\{\}(?=['^_])", ""),
     (r"\{\s*\\(rm|it|cal|bf)(?![A-Za-z])\s*([^{}]*)\}", r"{\\math\1{\2}}"),
     (r"\\overline\{\\mathrm\{Bin\}\}", r"\\operatorname{BinomialLimit}"),
     (r"\\(?:mathbb|mathbf)\s*(?:\{\s*P\s*\}|P)", r"\\Pr "),
@@ -37,10 +38,9 @@ _REWRITES = [
     (rf"\^\s*\{{\s*{_STAR}\s*\}}|\^\s*(?:[*∗⋆]|{_STAR})", "⋆"),
     (rf"\^\s*\{{\s*{_STAR}\s*([0-9]+)\s*\}}", r"⋆^{\1}"),
 ]
-_REFUSALS = {
-    r"\\(?:mathbb|mathbf)\s*(?:\{\s*E\s*\}|E)": "an expectation",
-    r"\\\||\\[lr]?Vert|‖|∥": "a norm",
-}
+_EXPECTATION = re.compile(r"\\(?:mathbb|mathbf)\s*(?:\{\s*E\s*\}|E)")
+_NORM_SIGN = r"\\\||\\[lr]?Vert(?![A-Za-z])|[‖∥]"
+_NORM = re.compile(rf"‖\s*\{{?\s*({_ONE_LETTER})\s*(⋆|'*)\s*\}}?\s*(?:\\(?:right|[bB]igg?r?)\s*)?‖")
 
 
 def normalised(text: str, is_latex: bool) -> str:
@@ -52,14 +52,22 @@ def normalised(text: str, is_latex: bool) -> str:
     text = re.sub(r"(?:\\left\s*)?\\langle", "⟨", re.sub(r"(?:\\right\s*)?\\rangle", "⟩", text))
     for pattern, replacement in _REWRITES:
         text = re.sub(pattern, replacement, text)
-    for pattern, what in (
-        _REFUSALS | {r"\|\|[^|]+\|\|": "a norm"} if is_latex else _REFUSALS
-    ).items():
-        if found := re.search(pattern, text):
-            raise ParseError(f"{found[0]} marks {what}, which is not read: give it a name, as in C")
+    if found := _EXPECTATION.search(text):
+        raise ParseError(f"{found[0]} is an expectation, which is not read: give its value a name")
     count = 1
     while count:  # from the innermost decoration out
         text, count = _DECORATION.subn(_named, text)
+    return _with_norms_named(text, is_latex)
+
+
+def _with_norms_named(text: str, is_latex: bool) -> str:
+    """The norm of one letter is a constant of its own. No other norm is read."""
+    text = re.sub(_NORM_SIGN, "‖", text)
+    if is_latex:  # where two bars that follow no open bar are a norm too
+        text = re.sub(r"\|\|([^|]+)\|\||\|[^|]+\|", lambda x: f"‖{x[1]}‖" if x[1] else x[0], text)
+    text = _NORM.sub(_norm_named, text)
+    if "‖" in text:
+        raise ParseError("a norm is read only of one letter, with no subscript: give it a name")
     return text
 
 
@@ -84,7 +92,16 @@ def _accented(match: re.Match[str]) -> str:
     return rf"\{_COMBINING[match[2]]}{{{match[1]}}}"
 
 
+def _stem(letter: str) -> str:
+    letter = letter.removeprefix(r"\mathit").strip("\\{}")
+    return "ell" if letter == "ℓ" else GREEK.get(letter, letter)
+
+
 def _named(match: re.Match[str]) -> str:
-    letter = (match[2] or match[3] or match[4]).removeprefix(r"\mathit").strip("\\{}")
-    stem = decorated("ell" if letter == "ℓ" else GREEK.get(letter, letter), _SUFFIXES[match[1]])
+    stem = decorated(_stem(match[2] or match[3] or match[4]), _SUFFIXES[match[1]])
     return rf"\mathit{{{stem}}}{match[5] or ''}"
+
+
+def _norm_named(match: re.Match[str]) -> str:
+    marks = match[2].replace("⋆", "star").replace("'", "prime")
+    return rf"\mathit{{{decorated(_stem(match[1]) + marks, 'norm')}}}"

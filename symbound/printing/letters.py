@@ -66,7 +66,7 @@ def spelt(name: str) -> str:
     letter, below = as_letter(stem), _subscript(stem, subscript)
     if letter is None or _means_more(letter):
         return r"\mathit{" + stem.replace("_", r"\_") + "}" + below
-    base, font, accent, mark = letter
+    base, font, accent, mark, norm = letter
     latex = _command(base)
     if font:
         command = "boldsymbol" if len(base) > 1 else FONTS[font][0]
@@ -74,7 +74,10 @@ def spelt(name: str) -> str:
     if accent:
         latex = rf"\{ACCENTS[accent][0]}{{{latex}}}"
     above = "^{*}" if mark == "star" else "'" * mark.count("prime")
-    return f"{{{latex}{above}{below}}}" if above else latex + below
+    if norm:
+        return rf"\|{latex}{above}\|{below}"
+    # TeX drops the braces round a lone accent, and would then see two superscripts.
+    return "{" + latex + "{}" * bool(accent) + above + below + "}" if above else latex + below
 
 
 def _means_more(letter: Letter) -> bool:

@@ -46,8 +46,8 @@ PAPERS = {
     r"\sqrt{\delta^{-1} \frac{2M^2 + 12Mm\beta_m}{m}}. \quad (10)": sqrt(
         (2 * M**2 + 12 * M * m * bm) / (m * delta)
     ),
-    r"2\beta_m + \left(\frac{M + 4m\beta_m}{\sqrt{2m}} + \sqrt{2T\rho} \right) (\sqrt{\log 2/\delta}), \quad (17)": 2
-    * bm
+    r"2\beta_m + \left(\frac{M + 4m\beta_m}{\sqrt{2m}} + \sqrt{2T\rho} \right) "
+    r"(\sqrt{\log 2/\delta}), \quad (17)": 2 * bm
     + ((M + 4 * m * bm) / sqrt(2 * m) + sqrt(2 * T * rho)) * confidence,
     r"\frac{M + 2m\beta_{m-1} + 2m\beta_m}{\sqrt{2m}}": (M + 2 * m * beta(m - 1) + 2 * m * bm)
     / sqrt(2 * m),
@@ -111,7 +111,8 @@ NOTES = {
     r"L/(B\sqrt{n})": L / (B * sqrt(n)),
     r"\frac{L^2 \sqrt{T}}{n}": L**2 * sqrt(T) / n,
     r"\frac{2L^2}{n}\sum_{t=1}^T\alpha_t,": 2 * L**2 / n * sp.Sum(alpha(t), (t, 1, T)),
-    r"\frac { 2 \eta \rho _ { f } G _ { f } } { m } \sum _ { t = 1 } ^ { T } ( 1 + \eta L _ { f } ) ^ { t - 1 }": 2
+    r"\frac { 2 \eta \rho _ { f } G _ { f } } { m } "
+    r"\sum _ { t = 1 } ^ { T } ( 1 + \eta L _ { f } ) ^ { t - 1 }": 2
     * eta
     * symbol("rho_f")
     * symbol("G_f")
@@ -147,9 +148,8 @@ NOTES = {
     r"2\exp\left(-\frac{2n\epsilon^2}{(b-a)^2}\right)": 2 * exp(-2 * n * epsilon**2 / (b - a) ** 2),
     r"\sqrt{\frac{d \log(n/d) + \log(1/\delta)}{n}}": sqrt((d * log(n / d) + log(1 / delta)) / n),
     r"\left(1 - \frac{\mu}{L}\right)^T": (1 - mu / L) ** T,
-    r"\sqrt{\frac{2d\log\frac{em}{d}}{m}} + \sqrt{\frac{\log\frac{1}{\delta}}{2m}}. \quad (3.29)": sqrt(
-        2 * d * log(E * m / d) / m
-    )
+    r"\sqrt{\frac{2d\log\frac{em}{d}}{m}} "
+    r"+ \sqrt{\frac{\log\frac{1}{\delta}}{2m}}. \quad (3.29)": sqrt(2 * d * log(E * m / d) / m)
     + sqrt(log(1 / delta) / (2 * m)),
     r"\sqrt{\frac{2(N+1)\log\frac{em}{N+1}}{m}}": sqrt(2 * (N + 1) * log(E * m / (N + 1)) / m),
     r"\sqrt{\frac{2(d+1)\log\frac{e\,m}{d+1}}{m}}": sqrt(2 * (d + 1) * log(E * m / (d + 1)) / m),
@@ -161,7 +161,19 @@ NOTES = {
     r"\sqrt{\delta^{-1} Q \frac{M^2}{2m}}": sqrt(Q * M**2 / (2 * m * delta)),
     r"\frac{2L^2}{n}\sum_{t=1}^T\eta_t,": None,
     r"2L \sum_t \alpha_t / n": None,
-    r"\frac{\|\theta^*\|^2}{2u} + \frac{2L^2u}{n}.": None,
+    r"\frac{\|\theta^*\|^2}{2u} + \frac{2L^2u}{n}.": symbol("thetastarnorm") ** 2 / (2 * u)
+    + 2 * L**2 * u / n,
+    r"\lambda\|w^*\|^2 + \frac{2\rho^2}{\lambda m}.": lam * symbol("wstarnorm") ** 2
+    + 2 * rho**2 / (lam * m),
+    r"\lambda||w^*||^2": lam * symbol("wstarnorm") ** 2,
+    r"\lambda \|\mathbf u\|^2": lam * symbol("uboldnorm") ** 2,
+    r"\frac{\sigma^2 \kappa^2}{2\lambda m},": sigma**2 * symbol("kappa") ** 2 / (2 * lam * m),
+    r"\gamma \log n \log\frac{e}{\delta} + L \sqrt{\frac{\log(e/\delta)}{n}},": gamma(m)
+    * log(n)
+    * log(E / delta)
+    + L * sqrt(log(E / delta) / n),
+    r"n\gamma(\log n)^2": n * gamma(m) * log(n) ** 2,
+    r"\sqrt{2\rho^2/(B^2 m)}": sqrt(2 * rho**2 / (B**2 * m)),
     r"2\mathfrak{R}_m(G) + \sqrt{\frac{\log\frac{1}{\delta}}{2m}}": None,
     r"\exp \left\{ -2\varepsilon^2 / \sum_{t=1}^T c_t^2 \right\}. \quad (16)": None,
 }

@@ -123,6 +123,7 @@ FRAGMENTS = [
     *["..", "1e9", "beta", "log", "min(", "exp(", "floor(", "knn(", "True", "or", "Piecewise(("],
     *["BaggingSum(", r"\frac", r"\sqrt", r"\left", r"\mathrm{", "\\"],
     *["Sum(", ",(j,1,", "factorial(", "binomial(", "erf", r"\binom"],
+    *[r"\sum_{t=1}^", r"\hat", "P[d=", "P_", r"\|", r"\quad", r"\over", r"\beta_{", "^*", "!"],
 ]
 
 
