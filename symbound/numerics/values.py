@@ -33,6 +33,7 @@ TOLERANCE = 1e-10
 MAX_DIGITS = 10_000
 _FIRST_BITS = 96
 _MAX_DECIMAL_EXPONENT = 10**17
+_NEVER_EXACT = ("bagging", "binomial_limit")  # more work would not find their exact values
 _DECIMAL_ROUNDING = {
     "nearest": decimal.ROUND_HALF_EVEN,
     "up": decimal.ROUND_CEILING,
@@ -91,7 +92,7 @@ def _uses(expr: sp.Basic, *operations: str) -> bool:
 
 
 def _is_costly(expr: sp.Basic) -> bool:
-    return _uses(expr, "bagging", "binomial_limit", "finite_sum")
+    return _uses(expr, *_NEVER_EXACT, "finite_sum")
 
 
 def _ball(expr: sp.Basic, point: Point, bits: int, known: dict[int, Fraction]) -> arb:
@@ -125,7 +126,7 @@ def _floats(expr: sp.Expr, point: Point) -> tuple[float, Any, float]:
             low, high = float_below(ball), float_above(ball)
         if low == high or (high == math.nextafter(low, math.inf) and low < ball < high):
             break
-        if ball.rel_accuracy_bits() > 64 and _is_costly(expr):
+        if ball.rel_accuracy_bits() > 64 and _uses(expr, *_NEVER_EXACT):
             break
     return low + 0.0, ball, high + 0.0
 

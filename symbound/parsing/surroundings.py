@@ -31,7 +31,7 @@ WIDE_SPACE = r"\\q?quad(?![A-Za-z])|\\hfill|\\hspace\*?\{[^{}]*\}|\u2003"
 _SPACE = rf"\s|~|\\[,;:! \\]|{WIDE_SPACE}"
 _FINAL_NUMBER = re.compile(rf"(?:{_NUMBER}|\\(?:text|mbox|mathrm)\s*\{{\s*{_NUMBER}\s*\}})\Z")
 _SET_APART = re.compile(rf"{WIDE_SPACE}|\t|[ \xa0]{{3}}|(?:(?:~|\\[ ;]) *){{2}}")
-_FINAL_STOP = re.compile(r"(?<![.,;\\])(?<!\\right)[.,;]\Z")
+_FINAL_STOP = re.compile(r"(?<![.\\])(?<![^\\][,;])(?<!\\right)[.,;]\Z")
 _OPEN_END = re.compile(r"(?:[-+*/^_(=<>×·−√]|\\cdot|\\times|\\sqrt)\Z")
 
 

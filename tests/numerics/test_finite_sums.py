@@ -59,7 +59,7 @@ def test_a_stability_in_a_sum_is_taken_at_each_index():
 
 
 def test_arrays_rates_and_sample_sizes():
-    formula = sb.Formula(HARMONIC + "/m")
+    formula = sb.Formula(f"({HARMONIC})/m")
     values = formula.lambdify("T", "m")(np.array([1, 7, 50]), 4)
     assert values == pytest.approx([float(harmonic(last) / 4) for last in (1, 7, 50)], rel=1e-12)
     assert formula.sample_size(0.01, T=100) == math.ceil(100 * harmonic(100))
