@@ -5,45 +5,37 @@ r"""The grammar of formulas, read by recursive descent. No text is ever run as c
     product = signed {("*" | "/") signed | power}
     signed  = {"+" | "-"} power
     power   = atom ["!"] ["^" signed]
-    atom    = number ["%"] | name | bracket | "√" atom | pieces | summation | law
-            | stability {"'"} ["_" atom | "(" sum ")"]
+    atom    = number ["%"] | name | bracket | "√" atom | call | pieces | summation | law
             | function ["_" atom] ["^" atom] ("(" sum {"," sum} ")" | power)
             | ("\frac" | "\binom") atom atom | "\sqrt" ["[" sum "]"] atom
     bracket = sum between ( ), [ ], { }, | |, ⌊ ⌋ or ⌈ ⌉
 
-The rest is in names.py, summations.py and conditions.py. Where people disagree on a reading, as
-with ``1/2m`` or ``log 2/delta``, the text is refused.
+The rest is in names.py, stability_calls.py, summations.py and conditions.py. Where people disagree
+on a reading, as with ``1/2m`` or ``log 2/delta``, the text is refused.
 """
 
 import re
+from collections.abc import Callable
 
 import sympy as sp
 
 from symbound.errors import InputError, ParseError
-from symbound.parsing import conditions, summations
+from symbound.parsing import conditions, stability_calls, summations
 from symbound.parsing.checked_arithmetic import (
     CALLS,
     RESERVED,
     add,
     decimal,
-    derivative,
     finite,
     multiply,
     power,
 )
 from symbound.parsing.limits import check_depth
 from symbound.parsing.names import NameReader, is_stability
-from symbound.parsing.renaming import catalogue_name, users_name
-from symbound.parsing.sample_sizes import (
-    Reading,
-    bracket_in_a_paper,
-    may_be_factor,
-    word_in_a_subscript,
-)
 from symbound.parsing.spellings import join_name, split_name
 from symbound.parsing.surroundings import WIDE_SPACE
 from symbound.parsing.tokens import BRACKETS, Token
-from symbound.symbols import STABILITIES, delta, m
+from symbound.symbols import delta
 
 # A product stays a list for as long as it can. SymPy would turn 2*(m + 1) into 2*m + 2 at once,
 # and the printed form of sqrt(2)*sqrt(m + 1) would not read back as itself.
@@ -60,6 +52,7 @@ class Parser(NameReader):
         super().__init__(text)
         self.depth = 0
         self.inside_bars = False
+        self.below_the_line = False
         # The token that TeX takes as a whole script or argument. A bracket after it is a factor.
         self.lone: Token | None = None
         self.laws: dict[sp.Expr, dict[sp.Dummy, summations.Law]] = {}  # by a sum's index
@@ -70,7 +63,7 @@ class Parser(NameReader):
     def sum(self) -> Factors:
         above = self.terms()
         if self.accept(r"\over"):
-            return above + _inverted(self.terms())
+            return above + _inverted(self.denominator(self.terms))
         if self.accept(r"\choose"):
             return [CALLS["binomial"].build(multiply(*above), multiply(*self.terms()))]
         return above
@@ -97,12 +90,18 @@ class Parser(NameReader):
             else:
                 return factors
 
+    def denominator(self, read: Callable[[], Factors]) -> Factors:
+        outside, self.below_the_line = self.below_the_line, True
+        factors = read()
+        self.below_the_line = outside
+        return factors
+
     def divisor(self, above: Factors, first: int) -> Factors:
         """What a slash divides by. The product so far starts at the position ``first``."""
         slash, start, position = self.last, self.tokens[first].start, self.position
         head = self.text[start : slash.start].strip(" +")
         is_simple = self.next.kind == "number" or self.at_letter()
-        below = self.signed()
+        below = self.denominator(self.signed)
         if is_simple and self.next.kind in ("+", "-") and self.position == position + 1:
             return self.lost_brackets(above, below[0], first) or below
         # A paper's L/\lambda n divides by both letters, but its 1/2 n may be half of n.
@@ -242,7 +241,7 @@ class Parser(NameReader):
             case r"\Pr":
                 return [summations.probability(self)]
             case r"\frac":
-                return self.tex_argument() + _inverted(self.tex_argument())
+                return self.tex_argument() + _inverted(self.denominator(self.tex_argument))
             case r"\binom":
                 return [CALLS["binomial"].build(*(multiply(*self.tex_argument()) for _ in "nk"))]
             case r"\sqrt" | "√":
@@ -290,7 +289,7 @@ class Parser(NameReader):
             raise ParseError(f"{token.text} is not a name: put a function's argument in brackets")
         name = self.name(token)
         if is_stability(name):
-            return self.stability(token, name)
+            return [stability_calls.stability(self, token, name)]
         value = self.value_of(name)
         if token != self.lone:
             self.refuse_call(name, token)
@@ -316,70 +315,6 @@ class Parser(NameReader):
             is_operator = written.startswith(r"\operatorname") and self.next.kind in ("(", "{")
             return is_operator or written == "\\" + word.text
         return self.next.kind == "("
-
-    def stability(self, token: Token, letter: str) -> Factors:
-        order = 0
-        while self.accept("'"):
-            order += 1
-        size = m
-        if self.next.kind == "(" and token != self.lone:
-            size = self.size_in_brackets(token, letter)
-        elif self.next.kind == "_":
-            size = self.size_below(token)
-            if self.upcoming("(", "word", ")") and self.touching:
-                written, name = self.since(token.start), self.peek(1).text
-                raise ParseError(
-                    f"{written}({name}) is ambiguous: write {written} if it depends on {name}, "
-                    f"or {written}*{name} for a product"
-                )
-        function = STABILITIES[catalogue_name(letter)]
-        return [derivative(function, order, size) if order else function(size)]
-
-    def size_in_brackets(self, token: Token, letter: str) -> sp.Expr:
-        """The size in the next bracket; or m, if that bracket is left to be read as a factor."""
-        head, opening, position = self.since(token.start), self.next, self.position
-        is_braced = self.upcoming("(", "{") and self.enclosed()[-1].kind == "}"
-        inside = multiply(*self.atom())
-        # A letter with a subscript of its own has nowhere else to put its size.
-        in_paper = (self.is_latex or not head.isascii()) and not split_name(letter)[1]
-        reading: Reading = "size"
-        if in_paper:
-            reading = bracket_in_a_paper(inside, is_raised=self.next.kind == "^")
-        elif may_be_factor(inside) and not is_braced:
-            reading = "either"
-        if reading == "size":
-            return inside
-        if reading == "other":
-            self.position = position
-            return m
-        written = self.since(opening.end)[:-1].removesuffix(r"\right").strip()
-        raise ParseError(
-            f"{head}({written}) is ambiguous: write {head}_{{{written}}} for the stability at that "
-            f"size, or {head}*({written}) for a product"
-        )
-
-    def size_below(self, stability: Token) -> sp.Expr:
-        head, mark = self.since(stability.start), self.take()
-        if self.next.kind in BRACKETS:
-            size = multiply(*self.atom())
-            runs = re.findall(r"(?:^\{|[-+ ])([A-Za-z]{3,})", self.since(mark.end))
-            for run in (x for x in runs if self.is_latex and x.lower() not in CALLS):
-                if word_in_a_subscript(run, self.indices, may_multiply=True) == "other":
-                    raise ParseError(
-                        f"{self.since(stability.start)} is ambiguous: write {head}_{{{run}}} for "
-                        f"a constant, or {' '.join(run)} for a product in the size"
-                    )
-            return size
-        if self.next.kind == "number":
-            size = decimal(self.take().text)
-            if self.touching and not (self.is_latex and self.last.text.isdigit()):
-                self.refuse_neighbour(stability.start, mark.end, head + "({})*{}", head)
-            return size
-        if self.next.kind != "word" or is_stability(self.next.text):
-            size = users_name("m")
-            raise self.unexpected(f"a sample size, such as {size} or {{{size}-1}},")
-        self.refuse_run(self.next)
-        return self.value_of(join_name(*split_name(self.take().text)))
 
     def function(self, token: Token) -> Factors:
         name = token.text.lower()

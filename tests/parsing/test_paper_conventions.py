@@ -93,6 +93,8 @@ REFUSED = {
     "alpha(T+1)": ["alpha_{T+1}", "alpha*(T+1)"],
     r"\alpha(m+1)": [r"\alpha_{m+1}", r"\alpha*(m+1)"],
     r"\beta\left(n+1\right)": [r"\beta_{n+1}", r"\beta*(n+1)"],
+    r"\alpha(m-1)": [r"\alpha_{m-1}", r"\alpha*(m-1)"],
+    r"\frac{2L^2}{\gamma(m-1)}": [r"\gamma_{m-1}", r"\gamma*(m-1)"],
     r"\gamma(2T)": [r"\gamma_{2T}", r"\gamma*(2T)"],
     r"\beta_m(\delta)": ["depends on", "product"],
     r"\beta_{cn}": ["size", "constant"],
