@@ -5,45 +5,37 @@ r"""The grammar of formulas, read by recursive descent. No text is ever run as c
     product = signed {("*" | "/") signed | power}
     signed  = {"+" | "-"} power
     power   = atom ["!"] ["^" signed]
-    atom    = number ["%"] | name | bracket | "√" atom | pieces | summation | law
-            | stability {"'"} ["_" atom | "(" sum ")"]
+    atom    = number ["%"] | name | bracket | "√" atom | call | pieces | summation | law
             | function ["_" atom] ["^" atom] ("(" sum {"," sum} ")" | power)
             | ("\frac" | "\binom") atom atom | "\sqrt" ["[" sum "]"] atom
     bracket = sum between ( ), [ ], { }, | |, ⌊ ⌋ or ⌈ ⌉
 
-The rest is in names.py, summations.py and conditions.py. Where people disagree on a reading, as
-with ``1/2m`` or ``log 2/delta``, the text is refused.
+The rest is in names.py, stability_calls.py, summations.py and conditions.py. Where people disagree
+on a reading, as with ``1/2m`` or ``log 2/delta``, the text is refused.
 """
 
 import re
+from collections.abc import Callable
 
 import sympy as sp
 
 from symbound.errors import InputError, ParseError
-from symbound.parsing import conditions, summations
+from symbound.parsing import conditions, stability_calls, summations
 from symbound.parsing.checked_arithmetic import (
     CALLS,
     RESERVED,
     add,
     decimal,
-    derivative,
     finite,
     multiply,
     power,
 )
 from symbound.parsing.limits import check_depth
 from symbound.parsing.names import NameReader, is_stability
-from symbound.parsing.renaming import catalogue_name, users_name
-from symbound.parsing.sample_sizes import (
-    Reading,
-    bracket_in_a_paper,
-    may_be_factor,
-    word_in_a_subscript,
-)
 from symbound.parsing.spellings import join_name, split_name
 from symbound.parsing.surroundings import WIDE_SPACE
 from symbound.parsing.tokens import BRACKETS, Token
-from symbound.symbols import STABILITIES, delta, m
+from symbound.symbols import delta
 
 # A product stays a list for as long as it can. SymPy would turn 2*(m + 1) into 2*m + 2 at once,
 # and the printed form of sqrt(2)*sqrt(m + 1) would not read back as itself.
@@ -60,6 +52,7 @@ class Parser(NameReader):
         super().__init__(text)
         self.depth = 0
         self.inside_bars = False
+        self.below_the_line = False
         # The token that TeX takes as a whole script or argument. A bracket after it is a factor.
         self.lone: Token | None = None
         self.laws: dict[sp.Expr, dict[sp.Dummy, summations.Law]] = {}  # by a sum's index
@@ -70,7 +63,7 @@ class Parser(NameReader):
     def sum(self) -> Factors:
         above = self.terms()
         if self.accept(r"\over"):
-            return above + _inverted(self.terms())
+            return above + _inverted(self.denominator(self.terms))
         if self.accept(r"\choose"):
             return [CALLS["binomial"].build(multiply(*above), multiply(*self.terms()))]
         return above
@@ -97,19 +90,25 @@ class Parser(NameReader):
             else:
                 return factors
 
+    def denominator(self, read: Callable[[], Factors]) -> Factors:
+        outside, self.below_the_line = self.below_the_line, True
+        factors = read()
+        self.below_the_line = outside
+        return factors
+
     def divisor(self, above: Factors, first: int) -> Factors:
         """What a slash divides by. The product so far starts at the position ``first``."""
         slash, start, position = self.last, self.tokens[first].start, self.position
         head = self.text[start : slash.start].strip(" +")
-        is_simple = self.next.kind == "number" or self.at_plain_letter()
-        below = self.signed()
+        is_simple = self.next.kind == "number" or self.at_letter()
+        below = self.denominator(self.signed)
         if is_simple and self.next.kind in ("+", "-") and self.position == position + 1:
             return self.lost_brackets(above, below[0], first) or below
         # A paper's L/\lambda n divides by both letters, but its 1/2 n may be half of n.
         is_fraction = all(factor.is_number for factor in above + below)
         if self.is_latex and is_simple and not is_fraction:
             end, more = self.position, []
-            while self.at_plain_letter() and not self.gap.strip():
+            while self.continues_divisor(position):
                 more += self.power()
             if not self.at_factor() and self.next.kind != "/":
                 return below + more
@@ -117,14 +116,18 @@ class Parser(NameReader):
         self.refuse_neighbour(start, slash.end, f"({head}/{{}})*{{}}", f"{head}/")
         return below
 
-    def at_plain_letter(self) -> bool:
-        """Whether a constant's name comes next, or the root of one."""
-        offset = 2 if self.upcoming(r"\sqrt", "{", "word", "}") else int(self.upcoming(r"\sqrt"))
+    def at_letter(self, offset: int = 0) -> bool:
         kind, text = self.peek(offset)[:2]
-        if kind != "word" or (offset and self.last.kind == "/"):
-            return False
-        is_name = text.lower() not in (*CALLS, *_NOT_NUMBERS)
-        return is_name and not is_stability(join_name(*split_name(text)))
+        return kind == "word" and text.lower() not in (*CALLS, *_NOT_NUMBERS)
+
+    def continues_divisor(self, first: int) -> bool:
+        """Whether a constant comes next, or the root of one, with no space that sets it apart."""
+        offset = 2 if self.upcoming(r"\sqrt", "{", "word", "}") else int(self.upcoming(r"\sqrt"))
+        letter = join_name(*split_name(self.peek(offset).text))
+        is_bare = self.source(self.last).isalpha() or self.position == first + 1
+        needs_no_space = is_bare and not self.source(self.last).startswith("\\")
+        is_apart = self.gap.strip() or (self.gap and needs_no_space)
+        return self.at_letter(offset) and not is_stability(letter) and not is_apart
 
     def lost_brackets(self, above: Factors, below: sp.Expr, first: int) -> Factors | None:
         """Nobody divides m by m, so a paper's ``(m/m-1)`` is m/(m - 1)."""
@@ -155,13 +158,13 @@ class Parser(NameReader):
     def check_juxtaposition(self) -> None:
         self.refuse_equation_number()
         is_fraction = self.upcoming(r"\frac", "{", "number", "}", "{", "number", "}")
-        is_mixed = self.last.kind == "number" and self.tokens[self.position - 2].kind not in "^_"
+        is_numeral = self.last.kind == "number" and self.peek(-2).kind not in ("^", "_")
         # In a paper a number may stand between factors, as in \sqrt{m} 2^k.
-        leads_on = self.is_latex and self.peek(1).kind in ("word", "^", r"\sqrt") and not is_mixed
+        leads_on = self.is_latex and self.peek(1).kind in ("word", "^", r"\sqrt") and not is_numeral
         is_stray = self.next.kind == "number" and not leads_on
-        if is_stray or self.last.kind == "%" or (is_mixed and is_fraction):
+        if is_stray or self.last.kind == "%" or (is_numeral and is_fraction):
             raise self.unexpected("an operator such as *")
-        if self.last.text == "0" and self.touching and self.tokens[self.position - 2].kind != "_":
+        if self.last.text == "0" and self.touching and self.peek(-2).kind != "_":
             raise self.unexpected("a decimal number")  # as in 0x10
 
     def refuse_equation_number(self) -> None:
@@ -238,7 +241,7 @@ class Parser(NameReader):
             case r"\Pr":
                 return [summations.probability(self)]
             case r"\frac":
-                return self.tex_argument() + _inverted(self.tex_argument())
+                return self.tex_argument() + _inverted(self.denominator(self.tex_argument))
             case r"\binom":
                 return [CALLS["binomial"].build(*(multiply(*self.tex_argument()) for _ in "nk"))]
             case r"\sqrt" | "√":
@@ -286,7 +289,7 @@ class Parser(NameReader):
             raise ParseError(f"{token.text} is not a name: put a function's argument in brackets")
         name = self.name(token)
         if is_stability(name):
-            return self.stability(token, name)
+            return [stability_calls.stability(self, token, name)]
         value = self.value_of(name)
         if token != self.lone:
             self.refuse_call(name, token)
@@ -313,70 +316,6 @@ class Parser(NameReader):
             return is_operator or written == "\\" + word.text
         return self.next.kind == "("
 
-    def stability(self, token: Token, letter: str) -> Factors:
-        order = 0
-        while self.accept("'"):
-            order += 1
-        size = m
-        if self.next.kind == "(" and token != self.lone:
-            size = self.size_in_brackets(token, letter)
-        elif self.next.kind == "_":
-            size = self.size_below(token)
-            if self.upcoming("(", "word", ")") and self.touching:
-                written, name = self.since(token.start), self.peek(1).text
-                raise ParseError(
-                    f"{written}({name}) is ambiguous: write {written} if it depends on {name}, "
-                    f"or {written}*{name} for a product"
-                )
-        function = STABILITIES[catalogue_name(letter)]
-        return [derivative(function, order, size) if order else function(size)]
-
-    def size_in_brackets(self, token: Token, letter: str) -> sp.Expr:
-        """The size in the next bracket; or m, if that bracket is left to be read as a factor."""
-        head, opening, position = self.since(token.start), self.next, self.position
-        is_braced = self.upcoming("(", "{") and self.enclosed()[-1].kind == "}"
-        inside = multiply(*self.atom())
-        # A letter with a subscript of its own has nowhere else to put its size.
-        in_paper = (self.is_latex or not head.isascii()) and not split_name(letter)[1]
-        reading: Reading = "size"
-        if in_paper:
-            reading = bracket_in_a_paper(inside)
-        elif may_be_factor(inside) and not is_braced:
-            reading = "either"
-        if reading == "size":
-            return inside
-        if reading == "other":
-            self.position = position
-            return m
-        bracket = self.since(opening.start)
-        raise ParseError(
-            f"{head}{bracket} is ambiguous: write {head}_{bracket} for the stability at that "
-            f"size, or {head}*{bracket} for a product"
-        )
-
-    def size_below(self, stability: Token) -> sp.Expr:
-        head, mark = self.since(stability.start), self.take()
-        if self.next.kind in BRACKETS:
-            size = multiply(*self.atom())
-            runs = re.findall(r"(?<=[-+_ ])\{?([A-Za-z]{3,})", self.since(mark.start))
-            for run in (x for x in runs if self.is_latex and x.lower() not in CALLS):
-                if word_in_a_subscript(run, self.indices, may_multiply=True) == "other":
-                    raise ParseError(
-                        f"{self.since(stability.start)} is ambiguous: write {head}_{{{run}}} for "
-                        f"a constant, or {' '.join(run)} for a product in the size"
-                    )
-            return size
-        if self.next.kind == "number":
-            size = decimal(self.take().text)
-            if self.touching and not (self.is_latex and self.last.text.isdigit()):
-                self.refuse_neighbour(stability.start, mark.end, head + "({})*{}", head)
-            return size
-        if self.next.kind != "word" or is_stability(self.next.text):
-            size = users_name("m")
-            raise self.unexpected(f"a sample size, such as {size} or {{{size}-1}},")
-        self.refuse_run(self.next)
-        return self.value_of(join_name(*split_name(self.take().text)))
-
     def function(self, token: Token) -> Factors:
         name = token.text.lower()
         base = [self.logarithm_base()] if name == "log" and self.accept("_") else []
@@ -399,14 +338,16 @@ class Parser(NameReader):
 
     def refuse_raised_logarithm(self, function: Token) -> None:
         r"""``\log(n)^2`` squares the logarithm, but ``\log(en/d)^d`` may raise its argument."""
-        if self.upcoming("^", "word") or self.upcoming("^", "{", "word"):
+        exponent = self.peek(2 if self.peek(1).kind == "{" else 1)
+        inside = (x.text for x in self.tokens if function.end <= x.start < self.last.end)
+        if self.next.kind == "^" and exponent.kind == "word" and exponent.text in inside:
             raise ParseError(
                 f"{self.since(function.start)}^ is ambiguous: put brackets round the logarithm "
                 "to raise it, or the exponent inside its brackets to raise the argument"
             )
 
     def logarithm_base(self) -> Factors:
-        return [self.value_of(self.take().text)] if self.next.text == "e" else self.atom()
+        return [self.value_of(self.take().text)] if self.next.text == "e" else self.script()
 
     def arguments(self, function: Token) -> list[Factors]:
         if not (opening := self.accept("(", "[", "{")):
