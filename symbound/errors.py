@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from difflib import get_close_matches
 
-from symbound.parsing.renaming import worded
+from symbound.renaming import worded
 
 
 class SymboundError(Exception):

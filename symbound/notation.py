@@ -10,10 +10,10 @@ import sympy as sp
 from symbound.errors import InputError, suggestion
 from symbound.parsing.calls import unquoted
 from symbound.parsing.reading import canonical_name, named, spelling
-from symbound.parsing.renaming import NESTED, SPARE, Renaming, renamed_by
 from symbound.printing.latex import to_latex
 from symbound.printing.letters import spelt
 from symbound.printing.text import to_text
+from symbound.renaming import NESTED, SPARE, Renaming, renamed_by
 from symbound.symbols import CATALOGUE_NAMES, MAIN_NAMES, STABILITIES, declaration, m, symbol
 
 # Two shapes of one Greek letter are one name. The user's shape is the one that is printed.

@@ -16,7 +16,7 @@ import sympy as sp
 import symbound as sb
 from symbound.algorithms.constructors import ALGORITHMS, LOSSES
 from symbound.cli import run
-from symbound.parsing.renaming import catalogue_name, users_name
+from symbound.renaming import catalogue_name, users_name
 from symbound.symbols import CATALOGUE_NAMES, MAIN_NAMES
 from symbound.theory.description import names_of
 

@@ -9,8 +9,8 @@ from symbound.algorithms.constructors import ALGORITHMS, LOSSES
 from symbound.api import catalogue
 from symbound.cli.output import aligned, print_lines, wrapped
 from symbound.errors import InputError
-from symbound.parsing.renaming import users_name
 from symbound.printing.latex import to_latex
+from symbound.renaming import users_name
 from symbound.render.explanation import disclosure
 from symbound.theory.prose import plain
 from symbound.theory.search.theorem import Theorem

@@ -13,9 +13,9 @@ from symbound.cli.words import Words
 from symbound.errors import InputError, LimitError, UndecidedError
 from symbound.expressions import BaggingSum, substitute
 from symbound.parsing.reading import Span, parse_values, refuse_suffixes
-from symbound.parsing.renaming import users_name
 from symbound.printing.numbers import format_number
 from symbound.printing.text import to_text
+from symbound.renaming import users_name
 from symbound.symbols import gamma, k, m, symbol
 from symbound.theory.formulas.formula import Formula
 from symbound.theory.formulas.given_bindings import by_name

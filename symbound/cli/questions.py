@@ -26,9 +26,9 @@ from symbound.errors import InputError, SymboundError
 from symbound.expressions import names_in
 from symbound.parsing.conversion import to_expression
 from symbound.parsing.reading import Span, parse, parse_values, refuse_suffixes
-from symbound.parsing.renaming import users_name
 from symbound.printing.text import to_text
 from symbound.progress import track
+from symbound.renaming import users_name
 from symbound.symbols import STABILITIES, symbol
 from symbound.theory.assumption import Assumption
 from symbound.theory.formulas.formula import Formula, share

@@ -26,9 +26,9 @@ from symbound.estimators.inputs import (
 from symbound.estimators.refitting import warn_if_fitted
 from symbound.estimators.replicates import Trial
 from symbound.estimators.supported import BAGGING
-from symbound.parsing.renaming import users_name
 from symbound.printing.numbers import format_number
 from symbound.progress import track
+from symbound.renaming import users_name
 from symbound.theory.tags import Notion, Of, Perturbation, Refit, Status
 
 

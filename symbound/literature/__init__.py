@@ -8,7 +8,7 @@ stabilities, and ``methods``, for facts that name an algorithm.
 
 from importlib import import_module
 
-from symbound.parsing.renaming import catalogue_letters
+from symbound.renaming import catalogue_letters
 from symbound.theory.search.theorem import Theorem
 
 # The order breaks ties between equally short derivations, so a new paper goes last.

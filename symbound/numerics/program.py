@@ -96,8 +96,8 @@ class Program:
         if expr in _NAMED:
             return self.emit(_NAMED[expr])
         if expr.is_Symbol:
-            raise EvaluationError(f"{expr.name} has no value")
-        raise EvaluationError(f"symbound cannot evaluate {expr}")
+            raise EvaluationError(f"`{expr.name}` has no value")
+        raise EvaluationError(f"symbound cannot evaluate `{expr}`")
 
     def _sum(self, expr: sp.Add) -> int:
         taken = [term for term in expr.args if term.as_coeff_Mul()[0].is_negative]
@@ -157,7 +157,7 @@ class Program:
             program(expr.rate, (*names, expr.index))
             return self.emit("bagging", *map(self.place, names), detail=expr)
         if isinstance(expr, AppliedUndef):
-            raise EvaluationError(f"{expr.func} is not bound, so {describe(expr)} has no value")
+            raise EvaluationError(f"`{expr.func}` is not bound, so {describe(expr)} has no value")
         raise EvaluationError(f"symbound cannot evaluate {expr.func.__name__}")
 
     def _pieces(self, pieces: Sequence[Any]) -> int:
@@ -230,7 +230,7 @@ def values_at(variables: Sequence[sp.Symbol], point: Point) -> list[Any]:
     except KeyError:
         missing = [each.name for each in variables if each not in point]
         verb = "has" if len(missing) == 1 else "have"
-        raise EvaluationError(f"{', '.join(missing)} {verb} no value") from None
+        raise EvaluationError(f"`{', '.join(missing)}` {verb} no value") from None
 
 
 def as_fraction(number: Any) -> Fraction | None:
@@ -256,5 +256,5 @@ def describe(expr: sp.Basic, point: Point = NOWHERE) -> str:
         text = to_text(value)
         return text if len(text) <= 120 else f"{text[:117]}..."
 
-    where = [f"{x.name} = {short(as_expr(point[x]))}" for x in variables_of(expr) if x in point]
+    where = [f"`{x.name}` = {short(as_expr(point[x]))}" for x in variables_of(expr) if x in point]
     return short(expr) + (f" at {', '.join(where)}" if where else "")

@@ -21,7 +21,7 @@ from symbound.parsing import checked_arithmetic, conditions
 from symbound.parsing.grammar import Parser
 from symbound.parsing.limits import MAX_DIGITS
 from symbound.parsing.reading import building, canonical_name, name_meant, named, parse
-from symbound.parsing.renaming import users_name
+from symbound.renaming import users_name
 from symbound.symbols import STABILITIES, m, symbol
 
 _BUILDERS: dict[type, Any] = {

@@ -12,7 +12,6 @@ import sympy as sp
 from symbound.errors import ParseError, suggestion
 from symbound.parsing.checked_arithmetic import CALLS, SPELLINGS
 from symbound.parsing.cursor import Cursor
-from symbound.parsing.renaming import catalogue_name, users_name
 from symbound.parsing.sample_sizes import SIZES, word_in_a_subscript
 from symbound.parsing.spellings import (
     as_letter,
@@ -23,6 +22,7 @@ from symbound.parsing.spellings import (
     split_name,
 )
 from symbound.parsing.tokens import Token, is_known
+from symbound.renaming import catalogue_name, users_name
 from symbound.symbols import STABILITIES, declaration, symbol
 
 CONSTANTS = {"e": sp.E, "pi": sp.pi}

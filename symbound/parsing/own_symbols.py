@@ -7,7 +7,7 @@ from typing import Any
 
 import sympy as sp
 
-from symbound.parsing.renaming import catalogue_name, in_force
+from symbound.renaming import catalogue_name, in_force
 from symbound.symbols import CATALOGUE_NAMES, symbol
 
 

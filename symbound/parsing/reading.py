@@ -14,15 +14,15 @@ from symbound.expressions.sympy_workarounds import bounded_work
 from symbound.parsing.checked_arithmetic import RESERVED, multiply
 from symbound.parsing.grammar import Parser
 from symbound.parsing.names import CONSTANTS
-from symbound.parsing.renaming import (
+from symbound.parsing.surroundings import bare_formula, refuse_escapes, without_dollars
+from symbound.parsing.tokens import comma_error
+from symbound.renaming import (
     Renaming,
     catalogue_letters,
     catalogue_name,
     renamed_by,
     users_name,
 )
-from symbound.parsing.surroundings import bare_formula, refuse_escapes, without_dollars
-from symbound.parsing.tokens import comma_error
 from symbound.symbols import STABILITIES, declaration, domain_of, m
 
 _NUMBER_OR_LIST = re.compile(r"[-+]?0,[0-9]+([eE]-?[0-9]+|%)?|[1-9][0-9]?,[0-9]{3}(\.[0-9]+)?")

@@ -9,8 +9,8 @@ from typing import Literal
 import sympy as sp
 
 from symbound.parsing.checked_arithmetic import RESERVED
-from symbound.parsing.renaming import catalogue_name, in_force
 from symbound.parsing.spellings import as_letter, greek_name, split_name
+from symbound.renaming import catalogue_name, in_force
 from symbound.symbols import declaration, domain_of
 
 Reading = Literal["size", "other", "either"]

@@ -11,7 +11,6 @@ import sympy as sp
 from symbound.errors import ParseError
 from symbound.parsing.checked_arithmetic import CALLS, decimal, derivative, multiply
 from symbound.parsing.names import is_stability
-from symbound.parsing.renaming import catalogue_name, users_name
 from symbound.parsing.sample_sizes import (
     Reading,
     bracket_in_a_paper,
@@ -20,6 +19,7 @@ from symbound.parsing.sample_sizes import (
 )
 from symbound.parsing.spellings import join_name, split_name
 from symbound.parsing.tokens import BRACKETS, Token
+from symbound.renaming import catalogue_name, users_name
 from symbound.symbols import STABILITIES, m
 
 if TYPE_CHECKING:
@@ -34,7 +34,13 @@ def stability(parser: "Parser", token: Token, letter: str) -> sp.Expr:
     if parser.next.kind == "(" and token != parser.lone:
         size = _size_in_brackets(parser, token, letter)
     elif parser.next.kind == "_":
-        size = _size_below(parser, token)
+        head, size = parser.since(token.start), _size_below(parser, token)
+        if order and size.is_Symbol and size != m:  # as in eq. 24 of EEP05
+            written = users_name(size.name)
+            raise ParseError(
+                f"{parser.since(token.start)} is ambiguous: write {head}({written}) for the "
+                f"derivative, or {letter}_{written} if the prime only marks another stability"
+            )
         if parser.upcoming("(", "word", ")") and parser.touching:
             written, name = parser.since(token.start), parser.peek(1).text
             raise ParseError(

@@ -19,9 +19,9 @@ from symbound.expressions import BaggingSum, substitute
 from symbound.expressions.held import HeldSum, sum_index
 from symbound.parsing.checked_arithmetic import CALLS, RESERVED, multiply, power
 from symbound.parsing.names import CONSTANTS, is_stability
-from symbound.parsing.renaming import users_name
 from symbound.parsing.spellings import join_name, split_name
 from symbound.parsing.tokens import BRACKETS
+from symbound.renaming import users_name
 from symbound.symbols import m
 
 if TYPE_CHECKING:

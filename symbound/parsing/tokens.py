@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 from symbound.errors import ParseError
 from symbound.parsing.checked_arithmetic import CALLS, RESERVED
-from symbound.parsing.renaming import in_force, users_name
 from symbound.parsing.spellings import COMMAND_LETTERS, GREEK, as_letter, split_name
 from symbound.parsing.surroundings import WIDE_SPACE
+from symbound.renaming import in_force, users_name
 from symbound.symbols import declaration
 
 
@@ -132,14 +132,6 @@ def _numeral(match: re.Match[str], before: list[Token], is_latex: bool) -> re.Ma
         written = written.partition("_")[0]
     if parts := _MAY_BE_EULER.fullmatch(written):
         written = _without_euler(parts, is_latex, is_alone=written == text.strip())
-    # TeX raises or lowers one digit. The rest are no factor if they start with 0, or after 10^.
-    if script and is_latex and re.fullmatch("[0-9][1-9][0-9]*", written):
-        has_numeric_base = len(before) > 1 and before[-2].kind == "number"
-        if not has_numeric_base:
-            raise ParseError(
-                f"{script}{written} is ambiguous in LaTeX: write {script}{{{written}}}, "
-                rf"or {script}{written[0]} \cdot {written[1:]} as TeX sets it"
-            )
     return _TOKEN.match(text, start, start + len(written)) or match
 
 

@@ -11,9 +11,9 @@ from sympy.core.function import AppliedUndef
 
 from symbound.expressions import BaggingSum
 from symbound.expressions.nodes import PowerSum
-from symbound.parsing.renaming import in_force, users_name
 from symbound.parsing.spellings import split_name
 from symbound.printing.latex import to_latex
+from symbound.renaming import in_force, users_name
 
 Definitions = list[tuple[sp.Symbol, sp.Expr]]
 

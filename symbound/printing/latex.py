@@ -9,7 +9,6 @@ from sympy.printing.latex import LatexPrinter
 from symbound.expressions import BaggingSum, HeldPower
 from symbound.expressions.functions import FUNCTIONS
 from symbound.expressions.nodes import PowerSum
-from symbound.parsing.renaming import catalogue_name, users_name
 from symbound.parsing.sample_sizes import may_be_factor
 from symbound.parsing.spellings import is_order
 from symbound.parsing.summations import shows_size
@@ -35,7 +34,8 @@ from symbound.printing.letters import (
     with_indices,
     with_subscripts,
 )
-from symbound.symbols import STABILITIES
+from symbound.renaming import catalogue_name, users_name
+from symbound.symbols import STABILITIES, m
 
 _TALL = re.compile(r"\\(?:frac|sum|prod|binom|begin|left)")
 _OPEN_CALLS = (HeldPower, PowerSum, sp.exp, sp.log, log2, log10, sp.Piecewise, sp.factorial)
@@ -208,7 +208,8 @@ class _LatexPrinter(LatexPrinter):
     def stability(self, name: str, primes: int, size: sp.Expr) -> str:
         letter, argument = letter_of(name), self.inline(size, always=True)
         # A letter such as epsilon_stab has no room left for a subscript.
-        if "_" not in letter:
+        may_be_another = primes and size.is_Symbol and size != m  # as a paper's gamma'_p is
+        if "_" not in letter and not may_be_another:
             return letter + "'" * primes + f"_{{{argument}}}"
         return (
             letter

@@ -11,8 +11,8 @@ from sympy.core.function import AppliedUndef
 
 from symbound.expressions import BaggingSum, HeldPower
 from symbound.expressions.nodes import PowerSum
-from symbound.parsing.renaming import in_force, users_name
 from symbound.parsing.spellings import greek_name, split_name
+from symbound.renaming import in_force, users_name
 from symbound.symbols import STABILITIES, delta, m
 
 _LARGEST_MOVED_UNDER_A_ROOT = 10**9  # SymPy finds every square factor of a number below this

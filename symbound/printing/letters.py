@@ -10,7 +10,6 @@ import sympy as sp
 from symbound.errors import InputError
 from symbound.parsing.names import is_stability
 from symbound.parsing.reading import spelling
-from symbound.parsing.renaming import in_force, users_name
 from symbound.parsing.spellings import (
     ACCENTS,
     COMMAND_LETTERS,
@@ -22,6 +21,7 @@ from symbound.parsing.spellings import (
     split_name,
 )
 from symbound.printing.layout import index_name
+from symbound.renaming import in_force, users_name
 from symbound.symbols import STABILITIES, declaration
 
 _ON_THE_PAGE: ContextVar[frozenset[str]] = ContextVar("names", default=frozenset())

@@ -5,9 +5,9 @@ It describes a quantity, as ``sup |f[D](x) - f[D^i](x)|`` does, and so is no for
 
 import re
 
-from symbound.parsing.renaming import in_force, users_name
 from symbound.parsing.spellings import join_name
 from symbound.printing.letters import letter_of, names_on_the_page
+from symbound.renaming import in_force, users_name
 from symbound.symbols import CATALOGUE_NAMES
 
 _IN_TEXT = re.compile(r"R_[a-z]+|[A-Za-z]+")

@@ -8,7 +8,6 @@ from sympy.printing.str import StrPrinter
 
 from symbound.expressions import BaggingSum, HeldPower
 from symbound.expressions.functions import FUNCTIONS
-from symbound.parsing.renaming import users_name
 from symbound.parsing.sample_sizes import may_be_factor
 from symbound.printing.layout import (
     Product,
@@ -23,6 +22,7 @@ from symbound.printing.layout import (
     standing_alone,
 )
 from symbound.printing.letters import as_identifier, with_indices, with_subscripts
+from symbound.renaming import users_name
 from symbound.symbols import STABILITIES
 
 # Euler's gamma and beta functions must not read back as stabilities.

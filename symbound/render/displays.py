@@ -7,12 +7,12 @@ from textwrap import wrap
 import sympy as sp
 
 from symbound.expressions import BaggingSum
-from symbound.parsing.renaming import in_force
 from symbound.printing.abbreviation import Definitions, abbreviate_all
 from symbound.printing.escaping import escape_latex
 from symbound.printing.latex import latex_terms, to_latex
 from symbound.printing.letters import letter_of, names_on_the_page
 from symbound.printing.text import to_text
+from symbound.renaming import in_force
 from symbound.render.markup import pieces_of
 from symbound.render.widths import math_width
 from symbound.symbols import declaration

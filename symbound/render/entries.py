@@ -22,6 +22,7 @@ from symbound.theory.assumption import State
 from symbound.theory.bounds import Bound, GapBound
 from symbound.theory.formulas.evaluation import require_none_missing
 from symbound.theory.formulas.formula import Formula, as_formula, share
+from symbound.theory.formulas.given_bindings import V, with_ell
 from symbound.theory.formulas.resolution import (
     expressions_of,
     reachable,
@@ -200,6 +201,11 @@ def unbound_names(column: Iterable[tuple[Entry, Mapping[str, Any]]]) -> list[str
 
 def require_numbers(column: Sequence[tuple[Entry, Mapping[str, Any]]]) -> None:
     require_none_missing(unbound_names(column), (entry.formula.expr for entry, _ in column))
+
+
+def axes_for(entries: Iterable[Entry], axes: Mapping[str, V]) -> dict[str, V]:
+    """The axes, under the names that these entries have for them."""
+    return with_ell(axes, {name for entry in entries for name in entry.formula.all_names})
 
 
 def integers_among(

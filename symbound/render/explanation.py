@@ -9,11 +9,11 @@ from typing import TYPE_CHECKING
 import sympy as sp
 
 from symbound.expressions import BaggingSum, substitute
-from symbound.parsing.renaming import catalogue_name
 from symbound.printing.abbreviation import Definitions, abbreviate, abbreviate_all
 from symbound.printing.layout import index_name, names_by_symbol
 from symbound.printing.letters import one_page
 from symbound.printing.text import to_text
+from symbound.renaming import catalogue_name
 from symbound.symbols import declaration, symbol
 from symbound.theory.assumption import Assumption, State
 from symbound.theory.bounds import GapBound

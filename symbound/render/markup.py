@@ -14,11 +14,11 @@ from symbound.expressions import substitute
 from symbound.parsing.conversion import to_condition, to_expression
 from symbound.parsing.own_symbols import for_printing
 from symbound.parsing.reading import parse
-from symbound.parsing.renaming import catalogue_letters, respelt
 from symbound.printing.escaping import escape_latex, escape_markdown
 from symbound.printing.latex import to_latex
 from symbound.printing.numbers import format_number
 from symbound.printing.text import to_text
+from symbound.renaming import catalogue_letters, respelt
 from symbound.render.widths import math_width, text_width
 from symbound.theory.description import Description
 from symbound.theory.prose import Phrase, plain

@@ -10,8 +10,8 @@ import sympy as sp
 
 from symbound.errors import InputError, UndecidedError
 from symbound.expressions import substitute
-from symbound.parsing.renaming import users_name
 from symbound.printing.text import to_text
+from symbound.renaming import users_name
 from symbound.symbols import delta, domain_of, epsilon, symbol
 from symbound.theory.assumption import Assumption, State, attributed, settle, yours
 from symbound.theory.description import Algorithm, Loss

@@ -10,9 +10,9 @@ from typing import Any
 import sympy as sp
 from sympy.core.symbol import Str
 
-from symbound.parsing.renaming import catalogue_letters, users_name, worded
 from symbound.printing.respelling import phrase_latex, phrase_text
 from symbound.printing.text import to_text
+from symbound.renaming import catalogue_letters, users_name, worded
 from symbound.symbols import declaration
 
 

@@ -21,9 +21,9 @@ from symbound.analysis.asymptotics.expansions import Arithmetic, Scale
 from symbound.analysis.asymptotics.orders import Expansion, deepen
 from symbound.errors import AssumptionError, EvaluationError, InputError, UndecidedError
 from symbound.expressions import BinomialLimit
-from symbound.parsing.renaming import users_name
 from symbound.printing.latex import to_latex
 from symbound.printing.text import to_text
+from symbound.renaming import users_name
 from symbound.symbols import STABILITIES, domain_of, symbol
 from symbound.theory.formulas.formula import as_formula
 from symbound.theory.formulas.given_bindings import SAMPLE_SIZE, At, one_name

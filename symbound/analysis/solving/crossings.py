@@ -14,7 +14,7 @@ from symbound.analysis.solving.problems import Problem, range_ends, unknown_name
 from symbound.errors import EvaluationError, UndecidedError
 from symbound.expressions import BaggingSum
 from symbound.expressions.sizes import can_factor
-from symbound.parsing.renaming import users_name, worded
+from symbound.renaming import users_name, worded
 from symbound.theory.assumption import open_conditions
 from symbound.theory.bounds import Bound
 from symbound.theory.formulas.evaluation import require_bound

@@ -18,9 +18,9 @@ from symbound.analysis.solving.problems import Problem, range_ends, reopen, unkn
 from symbound.errors import EvaluationError, UndecidedError
 from symbound.numerics.arithmetic.balls import float_below
 from symbound.numerics.arithmetic.intervals import INFINITY
-from symbound.parsing.renaming import users_name
 from symbound.printing.numbers import format_number
 from symbound.printing.text import to_text
+from symbound.renaming import users_name
 from symbound.theory.assumption import open_conditions
 from symbound.theory.formulas.binding import require_no_capture
 from symbound.theory.formulas.formula import Formula, as_formula, read_values

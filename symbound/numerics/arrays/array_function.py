@@ -63,10 +63,12 @@ class _Points:
     """The points of one call, numbered as in the flattened result."""
 
     def __init__(self, variables: tuple[sp.Symbol, ...], arrays: Sequence[Any]) -> None:
-        names = ", ".join(each.name for each in variables)
+        names = ", ".join(f"`{each.name}`" for each in variables)
         if len(arrays) != len(variables):
             raise InputError(f"the function takes the arguments ({names}), but got {len(arrays)}")
-        self.arguments = {x: Argument(x.name, a) for x, a in zip(variables, arrays, strict=True)}
+        self.arguments = {
+            x: Argument(f"`{x.name}`", a) for x, a in zip(variables, arrays, strict=True)
+        }
         shapes = [each.values.shape for each in self.arguments.values()]
         try:
             self.shape = np.broadcast_shapes(*shapes)
@@ -183,7 +185,9 @@ class _Check(_Tracked):
         verdict = decide(self.expr, self.point(values))
         if verdict:
             return
-        where = ", ".join(f"{x.name} = {_shown(v)}" for x, v in zip(self.used, values, strict=True))
+        where = ", ".join(
+            f"`{x.name}` = {_shown(v)}" for x, v in zip(self.used, values, strict=True)
+        )
         if verdict is None:
             raise UndecidedError(f"{self._message}, which cannot be proved at {where}")
         raise AssumptionError(f"{self._message}, but {where}" if where else self._message)

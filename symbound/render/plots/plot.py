@@ -8,7 +8,7 @@ from symbound.bootstrap.law.distribution import Occupancy
 from symbound.errors import InputError
 from symbound.printing.letters import one_page
 from symbound.render import files, grids
-from symbound.render.entries import Entry, entries_of, kept_to
+from symbound.render.entries import Entry, axes_for, entries_of, kept_to
 from symbound.render.markup import label_of
 from symbound.render.plots import rc_params
 from symbound.theory.bounds import Bound
@@ -132,6 +132,7 @@ def draw_entries(
 
     items = figures.earlier_items(ax)
     if entries:
+        axes = axes_for(entries, axes)
         sweep = curves.sweep_of(entries, fixed, axes, points)
         if measured and sweep.name != "m":
             raise InputError(f"measurements are drawn against `m`, not against `{sweep.name}`")

@@ -9,8 +9,8 @@ from textwrap import wrap
 
 import sympy as sp
 
-from symbound.parsing.renaming import respelt, users_name
 from symbound.printing.text import to_text
+from symbound.renaming import respelt, users_name
 from symbound.render.displays import abbreviated, equations
 from symbound.render.markup import MARKDOWN, PLAIN, Content, Plain
 from symbound.render.tables.cells import Cell, Row

@@ -17,6 +17,7 @@ from symbound.progress import track
 from symbound.render import files, grids
 from symbound.render.entries import (
     Entry,
+    axes_for,
     bound_entries,
     common_settings,
     entries_of,
@@ -155,6 +156,7 @@ def tabulate(
         entries = kept_to(
             None if error is None else Error.read(error, "error"), entries_of(subject)
         )
+        axes = axes_for(entries, axes)
         points = grids.points_of(axes, integers_among(entries, fixed, axes))
         sheet = _sheet(entries, fixed, points, digits, rates)
     return Table(replace(sheet, caption=None if caption is None else str(caption)))

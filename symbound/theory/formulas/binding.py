@@ -23,13 +23,14 @@ from symbound import numerics
 from symbound.bootstrap.sums.closed_forms import close_sums
 from symbound.errors import AssumptionError, EvaluationError, InputError, SymboundError
 from symbound.expressions import BaggingSum, names_in, substitute
-from symbound.parsing.renaming import users_name
 from symbound.printing.text import to_text
+from symbound.renaming import users_name
 from symbound.symbols import STABILITIES, B, M, declaration, m, symbol
 from symbound.theory.assumption import Assumption, State, open_conditions, settle
 from symbound.theory.facts.chains import Step
 from symbound.theory.formulas.carried_size import FULL_SIZE, at_any_size, require_any_size
 from symbound.theory.formulas.carrying import admitted
+from symbound.theory.formulas.given_bindings import with_ell
 from symbound.theory.formulas.resolution import (
     domain_assumptions,
     expressions_of,
@@ -93,7 +94,7 @@ def bind(formula: F, bindings: Mapping[str, Any], lock: Collection[str] = ()) ->
 
     The names in ``lock`` can never change again.
     """
-    given = dict(bindings)
+    given = with_ell(bindings, reachable(formula.all_names, bindings))
     require_known(given, reachable(formula.all_names, given))
     history = formula.history
     require_no_capture(formula, given)

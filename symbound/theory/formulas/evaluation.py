@@ -12,9 +12,10 @@ from symbound.arguments import read_integer
 from symbound.errors import EvaluationError, InputError
 from symbound.expressions import names_in
 from symbound.parsing.conversion import to_expression
-from symbound.parsing.renaming import users_name
+from symbound.renaming import users_name
 from symbound.symbols import STABILITIES, domain_of, symbol
 from symbound.theory.formulas.binding import bind, unbind
+from symbound.theory.formulas.given_bindings import with_ell
 from symbound.theory.formulas.resolution import domain_assumptions
 from symbound.theory.prose import letter_is_taken, not_bound
 
@@ -81,6 +82,7 @@ class _ArrayFunction:
         self._ranged = [each for each in checks if each.up_to is not None]
 
     def __call__(self, /, *arrays: Any, **named: Any) -> Any:
+        named = with_ell(named, self._keywords)
         rest = self._keywords[len(arrays) :]
         if named and named.keys() != set(rest):
             raise InputError(f"the function takes the arguments ({', '.join(self._keywords)})")

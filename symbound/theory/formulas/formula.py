@@ -17,16 +17,23 @@ from symbound.expressions import names_in, substitute
 from symbound.parsing.conversion import to_expression
 from symbound.parsing.own_symbols import as_the_users
 from symbound.parsing.reading import refuse_suffixes
-from symbound.parsing.renaming import users_name
 from symbound.printing.latex import to_latex
 from symbound.printing.letters import one_page
+from symbound.renaming import users_name
 from symbound.symbols import m
 from symbound.theory.assumption import Assumption, State, open_conditions, to_assumptions
 from symbound.theory.facts.chains import Step
 from symbound.theory.facts.fact import Fact
 from symbound.theory.formulas import binding, evaluation, sum_rewriting
 from symbound.theory.formulas.binding import History
-from symbound.theory.formulas.given_bindings import SAMPLE_SIZE, At, as_pair, by_name, one_name
+from symbound.theory.formulas.given_bindings import (
+    SAMPLE_SIZE,
+    At,
+    as_pair,
+    by_name,
+    one_name,
+    with_ell,
+)
 from symbound.theory.formulas.resolution import (
     domain_assumptions,
     expressions_of,
@@ -717,6 +724,7 @@ def share(formulas: Sequence[Formula], bindings: Mapping[str, Any]) -> list[dict
     differ in a parameter keep their own values of it.
     """
     given = read_values(bindings)
+    given = with_ell(given, reachable((x for each in formulas for x in each.all_names), given))
     known = [reachable(formula.all_names, given) for formula in formulas]
     require_known(given, set().union(*known))
     unbound = [names - each.bindings.keys() for names, each in zip(known, formulas, strict=True)]

@@ -4,8 +4,8 @@ This is the border for names: each public call passes its bindings through ``by_
 Code inside calls ``Formula.under`` and its like, which rename nothing.
 """
 
-from collections.abc import Iterable, Iterator, Mapping
-from typing import Any, TypeAlias
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from typing import Any, TypeAlias, TypeVar
 
 import sympy as sp
 
@@ -13,8 +13,10 @@ from symbound.errors import InputError
 from symbound.parsing.equations import split_bindings
 from symbound.parsing.own_symbols import as_the_users
 from symbound.parsing.reading import name_meant, split_equation
+from symbound.renaming import in_force
 
 At: TypeAlias = Mapping[Any, Any] | Iterable[Any] | sp.Eq | str | None
+V = TypeVar("V")
 
 
 class _CatalogueName(str):
@@ -32,12 +34,18 @@ def one_name(name: Any) -> str:
 def by_name(at: At, keywords: Mapping[str, Any]) -> dict[str, Any]:
     """The bindings of one call. ``at`` is a mapping, an equation, or several pairs or equations."""
     bindings: dict[str, Any] = {}
-    for key, value in [*_pairs(at), *keywords.items()]:
+    for key, value in [*_pairs(at), *with_ell(keywords, in_force().names).items()]:
         name = one_name(key)
         if name in bindings:
             raise InputError(f"`{name}` is bound twice")
         bindings[name] = as_the_users(value)
     return bindings
+
+
+def with_ell(bindings: Mapping[str, V], known: Collection[str]) -> dict[str, V]:
+    """Python turns the keyword ℓ into l. Where only ell is known, that is what was meant."""
+    is_ell = "ell" in known and "l" not in known and "ell" not in bindings
+    return {"ell" if is_ell and name == "l" else name: x for name, x in bindings.items()}
 
 
 def as_pair(old: Any, new: tuple[Any, ...]) -> At:

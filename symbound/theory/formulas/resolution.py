@@ -15,7 +15,7 @@ from sympy.core.function import AppliedUndef
 
 from symbound.errors import InputError, suggestion
 from symbound.expressions import BaggingSum, Rule, names_in, substitute
-from symbound.parsing.renaming import users_name
+from symbound.renaming import users_name
 from symbound.symbols import STABILITIES, declaration, domain_of, m, symbol
 from symbound.theory.assumption import EACH_SIZE, Assumption
 from symbound.theory.prose import letter_is_taken

@@ -10,7 +10,7 @@ import sympy as sp
 from symbound import numerics
 from symbound.errors import InputError
 from symbound.expressions import names_in
-from symbound.parsing.renaming import catalogue_name, users_name
+from symbound.renaming import catalogue_name, users_name
 from symbound.symbols import CATALOGUE_NAMES, symbol
 
 

@@ -11,7 +11,7 @@ import sympy as sp
 from symbound.arguments import require, several
 from symbound.errors import InputError, nearest, suggestion
 from symbound.expressions import names_in
-from symbound.parsing.renaming import worded
+from symbound.renaming import worded
 from symbound.symbols import STABILITIES, m
 from symbound.theory.assumption import Assumption, attributed, to_assumptions, yours
 from symbound.theory.bounds import Bound, GapBound, Kind, TailBound

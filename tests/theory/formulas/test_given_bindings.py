@@ -89,3 +89,14 @@ def test_the_advice_works():
     with sb.Notation(beta="beta_old", p="p_old", alpha="alpha_old"):
         bound = THEOREM.subs(beta_old=r"\beta p m^{-\alpha}", M=1)
         assert bound.evaluate(beta=4, p=0.25, alpha=1, m=28_000, delta=0.05) == 0.1
+
+
+def test_the_keyword_ell_which_python_turns_into_l():
+    formula, at = sb.Formula("c/ℓ"), {"l": 4}
+    assert formula.evaluate(at, c=1) == formula.lambdify("ℓ", c=1)(**at) == 0.25
+    assert formula.solve_for("c", 1, **at) == 4
+    assert "4,0.25" in sb.table(formula, c=1, l=[4]).csv()
+    assert sb.plot(formula, c=1, l=(1, 10)).get_xlabel() == r"$\ell$"
+    assert sb.Formula("l/ℓ").evaluate(l=1, ell=4) == 0.25
+    with sb.Notation(m="ℓ"):
+        assert THEOREM.evaluate(beta="1/ℓ", l=28_000, M=1, delta=0.05) == 0.1
