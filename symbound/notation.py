@@ -111,8 +111,9 @@ def _known(key: object, letter: object) -> str:
     name = canonical_name(key)
     if name in CATALOGUE_NAMES:
         return name
-    hint = suggestion(name, CATALOGUE_NAMES)
-    if isinstance(letter, str) and letter in CATALOGUE_NAMES:
+    longer = [each for each in CATALOGUE_NAMES if each.startswith(f"{name}_")]  # as R_gen is
+    hint = suggestion("", longer) if longer else suggestion(name, CATALOGUE_NAMES)
+    if isinstance(letter, str) and letter in MAIN_NAMES:
         hint = f"The catalogue's name goes first, as in {letter}={name}."
     raise InputError(f"the catalogue has no {name} to rename. {hint}")
 

@@ -15,6 +15,8 @@ from contextvars import ContextVar
 from typing import NamedTuple
 
 SPARE = "_other"
+_NAME = re.compile(r"(?<![\w.])[A-Za-z]\w*+(?!=)")
+_QUOTED = re.compile("`([^`]*)`")
 
 
 class Renaming(NamedTuple):
@@ -71,9 +73,16 @@ def respelt(formula: str) -> str:
     """A formula's text, in the user's letters. A keyword, as in ``knn(k=1)``, stays as it is."""
     if not in_force().letters:
         return formula
-    return re.sub(r"(?<![\w.])[A-Za-z]\w*+(?!=)", lambda word: users_name(word[0]), formula)
+    return _NAME.sub(lambda word: users_name(word[0]), formula)
 
 
 def worded(sentence: str) -> str:
     """A sentence whose formulas stand between backticks, as plain text in the user's letters."""
-    return re.sub("`([^`]*)`", lambda formula: respelt(formula[1]), sentence)
+    return _QUOTED.sub(lambda formula: respelt(formula[1]), sentence)
+
+
+def as_stored(sentence: str) -> str:
+    """A user's sentence, with the formulas between its backticks in the catalogue's letters."""
+    if not in_force().names:
+        return sentence
+    return _QUOTED.sub(lambda x: _NAME.sub(lambda word: catalogue_name(word[0]), x[0]), sentence)

@@ -73,7 +73,9 @@ def _parameter(
     name: str, latex: str, meaning: str, domain: Domain = POSITIVE, at_most: str | None = None
 ) -> sp.Symbol:
     sign = "nonnegative" if domain.low == 0 and domain.includes_low else "positive"
-    value = sp.Symbol(name, **{sign: True}, **({"integer": True} if domain.integer else {}))
+    assumptions = {sign: True} | ({"integer": True} if domain.integer else {})
+    # Made outside SymPy's cache, so that a user's equal symbol is not this very object.
+    value = sp.Symbol.__xnew__(sp.Symbol, name, **assumptions)
     _DECLARED[name] = _Declaration(value, latex, meaning, domain, at_most)
     return value
 

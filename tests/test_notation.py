@@ -224,7 +224,9 @@ def test_the_two_directions_are_inverses():
         assert [users_name(catalogue_name(name)) for name in names] == names
 
 
-@pytest.mark.parametrize("assumptions", [{}, {"positive": True}, {"integer": True}])
+@pytest.mark.parametrize(
+    "assumptions", [{}, {"positive": True}, {"positive": True, "integer": True}]
+)
 def test_a_sympy_symbol_of_the_users_is_read_by_its_name(assumptions):
     n, m = sp.Symbol("n", **assumptions), sb.symbols.m
     with sb.Notation(m="n", p="m"):
@@ -233,6 +235,42 @@ def test_a_sympy_symbol_of_the_users_is_read_by_its_name(assumptions):
         assert sb.stable(1 / n, **TAGS) == sb.stable("1/n", **TAGS)
         assert sb.Formula(sp.Symbol("m")).expr == sb.symbols.p
         assert sb.latex(1 / n) == sb.latex(1 / m) == r"\frac{1}{n}"
+        with pytest.raises(sb.AssumptionError, match="needs n >= 10"):
+            sb.Formula("1/n", assumptions=[n >= 10]).evaluate(n=5)
+        assert "0.25" in sb.table("c", c=[1 / n], n=4).csv()
+
+
+def test_a_copy_of_a_catalogue_symbol_is_refused_where_its_letter_is_swapped():
+    n, m = sp.symbols("n m", positive=True, integer=True)
+    theorem = sb.theorem("EEP05:prop4.4")
+    with sb.Notation(m="n", p="m"):
+        uses = [sb.Formula, sb.latex, lambda x: sb.subbagging(sb.knn(), p=x)]
+        for use in [*(lambda f=f: f(m / n + 17) for f in uses), lambda: theorem.subs(m, 100)]:
+            with pytest.raises(sb.InputError, match="your m, or the catalogue's, which is your n"):
+                use()
+        assert theorem.subs(sb.symbols.m, 100).expr == theorem.subs(n=100).expr
+    with sb.Notation(m="n"):
+        assert theorem.subs(m, 100).expr == theorem.subs(n=100).expr
+
+
+def test_a_theorem_of_the_users_is_declared_in_their_letters():
+    with sb.Notation(**SOLOFF):
+        mine = sb.Theorem(
+            "My:one",
+            premises=[sb.Stability("beta", **TAGS | {"of": "loss"})],
+            conditions="n >= 10",
+            conclusion=sb.Gap("beta/eta + 1/sqrt(n)", error="emp"),
+            notes="Here `n` is the sample, `m` a bag and `B` their number.",
+        )
+        assert "Here n is the sample, m a bag and B their number." in mine.explain()
+    assert "Here m is the sample, p a bag and T their number." in mine.explain()
+    found = sb.derive(sb.stable("1/m", **TAGS | {"of": "loss"}), theorems=mine)
+    assert found["My:one"].evaluate(m=100, delta=0.1) == pytest.approx(0.2)
+
+
+def test_a_keyword_in_the_users_letter_is_explained():
+    with sb.Notation(B="L"), pytest.raises(sb.InputError, match="write B="):
+        sb.lipschitz(L=1)
 
 
 @pytest.mark.parametrize(
@@ -243,6 +281,7 @@ def test_a_sympy_symbol_of_the_users_is_read_by_its_name(assumptions):
         ({"m": "eta", "delta": "η"}, "eta would stand for both"),
         ({"n": "m"}, "goes first, as in m=n"),
         ({"detla": "eta"}, "Did you mean delta"),
+        ({"R": "I"}, "R_emp, R_gen"),
         ({"delta": "x", "δ": "y"}, "gives delta two letters"),
         ({"m": 3}, "must be text"),
         ({"m": "e"}, "is a number"),
@@ -344,21 +383,26 @@ def test_commands_give_the_same_json_but_for_the_letters(command, capsys):
     declared = ",".join(f"{name}={letter}" for name, letter in letters.items())
     assert run([*shlex.split(command.format(**letters)), "--json", "--notation", declared]) == 0
 
-    def swapped(value):
+    def read(value, notation, key=""):
+        """The record with its formulas as expressions, and each name as its quantity."""
         if isinstance(value, dict):
-            return {key: swapped(x) for key, x in value.items() if key != "rejected"}
-        if isinstance(value, str):  # factors are sorted by their letters
-            return sorted(letters.get(word, word) for word in re.findall(r"\w+|\S", value))
-        return list(map(swapped, value)) if isinstance(value, list) else value
+            return {key: read(x, notation, key) for key, x in value.items() if key != "rejected"}
+        if isinstance(value, list):
+            return [read(x, notation, key) for x in value]
+        if not isinstance(value, str):
+            return value
+        with notation:
+            if key in ("expr", "order", "name", "argument_expr"):
+                return sb.Formula(value).expr
+            return re.sub(r"\w+\b(?!=)", lambda word: catalogue_name(word[0]), value)
 
-    expected = swapped(before)
-    letters = {}
-    assert swapped(json.loads(capsys.readouterr().out)) == expected
+    after = json.loads(capsys.readouterr().out)
+    assert read(after, sb.Notation(letters)) == read(before, sb.Notation())
     assert str(sb.Formula("m").expr) == "m"  # the notation ended with the command
 
 
 def test_a_report_is_in_the_users_letters(tmp_path):
-    with sb.Notation(**SOLOFF, R_gen="R", loss="V"):
+    with sb.Notation(**SOLOFF, R_gen="R", loss="V", f=r"\hat{f}_n"):
         found = sb.derive(sb.bagging(sb.stable("1/sqrt(n)", **TAGS), T="n"), sources="EEP05")
         sb.report(found, tmp_path, ell=1, M=1, W=1, eta=0.05)
     text = (tmp_path / "report.tex").read_text()

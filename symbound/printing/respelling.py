@@ -39,5 +39,6 @@ def _letter(match: re.Match[str]) -> str:
         match.string[match.end() :],
     )
     is_script = before.endswith(("_", "^")) and len(letter) > 1
-    takes_another = after.startswith(("_", "^")) and "_" in letter
-    return f"{{{letter}}}" if is_script or takes_another else letter
+    if after.startswith(("_", "^")) and "_" in letter:
+        return "{{}" + letter + "}"  # TeX drops the braces round an accented letter alone
+    return f"{{{letter}}}" if is_script else letter

@@ -183,12 +183,12 @@ def bound_entries(
     return columns
 
 
-def _bound(entry: Entry, now: Mapping[str, Any], later: Iterable[str]) -> Entry:
+def _bound(entry: Entry, now: Mapping[str, Any], later: Collection[str]) -> Entry:
     formula = entry.formula
     try:
         if rebound := formula.bindings.keys() & later:
             formula = formula.without(*rebound)
-        return replace(entry, formula=formula.under(now))
+        return replace(entry, formula=formula.under(now, later))
     except AssumptionError as failure:
         return replace(entry, failure=failure)
 

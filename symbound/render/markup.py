@@ -12,7 +12,7 @@ import sympy as sp
 from symbound.errors import SymboundError
 from symbound.expressions import substitute
 from symbound.parsing.conversion import to_condition, to_expression
-from symbound.parsing.own_symbols import for_printing
+from symbound.parsing.own_symbols import as_the_users, for_printing
 from symbound.parsing.reading import parse
 from symbound.printing.escaping import escape_latex, escape_markdown
 from symbound.printing.latex import to_latex
@@ -114,7 +114,7 @@ PLAIN, MARKDOWN = Plain(), Markdown()
 def label_of(key: object) -> Label:
     """A user's label. Only a SymPy object is mathematics."""
     if isinstance(key, sp.Basic):
-        return (for_printing(without_floats(key)),)
+        return (for_printing(without_floats(as_the_users(key))),)
     if isinstance(key, Description):
         return (AsText(key),)
     return (str(key),) if str(key) else ()

@@ -11,6 +11,7 @@ from symbound.arguments import several
 from symbound.errors import AssumptionError, SymboundError, UndecidedError
 from symbound.expressions import Rule, names_in, substitute
 from symbound.parsing.conversion import to_condition
+from symbound.parsing.own_symbols import as_the_users
 from symbound.symbols import domain_of, m
 from symbound.theory.prose import inline, letter_is_taken, plain
 from symbound.theory.tags import Tag
@@ -133,7 +134,7 @@ def yours(text: str, origin: str = "") -> Assumption:
 
 
 def to_assumption(value: Any) -> Assumption:
-    return value if isinstance(value, Assumption) else Assumption(to_condition(value))
+    return value if isinstance(value, Assumption) else Assumption(to_condition(as_the_users(value)))
 
 
 def to_assumptions(values: Any) -> tuple[Assumption, ...]:

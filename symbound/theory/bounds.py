@@ -10,6 +10,7 @@ import sympy as sp
 
 from symbound.errors import InputError, UndecidedError
 from symbound.expressions import substitute
+from symbound.parsing.own_symbols import as_the_users
 from symbound.printing.text import to_text
 from symbound.renaming import users_name
 from symbound.symbols import delta, domain_of, epsilon, symbol
@@ -266,7 +267,9 @@ def _over_family(
     claim = replace(bound.claim, value=value)
     united = _restated(type(bound), bound, claim, [*needs, _CHOSEN_BLIND], remark)
     keeps_default = size is UNION_SIZE or (isinstance(size, str) and size == users_name("Q"))
-    return united if keeps_default else bind(united, read_values({members.name: size}))
+    return (
+        united if keeps_default else bind(united, read_values({members.name: as_the_users(size)}))
+    )
 
 
 def _deviation(tail: Tail) -> sp.Symbol:

@@ -8,6 +8,7 @@ from typing import Any, ParamSpec, TypeVar
 from symbound.errors import InputError, suggestion
 from symbound.parsing.own_symbols import as_the_users
 from symbound.parsing.reading import canonical_name
+from symbound.renaming import catalogue_name
 from symbound.theory.prose import listed
 
 P = ParamSpec("P")
@@ -48,7 +49,10 @@ def _check_call(
         raise _CallError(f"{name} takes {len(positional)} arguments without a keyword, not {count}")
     for keyword in keywords:
         if keyword not in accepted:
-            raise _CallError(f"{name} has no argument {keyword}. {suggestion(keyword, accepted)}")
+            meant = catalogue_name(keyword)
+            hint = f"No notation changes a keyword: write {meant}=."
+            hint = hint if meant in accepted else suggestion(keyword, accepted)
+            raise _CallError(f"{name} has no argument {keyword}. {hint}")
         if keyword in positional[:count]:
             raise _CallError(f"{name} is given {keyword} twice")
     required = [key for key, each in accepted.items() if each.default is Parameter.empty]

@@ -10,6 +10,7 @@ import sympy as sp
 from symbound.arguments import require, several
 from symbound.errors import InputError
 from symbound.printing.escaping import escape_latex
+from symbound.renaming import as_stored
 from symbound.theory.prose import listed, plain
 
 # The entry types whose venue has a field of its own. Any other is written as @misc.
@@ -82,6 +83,8 @@ class Erratum:
 
     def __post_init__(self) -> None:
         _as_text(self, "printed correction counterexample")
+        for name in ("printed", "correction", "counterexample"):
+            object.__setattr__(self, name, as_stored(getattr(self, name)))
 
     def describe(self) -> str:
         example = f" Counterexample: {self.counterexample}" if self.counterexample else ""

@@ -18,7 +18,7 @@ from symbound.renaming import users_name, worded
 from symbound.theory.assumption import open_conditions
 from symbound.theory.bounds import Bound
 from symbound.theory.formulas.evaluation import require_bound
-from symbound.theory.formulas.formula import Formula, as_formula, read_values, share
+from symbound.theory.formulas.formula import Formula, as_formula, from_origin, read_values, share
 from symbound.theory.formulas.given_bindings import SAMPLE_SIZE, At, by_name, one_name
 from symbound.theory.formulas.resolution import reachable, require_known
 
@@ -92,7 +92,7 @@ def _pose(formulas: list[Formula], name: str, within: Any, bindings: dict[str, A
         for end in range_ends(name, within)
     )
     for end in (low, high):
-        require_bound(Formula(end or 0), ())
+        require_bound(from_origin(end or 0), ())
     return Problem(formulas, name, (low, high))
 
 
@@ -107,7 +107,7 @@ def _signs(problem: Problem, over: Run | None) -> Iterator[Run]:
     """The runs on which the first formula is below, level with or above the second."""
     one, other = (each.expr for each in problem.formulas)
     difference = _difference(one, other, problem.variable)
-    require_bound(Formula(difference), [problem.name])
+    require_bound(from_origin(difference), [problem.name])
     forms = [one - other] if (one - other).free_symbols <= {problem.variable} else []
     judge = Enclosures(difference, problem.axis, *forms).judge(lambda sign: sign)
     for allowed in problem.allowed(over):

@@ -57,7 +57,7 @@ def reopen(
     bound = []
     for each in formulas:
         each = each.without(name) if name in each.all_names else each
-        bound.append(each.under(each.relevant(given)))
+        bound.append(each.under(each.relevant(given), [name]))
         given = {**bound[0].bindings, **given}
     return bound
 

@@ -12,6 +12,7 @@ from symbound.expressions import power, substitute
 from symbound.expressions.held import sum_index
 from symbound.expressions.nodes import Stirling2
 from symbound.parsing.conversion import to_expression
+from symbound.parsing.own_symbols import as_the_users
 from symbound.parsing.reading import refuse_suffixes
 from symbound.printing.latex import to_latex
 from symbound.printing.respelling import phrase_latex
@@ -242,7 +243,7 @@ def _read(value: Any, role: str, *earlier: sp.Expr) -> sp.Expr:
         raise InputError(f"{role} must be one number or formula{hint}")
     try:
         refuse_suffixes(role, value)
-        expr = to_expression(value)
+        expr = to_expression(as_the_users(value))
     except InputError as error:
         raise type(error)(f"{role}: {error}") from None
     given = [*([value] if isinstance(value, sp.Expr) else []), *earlier]

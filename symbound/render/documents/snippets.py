@@ -6,7 +6,7 @@ from typing import Any
 import sympy as sp
 
 from symbound.arguments import read_switch
-from symbound.parsing.own_symbols import for_printing
+from symbound.parsing.own_symbols import as_the_users, for_printing
 from symbound.printing.latex import to_latex
 from symbound.printing.letters import one_page
 from symbound.render.explanation import disclosure
@@ -24,8 +24,7 @@ def latex(value: Any, *, inline: bool = False) -> str:
     inline = read_switch(inline, "inline")
     if isinstance(value, Erratum):
         return _paragraph(value)
-    if isinstance(value, str):
-        value = read_math(value)
+    value = read_math(value) if isinstance(value, str) else as_the_users(value)
     if isinstance(value, sp.Basic):
         return to_latex(for_printing(without_floats(value)), inline=inline)
     formula = as_formula(value)

@@ -29,7 +29,7 @@ from symbound.render.entries import (
 from symbound.render.markup import Label
 from symbound.symbols import STABILITIES
 from symbound.theory.formulas.evaluation import lambdify
-from symbound.theory.formulas.formula import Formula
+from symbound.theory.formulas.formula import Formula, from_origin
 from symbound.theory.formulas.resolution import setting
 from symbound.theory.prose import named
 from symbound.theory.tags import Status
@@ -134,7 +134,7 @@ def _curve(entry: Entry, bindings: Mapping[str, Any], sweep: Sweep) -> Curve:
     if np.isnan(values).all():
         lambdify(formula, [sweep.name], {})(sweep.values)
     level = formula.vacuous_level
-    is_known = level is not None and Formula(level).unbound <= {sweep.name}
+    is_known = level is not None and from_origin(level).unbound <= {sweep.name}
     kept = formula.bindings.keys() - {sweep.name}  # of which a plot says nothing
     return Curve(
         entry.title,
@@ -142,7 +142,7 @@ def _curve(entry: Entry, bindings: Mapping[str, Any], sweep: Sweep) -> Curve:
         entry.against,
         contest_of(formula) or entry.against,
         values,
-        sweep.sample(Formula(level)) if is_known else None,
+        sweep.sample(from_origin(level)) if is_known else None,
         [*exceptions(entry, kept, [sweep.name]), *still_open(formula, [sweep.name])],
     )
 

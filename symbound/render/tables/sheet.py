@@ -16,7 +16,7 @@ from symbound.render.grids import Point
 from symbound.render.markup import PLAIN, Content, capitalised
 from symbound.render.tables.cells import Cell, Row
 from symbound.symbols import symbol
-from symbound.theory.prose import listed
+from symbound.theory.prose import listed, named
 from symbound.theory.tags import Status
 
 
@@ -30,6 +30,7 @@ class Sheet:
     rows: tuple[Row, ...]
     notes: tuple[str, ...] = ()  # sentences
     names: frozenset[str] = frozenset()  # which no abbreviation may use
+    growing: frozenset[str] = frozenset("m")  # what a rate is in
     caption: str | None = None
     defined: tuple[tuple[sp.Symbol, sp.Expr], ...] = ()  # letters that the formulas already use
     stands_alone: bool = True  # False in a report, which makes the disclosure itself
@@ -107,7 +108,11 @@ class Sheet:
             (shared, "", f"Assuming {listed(shared or [''])}."),
             (Status.UPPER in statuses, "", "Upper bounds are rounded up."),
             (Status.LOWER in statuses, "", "Lower bounds are rounded down."),
-            (self.has_rates, "", "A rate is the order in `m`, with all else constant."),
+            (
+                self.has_rates,
+                "",
+                f"A rate is the order in {named(self.growing)}, with all else constant.",
+            ),
             *((self.stands_alone, "", sentence) for sentence in disclosure(cited)),
             (any(x.best for x in cells), marks["best"], "the best of comparable bounds."),
             (any(x.vacuous for x in cells), marks["vacuous"], "vacuous."),

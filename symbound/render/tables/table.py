@@ -34,6 +34,7 @@ from symbound.render.tables.sheet import Sheet
 from symbound.theory.bounds import Bound
 from symbound.theory.formulas.given_bindings import At, by_name
 from symbound.theory.formulas.resolution import expressions_of, setting
+from symbound.theory.formulas.size_letters import size_letters
 from symbound.theory.prose import inline, listed
 from symbound.theory.search.derivation import Derivation
 from symbound.theory.tags import Error, Guarantee, Status
@@ -209,6 +210,7 @@ def _sheet(
         rows=tuple(rows),
         notes=tuple(notes),
         names=names,
+        growing=frozenset(entry.formula.size_name for entry in entries),
     )
 
 
@@ -262,7 +264,9 @@ def _with_rate(row: Row, entry: Entry) -> Row:
     said = tuple(each for each in entry.formula.open_conditions if inline(each) in row.assumes)
     further = [each for each in conditions if not (said and numerics.decide(each, {}, said))]
     needs = (f"{inline(each)} (for the rate)" for each in further)
-    return replace(row, rate=order, assumes=(*row.assumes, *needs))
+    size, names = entry.formula.size_name, entry.formula.unbound
+    held = [f"`{x}` is constant (for the rate)" for x in size_letters(names) if x != size]
+    return replace(row, rate=order, assumes=(*row.assumes, *needs, *held))
 
 
 def _meaning(bounds: list[Bound]) -> str:

@@ -45,7 +45,7 @@ from symbound.theory.formulas.resolution import (
     term_of,
 )
 from symbound.theory.formulas.simplification import tidy
-from symbound.theory.formulas.size_letters import mistaken_size, size_letter_of
+from symbound.theory.formulas.size_letters import mistaken_size, require_no_schedule, size_letter_of
 from symbound.theory.prose import inline
 from symbound.theory.tags import Status
 
@@ -89,10 +89,12 @@ class History:
         )
 
 
-def bind(formula: F, bindings: Mapping[str, Any], lock: Collection[str] = ()) -> F:
+def bind(
+    formula: F, bindings: Mapping[str, Any], lock: Collection[str] = (), later: Collection[str] = ()
+) -> F:
     """The formula under its earlier bindings and these, which ``read_values`` has read.
 
-    The names in ``lock`` can never change again.
+    The names in ``lock`` can never change again, and those in ``later`` are about to get values.
     """
     given = with_ell(bindings, reachable(formula.all_names, bindings))
     require_known(given, reachable(formula.all_names, given))
@@ -107,7 +109,9 @@ def bind(formula: F, bindings: Mapping[str, Any], lock: Collection[str] = ()) ->
             given[current.name] = given.pop(name)  # as W is for the width of arbitrary()
         else:
             repeated[name] = given.pop(name)
-    result = _apply(formula, {**history.bindings, **given}, history.locked.union(lock))
+    every = {**history.bindings, **given}
+    _require_plain_sizes(formula.general, every, given.keys(), later)
+    result = _apply(formula, every, history.locked.union(lock))
     for name, value in expressions_of(repeated).items():
         if name in STABILITIES or result.value_of(value) != result.value_of(key_of(name)):
             raise _locked(name, result)
@@ -138,8 +142,6 @@ def _apply(formula: F, bindings: dict[str, Any], locked: frozenset[str]) -> F:
     names = frozenset(reachable(general.all_names, given))
     formulas = {name: value for name, value in bindings.items() if not isinstance(value, sp.Basic)}
     integers = integer_names(general.assumptions, given)
-    for name in sorted(given.keys() & STABILITIES.keys()):
-        _require_its_size(name, general, given, integers)
     carried, full = dict(formulas), fresh_name(FULL_SIZE, names)
     for name in formulas.keys() & STABILITIES.keys():
         if _calls(name, general, given, integers) != [term_of(name)]:
@@ -175,18 +177,20 @@ def _apply(formula: F, bindings: dict[str, Any], locked: frozenset[str]) -> F:
     return bound if status is bound.status else replace(bound, status=status)
 
 
-def _require_its_size(
-    name: str, general: Formula, given: Mapping[str, sp.Expr], integers: set[str]
+def _require_plain_sizes(
+    general: Formula, bindings: Mapping[str, Any], new: Collection[str], later: Collection[str]
 ) -> None:
-    """Refuse ``beta="1/n"``, unless the other bindings show that the reading does not matter."""
-    if (letter := size_letter_of(given[name])) is None:
-        return
-    is_given = letter in given or letter in names_in(given.get("m", m))
-    is_declared = users_name("m") != "m"
-    if not (
-        is_given and (is_declared or _calls(name, general, given, integers) == [term_of(name)])
-    ):
-        raise mistaken_size(letter, f"the stability {inline(given[name])}", "use another letter")
+    """Refuse ``beta="1/n"``, unless it is taken only at m and the user has said what n is."""
+    given = expressions_of(bindings)
+    for name in sorted(given.keys() & STABILITIES.keys()):
+        require_no_schedule(name, given[name], [general.expr, *given.values()])
+        letter = size_letter_of(given[name])
+        if letter is None or (declaration(letter) and letter in general.all_names):
+            continue
+        is_said = name not in new or letter in {*given, *later, *names_in(given.get("m", m))}
+        if not is_said or _calls(name, general, given, set()) != [term_of(name)]:
+            what = f"the stability {inline(given[name])}"
+            raise mistaken_size(letter, what, "use another letter")
 
 
 def _finite(general: sp.Expr, values: Mapping[Any, Any]) -> sp.Expr:

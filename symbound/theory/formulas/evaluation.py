@@ -64,7 +64,7 @@ def lambdify(
     for name in arguments:
         if name in bindings or arguments.count(name) > 1 or name in STABILITIES:
             raise InputError(f"`{name}` cannot be an argument: it is repeated, bound or a function")
-    formula = unbind(formula.under(bindings), arguments)
+    formula = unbind(formula.under(bindings, arguments), arguments)
     require_bound(formula, arguments)
     return _ArrayFunction(formula, arguments, list(map(users_name, arguments)))
 

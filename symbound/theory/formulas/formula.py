@@ -4,7 +4,7 @@ Outside ``theory``, code asks a formula about its bindings, and never reads its 
 """
 
 import pickle
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Protocol, Self, TypeVar, cast, overload
@@ -208,9 +208,10 @@ class Formula:
         used = relevant(self.general.unbound.union(also), given)
         return {name: setting(name, value, name in whole) for name, value in used.items()}
 
-    def under(self: _Gives[F], bindings: Mapping[str, Any]) -> F:
-        """``subs``, for names in the catalogue's letters."""
-        return binding.bind(self.formula, read_values(bindings)) if bindings else self.formula
+    def under(self: _Gives[F], bindings: Mapping[str, Any], later: Collection[str] = ()) -> F:
+        """``subs``, for names in the catalogue's letters. The names ``later`` are about to vary."""
+        formula = self.formula
+        return binding.bind(formula, read_values(bindings), later=later) if bindings else formula
 
     def without(self: _Gives[F], *names: str) -> F:
         """``unbind``, likewise."""
@@ -700,8 +701,8 @@ def as_formula(value: Any) -> Formula:
     return Formula(value)
 
 
-def from_origin(expr: sp.Expr, origin: str, names: frozenset[str] = frozenset()) -> Formula:
-    """A formula that also takes these names, and whose errors name ``origin``."""
+def from_origin(expr: sp.Expr, origin: str = "", names: frozenset[str] = frozenset()) -> Formula:
+    """A formula that no user wrote. It also takes ``names``, and its errors name ``origin``."""
     return Formula(expr, history=History(origin=origin, names=names))
 
 

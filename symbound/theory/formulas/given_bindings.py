@@ -4,13 +4,14 @@ This is the border for names: each public call passes its bindings through ``by_
 Code inside calls ``Formula.under`` and its like, which rename nothing.
 """
 
+import re
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from typing import Any, TypeAlias, TypeVar
 
 import sympy as sp
 
 from symbound.errors import InputError
-from symbound.parsing.equations import split_bindings
+from symbound.parsing.equations import is_binding, split_bindings
 from symbound.parsing.own_symbols import as_the_users
 from symbound.parsing.reading import name_meant, split_equation
 from symbound.renaming import in_force
@@ -28,7 +29,7 @@ SAMPLE_SIZE, UNION_SIZE = _CatalogueName("m"), _CatalogueName("Q")
 
 def one_name(name: Any) -> str:
     """The catalogue's name for a name that a user asks about."""
-    return str(name) if isinstance(name, _CatalogueName) else name_meant(name)
+    return str(name) if isinstance(name, _CatalogueName) else name_meant(as_the_users(name))
 
 
 def by_name(at: At, keywords: Mapping[str, Any]) -> dict[str, Any]:
@@ -60,7 +61,8 @@ def _pairs(at: At) -> Iterator[tuple[Any, Any]]:
         yield from (at or {}).items()
         return
     is_several = isinstance(at, Iterable) and not isinstance(at, str | bytes | sp.Basic)
-    for each in at if is_several else [at]:
+    is_pair = isinstance(at, tuple) and len(at) == 2 and not _is_binding(at[0])
+    for each in at if is_several and not is_pair else [at]:
         if isinstance(each, str):
             yield from map(_sides, split_bindings(each))
         elif isinstance(each, sp.Eq):
@@ -73,14 +75,21 @@ def _pairs(at: At) -> Iterator[tuple[Any, Any]]:
             raise _not_a_binding(each)
 
 
+def _is_binding(given: object) -> bool:
+    return is_binding(given) if isinstance(given, str) else isinstance(given, sp.Eq | tuple | list)
+
+
 def _sides(equation: str) -> tuple[str, str]:
     if (sides := split_equation(equation)) is None:
-        raise _not_a_binding(equation)
+        is_bound = re.search(r"<=|≤|\\le", equation)
+        raise _not_a_binding(
+            equation, ". To use an upper bound as the value, write =" * bool(is_bound)
+        )
     return sides
 
 
-def _not_a_binding(given: object) -> InputError:
+def _not_a_binding(given: object, advice: str = "") -> InputError:
     return InputError(
         f"bindings go by name, as `m`=100, \"`m` = 100\" or at={{'`m`': 100}}, "
-        f"but got {given!r:.80}"
+        f"but got {given!r:.80}{advice}"
     )

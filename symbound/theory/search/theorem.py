@@ -11,7 +11,7 @@ import sympy as sp
 from symbound.arguments import require, several
 from symbound.errors import InputError, nearest, suggestion
 from symbound.expressions import names_in
-from symbound.renaming import worded
+from symbound.renaming import as_stored, worded
 from symbound.symbols import STABILITIES, m
 from symbound.theory.assumption import Assumption, attributed, to_assumptions, yours
 from symbound.theory.bounds import Bound, GapBound, Kind, TailBound
@@ -22,6 +22,7 @@ from symbound.theory.facts.properties import BoundedLoss, SeedInfluence
 from symbound.theory.facts.stability import Stability
 from symbound.theory.formulas.binding import History
 from symbound.theory.formulas.formula import Formula
+from symbound.theory.formulas.size_letters import require_the_size, size_letter_of
 from symbound.theory.source import Erratum, Source
 from symbound.theory.tags import ANY, SAME, Error, Guarantee, Predictor, Refit, Seed, Status
 
@@ -93,10 +94,10 @@ class Theorem(Formula):
             conditions=attributed(
                 to_assumptions(conditions) + getattr(conclusion, "provided", ()), id
             ),
-            title=title,
+            title=as_stored(title),
             source=source or Source(key),
             location=location,
-            notes=notes,
+            notes=as_stored(notes),
             consulted=consulted,
             errata=several(errata, Erratum, f"{id}: an Erratum"),
             auxiliary=auxiliary,
@@ -110,6 +111,8 @@ class Theorem(Formula):
             raise InputError(f"{self.id}: {self.conclusion!r} is not a fact such as Gap(...)")
         if self.premises and (unsupplied := sorted(STABILITIES.keys() & self.own_names)):
             raise InputError(f"{self.id}: it uses `{unsupplied[0]}`, but no premise names that")
+        if isinstance(self.conclusion, Stability) and size_letter_of(self.term) in self.own_names:
+            require_the_size(self.term, self.id)
         patterns = [pattern_of(premise) for premise in self.premises]
         stabilities = [each for each in patterns if isinstance(each, Stability)]
         if any(
