@@ -56,6 +56,7 @@ class Parser(NameReader):
         # The token that TeX takes as a whole script or argument. A bracket after it is a factor.
         self.lone: Token | None = None
         self.laws: dict[sp.Expr, dict[sp.Dummy, summations.Law]] = {}  # by a sum's index
+        self.upper_limits: dict[sp.Dummy, sp.Expr] = {}  # likewise
 
     def formula(self) -> sp.Expr:
         return finite(multiply(*self.sum()))

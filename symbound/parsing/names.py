@@ -23,7 +23,7 @@ from symbound.parsing.spellings import (
 )
 from symbound.parsing.tokens import Token, is_known
 from symbound.renaming import catalogue_name, users_name
-from symbound.symbols import STABILITIES, declaration, symbol
+from symbound.symbols import STABILITIES, declaration, m, symbol
 
 CONSTANTS = {"e": sp.E, "pi": sp.pi}
 _USUALLY_FUNCTIONS = {"f", "g", "phi", "Phi", "psi", "Gamma", "zeta", "poly", "polylog"}
@@ -41,6 +41,11 @@ class NameReader(Cursor):
         super().__init__(text)
         self.indices: dict[str, sp.Dummy] = {}  # by the user's letter
         self.spent: frozenset[str] = frozenset()  # the indices of sums in earlier terms
+
+    @property
+    def own_size(self) -> sp.Expr:
+        """The size of a stability or a law that is written without one."""
+        return self.indices.get(users_name("m"), m)
 
     def value_of(self, name: str) -> sp.Expr:
         if name in self.indices:

@@ -30,7 +30,7 @@ def stability(parser: "Parser", token: Token, letter: str) -> sp.Expr:
     order = 0
     while parser.accept("'"):
         order += 1
-    size = m
+    size = parser.own_size
     if parser.next.kind == "(" and token != parser.lone:
         size = _size_in_brackets(parser, token, letter)
     elif parser.next.kind == "_":
@@ -70,7 +70,7 @@ def _size_in_brackets(parser: "Parser", token: Token, letter: str) -> sp.Expr:
         return inside
     if reading == "other":
         parser.position = position
-        return m
+        return parser.own_size
     written = parser.since(opening.end)[:-1].removesuffix(r"\right").strip()
     raise ParseError(
         f"{head}({written}) is ambiguous: write {head}_{{{written}}} for the stability at that "

@@ -29,24 +29,16 @@ if TYPE_CHECKING:
 
 
 class Law(NamedTuple):
-    """``P[d = count]``. The size and the draws are None where the text does not give them."""
+    """``P[d = count]``, for this many draws from this many points."""
 
     count: sp.Expr
-    size: sp.Expr | None
-    draws: sp.Expr | None
+    size: sp.Expr
+    draws: sp.Expr
 
     def written_out(self) -> sp.Expr:
-        size = m if self.size is None else self.size
-        draws = size if self.draws is None else self.draws
-        orders = CALLS["fallingfactorial"].build(size, self.count)
-        return multiply(orders, CALLS["stirling2"].build(draws, self.count), power(size, -draws))
-
-
-def shows_size(weight: sp.Expr, size: sp.Expr) -> bool:
-    r"""Whether ``\sum_{k=1}^{size} weight P[d = k]`` plainly draws from that many points."""
-    if size.is_Integer:
-        return bool(size > 1 and weight.as_coeff_Mul(rational=True)[0].q % size == 0)
-    return size == m or set(sp.Mul.make_args(1 / size)) <= set(sp.Mul.make_args(weight))
+        count, size, draws = self
+        orders = CALLS["fallingfactorial"].build(size, count)
+        return multiply(orders, CALLS["stirling2"].build(draws, count), power(size, -draws))
 
 
 def bagging_sum(parser: "Parser") -> sp.Expr:
@@ -110,6 +102,7 @@ def _new_index(parser: "Parser", name: str, first: sp.Expr, last: sp.Expr) -> sp
     if any(end.is_number and not end.is_integer for end in (first, last)):
         raise InputError("the limits of a Sum must be whole numbers")
     parser.indices = {**parser.indices, name: sum_index(name, first)}
+    parser.upper_limits[parser.indices[name]] = last
     return parser.indices[name]
 
 
@@ -125,8 +118,7 @@ def sigma(parser: "Parser") -> sp.Expr:
     if len(laws) == 1 and first in (0, 1):
         [(factor, law)] = laws.items()
         weight = term / factor
-        is_whole = shows_size(weight, last) if law.size is None else law.size == last
-        if is_whole and not weight.has(factor):
+        if law.size == last and not weight.has(factor):
             count = sp.Dummy(name, integer=True, positive=True)
             rate = multiply(substitute(weight, {index: count}), last, 1 / count)
             return BaggingSum(rate, count, last, law.draws)
@@ -179,13 +171,27 @@ def probability(parser: "Parser") -> sp.Expr:
     draws = multiply(*parser.script()) if parser.accept("_") else None
     if (parser.next.kind == "(" and not _skip_seed(parser)) or not parser.accept("="):
         raise _other_event()
-    law = Law(parser.formula(), size, draws)
+    count = parser.formula()
+    size = _unwritten_size(parser, count) if size is None else size
+    law = Law(count, size, size if draws is None else draws)
     parser.expect(BRACKETS[opening.kind])
     if law.count not in parser.laws:
         return law.written_out()
     factor = sp.Dummy("P", nonnegative=True)
     parser.laws[law.count][factor] = law
     return factor
+
+
+def _unwritten_size(parser: "Parser", count: sp.Expr) -> sp.Expr:
+    """A bare P is the law of m points, but a sum that runs to s may mean that of s."""
+    for name, index in parser.indices.items():
+        if count.has(index) and not parser.upper_limits.get(index, m).has(m):
+            size = users_name("m")
+            raise ParseError(
+                f"P is ambiguous in a sum over {name} whose upper limit has no {size}: write "
+                f"P_{size} for the law of {size} points, or P_s for that of s points"
+            )
+    return parser.own_size
 
 
 def _other_event() -> ParseError:

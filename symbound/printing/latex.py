@@ -11,7 +11,6 @@ from symbound.expressions.functions import FUNCTIONS
 from symbound.expressions.nodes import PowerSum
 from symbound.parsing.sample_sizes import may_be_factor
 from symbound.parsing.spellings import is_order
-from symbound.parsing.summations import shows_size
 from symbound.printing.escaping import escape_latex
 from symbound.printing.layout import (
     Product,
@@ -261,7 +260,7 @@ class _LatexPrinter(LatexPrinter):
         self.names = outside
         index = self.name(name)
         # Without a size of its own, the law is that of m points.
-        law = r"\mathbb{P}" + ("" if shows_size(weight, total.size) else f"_{{{size}}}")
+        law = r"\mathbb{P}" + ("" if total.size == m else f"_{{{size}}}")
         event = f"{distinct}({letter_of('r')}) = {index}"
         return rf"\sum_{{{index}=1}}^{{{size}}} {summand}\, {law}[{event}]"
 
