@@ -16,6 +16,7 @@ from symbound.parsing.sample_sizes import SIZES, word_in_a_subscript
 from symbound.parsing.spellings import (
     as_letter,
     decorated,
+    greek_name,
     indices_in,
     is_order,
     join_name,
@@ -56,9 +57,12 @@ class NameReader(Cursor):
                 f"the whole summand in brackets, or give the other {name} another letter"
             )
         if clashes := sorted(indices_in(name) & {*self.indices, *self.spent}):
+            index, stem = clashes[0], split_name(name)[0]
+            constant = "\\" * bool(greek := greek_name(stem)) + (greek or f" {stem}")
             raise ParseError(
-                f"{name} changes with the index {clashes[0]}, so it cannot be one constant. "
-                f"Write it as a formula in {clashes[0]}, or leave out the subscript"
+                f"{name} changes with the index {index}, so it cannot be one constant. Write its "
+                rf"schedule in {index}, as in \sum_{{{index}=1}}^T c/{index}, or T{constant} "
+                "for the sum of T equal steps"
             )
         return CONSTANTS.get(name) or symbol(catalogue_name(name))
 

@@ -37,6 +37,7 @@ ACCENTS = {
 }
 
 _NAME = re.compile(r"([A-Za-z]+)(?:_?([0-9]+)|_([A-Za-z0-9_]+))?")
+_ANY_LETTER = re.compile("|".join([*sorted(COMMAND_LETTERS), "[A-Za-z]"]))
 _LETTER = re.compile(
     rf"({'|'.join(sorted(COMMAND_LETTERS))}|lam|[A-Za-z])"
     rf"({'|'.join(FONTS)}|)({'|'.join(ACCENTS)}|)(star|(?:prime)*)(norm|)"
@@ -100,5 +101,9 @@ def is_order(name: str) -> bool:
 
 def indices_in(name: str) -> set[str]:
     """The indices on which a name would seem to depend: t for ``eta_t``, i and j for ``a_ij``."""
-    parts = split_name(name)[1].split("_")
-    return {*parts, *(letter for part in parts if len(part) <= 2 for letter in part)}
+    found: set[str] = set()
+    for part in split_name(name)[1].split("_"):
+        letters = [_ALIASES.get(x, x) for x in _ANY_LETTER.findall(part)]
+        is_word = len(letters) > 2 and not set(letters) <= set("ijklt")
+        found.update([part], (x for x in letters if len(x) > 1 or not is_word))
+    return found

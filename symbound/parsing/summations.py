@@ -4,7 +4,7 @@ summation = "BaggingSum(" sum "," name "," sum ["," sum] ")"
           | "Sum(" sum "," limits {"," limits} ")"
           | "\sum" range product
 limits    = "(" name "," sum "," sum ")"
-range     = "_{" name "=" sum "}^" atom | "_{" sum "<=" name "<=" sum "}"
+range     = "_{" name "=" sum "}^" atom | "_{" [sum "<="] name "<=" sum "}"
           | "_{" name "\in [" sum "]}"
 law       = "P" ["_" atom] "[d" ["_" atom] ["(r)"] "=" sum "]"
 """
@@ -83,7 +83,17 @@ def finite_sum(parser: "Parser") -> sp.Expr:
     term = parser.formula()
     parser.expect(",")
     parser.position, parser.indices = ends[0], outside
-    return HeldSum(term, *limits)
+    return _summed(term, *limits)
+
+
+def _summed(term: sp.Expr, *limits: tuple[sp.Expr, ...]) -> sp.Expr:
+    """The sum, from the innermost limits out. Equal terms are counted, so that they have a rate."""
+    for position, (index, first, last) in enumerate(limits):
+        count = last - first + 1
+        if term.has(index) or not (first.is_integer and last.is_integer and count.is_nonnegative):
+            return HeldSum(term, *limits[position:])
+        term = multiply(count, term)
+    return term
 
 
 def _index_name(parser: "Parser") -> str:
@@ -110,12 +120,12 @@ def sigma(parser: "Parser") -> sp.Expr:
     r"""What follows ``\sum``. The summand runs to the next + or - outside brackets."""
     name, first, last = _range(parser)
     outside = parser.indices
-    index = _new_index(parser, name, first, last)
+    index = _new_index(parser, name, sp.S.Zero if first is None else first, last)
     laws = parser.laws[index] = {}
     term = multiply(*parser.product())
     del parser.laws[index]
     parser.indices, parser.spent = outside, parser.spent | {name}
-    if len(laws) == 1 and first in (0, 1):
+    if len(laws) == 1 and first in (0, 1, None):
         [(factor, law)] = laws.items()
         weight = term / factor
         if law.size == last and not weight.has(factor):
@@ -123,10 +133,24 @@ def sigma(parser: "Parser") -> sp.Expr:
             rate = multiply(substitute(weight, {index: count}), last, 1 / count)
             return BaggingSum(rate, count, last, law.draws)
     term = substitute(term, {factor: law.written_out() for factor, law in laws.items()})
-    return HeldSum(term, (index, first, last))
+    if first is None:
+        _refuse_term_at_zero(term, index)
+        first, term = sp.S.One, substitute(term, {index: sum_index(name)})
+        index = sum_index(name)
+    return _summed(term, (index, first, last))
 
 
-def _range(parser: "Parser") -> tuple[str, sp.Expr, sp.Expr]:
+def _refuse_term_at_zero(term: sp.Expr, index: sp.Dummy) -> None:
+    r"""``\sum_{t \le T}`` may start at 0 or at 1, unless the term at 0 is zero or undefined."""
+    at_zero = substitute(term, {index: sp.S.Zero})
+    if at_zero != 0 and not at_zero.has(sp.zoo, sp.nan):
+        raise ParseError(
+            rf"a sum with no first index is ambiguous: write \sum_{{{index.name}=0}} or "
+            rf"\sum_{{{index.name}=1}}, with the last index above it"
+        )
+
+
+def _range(parser: "Parser") -> tuple[str, sp.Expr | None, sp.Expr]:
     parser.accept("_")
     kinds = [x.kind for x in parser.enclosed()] if parser.last.kind == "_" else []
     if "=" in kinds and parser.peek(len(kinds) + 2).kind == "^":
@@ -139,6 +163,10 @@ def _range(parser: "Parser") -> tuple[str, sp.Expr, sp.Expr]:
     if kinds.count("<=") == 2:
         first = parser.expect("{") and parser.formula()
         name = _index_name(parser) if parser.expect("<=") else ""
+        last = parser.expect("<=") and parser.formula()
+    elif kinds[:2] == ["word", "<="]:
+        parser.expect("{")
+        name, first = _index_name(parser), None
         last = parser.expect("<=") and parser.formula()
     elif kinds[1:3] == [r"\in", "["]:
         parser.expect("{")
