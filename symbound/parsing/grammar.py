@@ -55,6 +55,7 @@ class Parser(NameReader):
         self.below_the_line = False
         # The token that TeX takes as a whole script or argument. A bracket after it is a factor.
         self.lone: Token | None = None
+        self.names_read: dict[Token, str] = {}  # by the word that starts each
         self.laws: dict[sp.Expr, dict[sp.Dummy, summations.Law]] = {}  # by a sum's index
         self.upper_limits: dict[sp.Dummy, sp.Expr] = {}  # likewise
 
@@ -202,9 +203,10 @@ class Parser(NameReader):
         return [sp.S.NegativeOne] * negative + self.power()
 
     def power(self) -> Factors:
-        start, first = self.next.start, self.next
+        start, first, lone = self.next.start, self.next, self.lone
         word = self.braced_name() if self.next.kind == "{" and self.next != self.lone else None
         base = self.word(word) if word else self.atom()
+        name = self.names_read.get(word or first)
         if self.is_latex and self.accept("!"):
             base = [CALLS["factorial"].build(multiply(*base))]
         if not (caret := self.accept("^")):
@@ -220,6 +222,12 @@ class Parser(NameReader):
         if self.last.kind == "number" and self.touching and may_run_on:
             head = self.text[start : caret.end]
             self.refuse_neighbour(start, caret.end, f"({head}{{}})*{{}}", head)
+        if name and self.next.kind == "(" and first != lone:
+            self.refuse_equation_number()
+            if is_stability(name):
+                stability_calls.refuse_size_after_power(self, word or first, name, caret)
+            else:
+                self.refuse_raised_call(name, word or first, multiply(*exponent) == -1)
         return [power(multiply(*base), multiply(*exponent))]
 
     def atom(self) -> Factors:
@@ -288,7 +296,7 @@ class Parser(NameReader):
             return self.function(token)
         if folded.rstrip("0123456789") in RESERVED and not is_long_name:
             raise ParseError(f"{token.text} is not a name: put a function's argument in brackets")
-        name = self.name(token)
+        name = self.names_read[token] = self.name(token)
         if is_stability(name):
             return [stability_calls.stability(self, token, name)]
         value = self.value_of(name)

@@ -6,6 +6,7 @@ subscript = part | "{" part {[","] part} "}" | "{(" digits ")}"
 
 import re
 from contextlib import suppress
+from itertools import pairwise
 
 import sympy as sp
 
@@ -28,13 +29,29 @@ from symbound.symbols import STABILITIES, declaration, m, symbol
 
 CONSTANTS = {"e": sp.E, "pi": sp.pi}
 _USUALLY_FUNCTIONS = {"f", "g", "phi", "Phi", "psi", "Gamma", "zeta", "poly", "polylog"}
-_OFTEN_FUNCTIONS = {"F", "R", "ell", "Psi", "Pi", *_USUALLY_FUNCTIONS}
+_ENTROPY_OR_MEAN = {"h", "H", "E"}
+_OFTEN_FUNCTIONS = {"F", "R", "ell", "Psi", "Pi", *_ENTROPY_OR_MEAN, *_USUALLY_FUNCTIONS}
+_OPERATORS = {"tr", "trace", "var", "cov", "diam", "rank", "det", "dim", "diag", "sign", "sgn"}
 _NEVER_FUNCTIONS = {"B", "M", "c", "lam", "rho"}
 _UPRIGHT = re.compile(r"\\(?:text|mathrm|mathsf|mathtt|mbox|operatorname)")
 
 
 def is_stability(letter: str) -> bool:
     return catalogue_name(letter) in STABILITIES
+
+
+def is_variant_of_stability(name: str) -> bool:
+    r"""Whether this is like ``\hat\beta``, which a paper may give a size as it does ``\beta``."""
+    letter = as_letter(split_name(name)[0])
+    return letter is not None and any(letter[1:4]) and is_stability(letter.base)
+
+
+def _is_plain(name: str) -> bool:
+    """Whether this is one letter that seldom names a function."""
+    stem, subscript = split_name(name)
+    letter = as_letter(stem)
+    is_plain = letter and not letter.font and letter.base not in _OFTEN_FUNCTIONS
+    return bool(is_plain) and len(subscript) < 3
 
 
 class NameReader(Cursor):
@@ -202,16 +219,56 @@ class NameReader(Cursor):
             )
         if opening == "(" and not self.multiplies_bracket(name, word):
             functions = [*SPELLINGS, *map(users_name, STABILITIES), "Piecewise"]
-            hint = suggestion(name, functions)
+            hint = "" if as_letter(split_name(name)[0]) else suggestion(name, functions)
             if self.is_latex and name.lower() in CALLS:
                 hint = rf"In LaTeX the function is \{name.lower()}."
-            raise ParseError(f"{name} is not a function. For a product write {name}*(...). {hint}")
-        is_operator = self.source(word).startswith(r"\operatorname")
-        if (opening == "[" and self.is_functional(name)) or (is_operator and opening == "word"):
+            refusal = f"{name} is not a function. For a product write {name}*(...). "
+            raise ParseError(refusal + (hint or "For its value, give the whole quantity one name."))
+        # A constant called Var may well stand before a logarithm.
+        has_operand = opening == "word" and self.is_operator(name, word)
+        has_operand &= self.next.text not in CALLS or "operatorname" in self.source(word)
+        if (opening == "[" and self.is_functional(name)) or has_operand:
             raise ParseError(
                 f"{name} is not a function. Give the whole quantity one name, or for a product "
                 f"write {name}*(...)"
             )
+
+    def refuse_raised_call(self, name: str, word: Token, is_inverse: bool) -> None:
+        r"""``L^2(T + 1)`` is a product, but ``R^2(h)`` and ``\Phi^{-1}(1 - \delta)`` are calls."""
+        stem = split_name(name)[0]
+        is_call = self.is_operator(name, word) or is_variant_of_stability(name)
+        is_call |= stem in _USUALLY_FUNCTIONS and self.is_close
+        if is_inverse:  # where Q is the normal tail
+            is_call |= name == "Q" or not (declaration(catalogue_name(name)) or _is_plain(name))
+        if is_call or self.at_bracketed_name():
+            raised = self.since(word.start)
+            raise ParseError(
+                f"{raised}(...) is ambiguous: give the whole quantity one name if {name} is a "
+                f"function, or write {raised}*(...) for a product"
+            )
+
+    @property
+    def is_close(self) -> bool:
+        """Whether no space comes before the next bracket, which may have a size."""
+        return bool(re.fullmatch(r"(\\m?left|\\[bB]igg?l?)?", self.gap))
+
+    def is_operator(self, name: str, word: Token) -> bool:
+        r"""Whether this is like ``\operatorname{supp}`` or ``\mathrm{Tr}``."""
+        font = _UPRIGHT.match(self.source(word))
+        is_known_one = split_name(name)[0].lower() in _OPERATORS
+        return font is not None and (is_known_one or font[0] == r"\operatorname")
+
+    def at_bracketed_name(self) -> bool:
+        """Whether the next bracket holds one name. Nobody brackets that as a factor."""
+        start = self.position
+        with suppress(ParseError):
+            self.expect("(")
+            self.name(self.expect("word"))
+            self.expect(")")
+            self.position = start
+            return True
+        self.position = start
+        return False
 
     def is_functional(self, name: str) -> bool:
         """Whether this is like ``E[X]`` or ``R_emp[f]``."""
@@ -226,27 +283,34 @@ class NameReader(Cursor):
         outermost = [self.tokens[i].kind for i, depth in self.ahead() if depth == 1][2:]
         return "+" in outermost or "-" in outermost
 
-    def is_constant(self, name: str) -> bool:
+    def is_constant(self, name: str, word: Token) -> bool:
         """Whether a paper's name, before the bracket that comes next, is surely no function."""
         if declaration(catalogue_name(name)) or name in self.indices:
             return True
-        if not self.touching:
-            return not self.gap.startswith(r"\left") or name not in _USUALLY_FUNCTIONS
-        stem, subscript = split_name(name)
-        letter = as_letter(stem)
-        is_plain = letter and not letter.font and letter.base not in _OFTEN_FUNCTIONS
-        return bool(is_plain) and len(subscript) < 3
+        if self.touching:
+            return _is_plain(name)
+        stem = split_name(name)[0]
+        is_function = stem in _USUALLY_FUNCTIONS | _ENTROPY_OR_MEAN
+        is_word = _UPRIGHT.match(self.source(word)) and not as_letter(stem)
+        return not (self.is_close and (is_function or is_word))
 
     def multiplies_bracket(self, name: str, word: Token) -> bool:
         """``m(m - 1)`` is a product, but ``T(m)`` and ``f(m + 1)`` look like functions."""
         inside, is_sum, meant = self.enclosed(), self.at_bracketed_sum(), catalogue_name(name)
         if is_sum and meant == "m":
             return True
-        if not self.is_latex or self.source(word).startswith(r"\operatorname"):
+        if self.is_operator(name, word) or is_variant_of_stability(name):
             return False
-        is_constant = self.is_constant(name)
+        # No function is its own argument, as n is in n(n + 1).
+        pairs = pairwise([*inside, self.next])
+        recurs = any(join_name(x.text) == name and after.kind != "_" for x, after in pairs)
+        if recurs and (is_sum or (self.is_latex and len(inside) > 1)):
+            return True
+        if not self.is_latex:
+            return False
+        is_constant = self.is_constant(name, word)
         if is_sum:
-            return is_constant or any(x.text == name for x in inside)
+            return is_constant
         kinds = {x.kind if x.text not in CALLS else "call" for x in inside}
         is_raised = self.peek(len(inside) + 2).kind == "^"
         if kinds & {"/", r"\frac", r"\sqrt", r"\sum", "call"}:

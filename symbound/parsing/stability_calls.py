@@ -15,6 +15,7 @@ from symbound.parsing.sample_sizes import (
     Reading,
     bracket_in_a_paper,
     may_be_factor,
+    may_be_size,
     word_in_a_subscript,
 )
 from symbound.parsing.spellings import join_name, split_name
@@ -55,27 +56,52 @@ def _size_in_brackets(parser: "Parser", token: Token, letter: str) -> sp.Expr:
     """The size in the next bracket; or m, if that bracket is left to be read as a factor."""
     head, opening, position = parser.since(token.start), parser.next, parser.position
     is_braced = parser.upcoming("(", "{") and parser.enclosed()[-1].kind == "}"
-    inside = multiply(*parser.atom())
     # A letter with a subscript of its own has nowhere else to put its size.
     in_paper = (parser.is_latex or not head.isascii()) and not split_name(letter)[1]
+    if in_paper and re.search(r"~|\\[,;: ]", parser.gap):
+        parser.refuse_equation_number()
+    is_primed = parser.last.kind == "'"
+    inside = multiply(*parser.atom())
     reading: Reading = "size"
-    if in_paper:
-        reading = bracket_in_a_paper(inside, is_raised=parser.next.kind == "^")
-        # There the letter is more often a step size or a curvature than a stability.
-        if reading == "size" and inside.is_Add and (parser.below_the_line or letter == "alpha"):
-            reading = "either"
-    elif may_be_factor(inside) and not is_braced:
+    if in_paper and not (is_primed and inside.is_Symbol):
+        reading = bracket_in_a_paper(inside, letter, parser.next.kind == "^", parser.below_the_line)
+    elif may_be_factor(inside, letter) and not is_braced:
         reading = "either"
     if reading == "size":
         return inside
     if reading == "other":
         parser.position = position
         return parser.own_size
-    written = parser.since(opening.end)[:-1].removesuffix(r"\right").strip()
+    written = _inside(parser, opening)
     raise ParseError(
         f"{head}({written}) is ambiguous: write {head}_{{{written}}} for the stability at that "
         f"size, or {head}*({written}) for a product"
     )
+
+
+def refuse_size_after_power(parser: "Parser", token: Token, letter: str, caret: Token) -> None:
+    r"""``\beta^2(m)`` may be the square of ``\beta(m)``, and so may ``\beta_m^2(p)``."""
+    head, raised = parser.text[token.start : caret.start].strip(), parser.since(token.start)
+    opening, position = parser.next, parser.position
+    has_size = any(
+        x.kind in ("_", "(") for x in parser.tokens if token.end <= x.start < caret.start
+    )
+    is_one_name = parser.at_bracketed_name()
+    inside = multiply(*parser.atom())
+    if is_one_name or (may_be_size(inside, letter) and not has_size):
+        written, exponent = _inside(parser, opening), raised.partition(caret.text)[2]
+        sized = f"{head}^{exponent} if it depends on {written}"
+        if not has_size:
+            sized = f"{head}_{{{written}}}^{exponent} for the stability at that size"
+        raise ParseError(
+            f"{raised}({written}) is ambiguous: write {sized}, or {raised}*({written}) for a product"
+        )
+    parser.position = position
+
+
+def _inside(parser: "Parser", opening: Token) -> str:
+    """The text in the bracket just read."""
+    return parser.since(opening.end)[:-1].removesuffix(r"\right").strip()
 
 
 def _size_below(parser: "Parser", stability: Token) -> sp.Expr:

@@ -9,6 +9,7 @@ from sympy.printing.latex import LatexPrinter
 from symbound.expressions import BaggingSum, HeldPower
 from symbound.expressions.functions import FUNCTIONS
 from symbound.expressions.nodes import PowerSum
+from symbound.parsing.names import is_variant_of_stability
 from symbound.parsing.sample_sizes import may_be_factor
 from symbound.parsing.spellings import is_order
 from symbound.printing.escaping import escape_latex
@@ -77,6 +78,13 @@ class _Printed(NamedTuple):
     latex: str
 
 
+def _looks_like_a_function(factor: Any) -> bool:
+    """Whether a bracket after this factor would not be read as another factor."""
+    base = factor.base if isinstance(factor, sp.Pow) else factor
+    name = users_name(base.name) if isinstance(base, sp.Symbol) else ""
+    return is_order(name) or is_variant_of_stability(name)
+
+
 def _row(parts: list[_Printed], bare: bool = False, followed: bool = False) -> str:
     """Factors side by side. If ``bare``, a factor on its own needs no brackets."""
     if bare and len(parts) == 1:
@@ -91,8 +99,7 @@ def _row(parts: list[_Printed], bare: bool = False, followed: bool = False) -> s
             before = parts[position - 1]
             is_word = any(each.startswith(r"\mathit") for each in (before.latex, latex))
             gap = r"\, " if is_word or isinstance(before.factor, Root) else " "
-            is_symbol = isinstance(before.factor, sp.Symbol)
-            is_call = is_symbol and is_order(users_name(before.factor.name))
+            is_call = _looks_like_a_function(before.factor)
             needs_dot = latex[0].isdigit() or (is_call and latex.startswith(("(", r"\left(", "{")))
             row += r" \cdot " if needs_dot else gap
         row += latex
@@ -210,11 +217,8 @@ class _LatexPrinter(LatexPrinter):
         may_be_another = primes and size.is_Symbol and size != m  # as a paper's gamma'_p is
         if "_" not in letter and not may_be_another:
             return letter + "'" * primes + f"_{{{argument}}}"
-        return (
-            letter
-            + "'" * primes
-            + _enclosed(f"{{{argument}}}" if may_be_factor(size) else argument)
-        )
+        needs_braces = may_be_factor(size, users_name(name))
+        return letter + "'" * primes + _enclosed(f"{{{argument}}}" if needs_braces else argument)
 
     def _print_exp(self, expr: sp.Expr) -> str:
         (exponent,) = expr.args

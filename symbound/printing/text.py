@@ -111,9 +111,8 @@ class _TextPrinter(StrPrinter):
         return f"{users_name(expr.name)}({inside})"
 
     def stability(self, name: str, primes: int, size: sp.Expr) -> str:
-        return (
-            users_name(name) + "'" * primes + "_" * may_be_factor(size) + f"({self._print(size)})"
-        )
+        letter = users_name(name)
+        return letter + "'" * primes + "_" * may_be_factor(size, letter) + f"({self._print(size)})"
 
     def _print_MinMaxBase(self, expr: sp.Expr) -> str:
         return f"{_NAMES[expr.func]}({self.listed(sp.ordered(expr.args))})"
