@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from symbound.errors import ParseError
+from symbound.parsing.spellings import GREEK
 from symbound.parsing.surroundings import bare_formula
 from symbound.parsing.tokens import BRACKETS, Token, tokenize
 from symbound.parsing.typography import normalised
@@ -12,6 +13,7 @@ class Cursor:
     def __init__(self, text: str) -> None:
         text, self.is_latex = bare_formula(text)
         self.text = normalised(text, self.is_latex)
+        self.is_from_paper = self.is_latex or not {*GREEK, "√"}.isdisjoint(self.text)
         self.tokens = tokenize(self.text, self.is_latex)
         self.position = 0
 

@@ -35,7 +35,7 @@ from symbound.parsing.names import NameReader, is_stability
 from symbound.parsing.spellings import join_name, split_name
 from symbound.parsing.surroundings import WIDE_SPACE
 from symbound.parsing.tokens import BRACKETS, Token
-from symbound.symbols import delta
+from symbound.symbols import delta, epsilon, m
 
 # A product stays a list for as long as it can. SymPy would turn 2*(m + 1) into 2*m + 2 at once,
 # and the printed form of sqrt(2)*sqrt(m + 1) would not read back as itself.
@@ -45,6 +45,7 @@ _NOT_NUMBERS = {"inf", "infinity", "oo", "zoo", "nan", "true", "false", "none", 
 _ENCLOSING = {"|": "abs", "⌊": "floor", "⌈": "ceil"}
 _STARTS = ("number", "√", r"\sqrt", r"\frac", r"\binom", r"\sum", r"\Pr")
 _BREAK = re.compile(rf"{WIDE_SPACE}|\\\\")
+_EQUATION_NUMBER = re.compile(r"[(\[]\s*((?:[A-Z]\.?)?[0-9][0-9.]*[a-h]?)\s*(?:\\right\s*)?[)\]]")
 
 
 class Parser(NameReader):
@@ -108,7 +109,7 @@ class Parser(NameReader):
             return self.lost_brackets(above, below[0], first) or below
         # A paper's L/\lambda n divides by both letters, but its 1/2 n may be half of n.
         is_fraction = all(factor.is_number for factor in above + below)
-        if self.is_latex and is_simple and not is_fraction:
+        if self.is_from_paper and is_simple and not is_fraction:
             end, more = self.position, []
             while self.continues_divisor(position):
                 more += self.power()
@@ -171,11 +172,11 @@ class Parser(NameReader):
 
     def refuse_equation_number(self) -> None:
         """Refuse a factor that is set apart from the formula, or may be its number."""
-        if self.upcoming("(", "number", ")", "end") and (self.is_latex or not self.touching):
-            number = self.peek(1).text
+        label = _EQUATION_NUMBER.fullmatch(self.text, self.next.start)
+        if label and (self.is_latex or not self.touching):
             raise ParseError(
-                f"({number}) is ambiguous: leave it out if it is an equation number, "
-                f"or write *{number} for a factor"
+                f"({label[1]}) is ambiguous: leave it out if it is an equation number, "
+                f"or write *{label[1]} for a factor"
             )
         if _BREAK.search(self.gap):
             raise ParseError(
@@ -381,9 +382,12 @@ class Parser(NameReader):
             is_logarithm = function.text.lower() in ("log", "ln")
             if is_logarithm and not self.at_factor() and self.next.kind != "/":
                 # Nobody means log(1), log(2)/delta or log(n/n).
-                if top == 1 or (self.is_latex and top.is_Integer and bottom == delta):
+                if top == 1 or (self.is_from_paper and top.is_Integer and bottom == delta):
                     return argument + _inverted([bottom])
-                if self.is_latex and top.is_Symbol and bottom.free_symbols == {top}:
+                cancels = top.is_Symbol and bottom.as_coeff_Mul()[1].as_base_exp()[0] == top
+                # Bars close the argument, but log|H|/delta may still have delta inside.
+                is_count = self.tokens[position - 1].kind == "|" and bottom in (m, epsilon**2)
+                if self.is_from_paper and (cancels or is_count):
                     self.position = position
                     return argument
             below = self.since(slash.end)

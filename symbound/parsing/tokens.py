@@ -100,6 +100,8 @@ def tokenize(text: str, is_latex: bool) -> list[Token]:
         elif match.lastgroup != "space":
             tokens.append(Token(*_classify(match), *match.span()))
         position = match.end()
+    if is_latex:
+        _refuse_double_scripts(tokens)
     return _subscripts_first([*tokens, Token("end", "", len(text), len(text))], is_latex)
 
 
@@ -138,10 +140,11 @@ def _numeral(match: re.Match[str], before: list[Token], is_latex: bool) -> re.Ma
 def _without_euler(numeral: re.Match[str], is_latex: bool, is_alone: bool) -> str:
     """A paper's ``2e+1`` has Euler's number in it, and a program's ``5e-4`` has not."""
     written, mantissa, sign, digit = numeral[0], *numeral.groups()
-    if is_latex and sign == "+" and digit in "12":
+    if is_latex and sign == "+" and digit in "12" and not is_alone:
         return mantissa
-    if is_latex:
-        is_doubtful = sign == "+" or digit == "1" or (digit == "2" and not is_alone)
+    if is_latex:  # the larger the exponent, the more it looks like a program's
+        is_doubtful = int(digit) <= (1 if is_alone else 2)
+        is_doubtful |= sign == "+" and (digit == "2" or not is_alone)
     else:
         is_doubtful = sign == "+" and digit in "12" and not is_alone
     if is_doubtful:
@@ -174,6 +177,17 @@ def _is_product(word: re.Match[str], before: list[Token]) -> bool:
 def _letters(word: re.Match[str]) -> Iterator[Token]:
     for letter in re.finditer("[A-Za-z][0-9]*", word[0]):
         yield Token("word", letter[0], word.start() + letter.start(), word.start() + letter.end())
+
+
+def _refuse_double_scripts(tokens: list[Token]) -> None:
+    """``m^12`` is the twelfth power, but TeX sets ``k^22^k`` as two factors."""
+    for sign, run, again in zip(tokens, tokens[1:], tokens[2:], strict=False):
+        script, digits = sign.text, run.text
+        if script in ("^", "_") and again.text == script and digits.isdigit() and len(digits) > 1:
+            raise ParseError(
+                f"{script}{digits}{script} is ambiguous in LaTeX: write {script}{{{digits}}} for one "
+                rf"script, or {script}{digits[0]} \cdot {digits[1:]} for a product"
+            )
 
 
 def _subscripts_first(tokens: list[Token], is_latex: bool) -> list[Token]:
