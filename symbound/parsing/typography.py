@@ -26,7 +26,7 @@ _STAR = r"(?:[*∗⋆]|\\ast|\\star)(?![A-Za-z])"
 _REWRITES = [
     (r"\{,\}", ","),
     (r"\\boxed(?![A-Za-z])", " "),
-    (r"(?<![_^])\{\}(?=['^_])", ""),
+    (r"(?<![_^])\{\}(?=['^_}])", ""),
     (r"\{\s*\\(rm|it|cal|bf)(?![A-Za-z])\s*([^{}]*)\}", r"{\\math\1{\2}}"),
     (r"\\overline\{\\mathrm\{Bin\}\}", r"\\operatorname{BinomialLimit}"),
     (r"\\(?:mathbb|mathbf)\s*(?:\{\s*P\s*\}|P)", r"\\Pr "),

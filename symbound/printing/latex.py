@@ -11,7 +11,7 @@ from symbound.expressions.functions import FUNCTIONS
 from symbound.expressions.nodes import PowerSum
 from symbound.parsing.names import is_variant_of_stability
 from symbound.parsing.sample_sizes import may_be_factor
-from symbound.parsing.spellings import is_order
+from symbound.parsing.spellings import ACCENTS, is_order
 from symbound.printing.escaping import escape_latex
 from symbound.printing.layout import (
     Product,
@@ -20,7 +20,6 @@ from symbound.printing.layout import (
     index_name,
     log2,
     log10,
-    names_by_symbol,
     numeral,
     ordered_terms,
     primed,
@@ -30,6 +29,7 @@ from symbound.printing.layout import (
 from symbound.printing.letters import (
     as_identifier,
     letter_of,
+    names_in_use,
     names_on_the_page,
     with_indices,
     with_subscripts,
@@ -66,6 +66,15 @@ def _enclosed(inner: str, opening: str = "(", closing: str = ")") -> str:
     if _TALL.search(inner):
         return rf"\left{opening}{gap}{inner}\right{closing}"
     return f"{opening}{gap}{inner}{closing}"
+
+
+def _subscripted(letter: str, subscript: str) -> str:
+    """A letter that may have a subscript already, with one more."""
+    if "_" in letter:
+        # TeX drops the braces round a lone accent, and would then see two subscripts.
+        has_accent = any("\\" + x in letter for commands in ACCENTS.values() for x in commands)
+        letter = "{" + letter + "{}" * has_accent + "}"
+    return f"{letter}_{{{subscript}}}"
 
 
 def _is_simple(expr: sp.Expr) -> bool:
@@ -111,7 +120,7 @@ class _LatexPrinter(LatexPrinter):
         super().__init__()
         self.mathtext = mathtext
         self.slashes = False
-        self.names = names_by_symbol(expr)
+        self.names = names_in_use(expr)
 
     def _print(self, expr: Any, **options: Any) -> str:
         # SymPy would prefer these nodes' own methods, which are meant for its printers.
@@ -254,7 +263,7 @@ class _LatexPrinter(LatexPrinter):
         size, draws = (self.inline(x, always=True) for x in (total.size, total.draws))
         distinct = letter_of("d")
         if total.size != total.draws:
-            distinct = (f"{{{distinct}}}" if "_" in distinct else distinct) + f"_{{{draws}}}"
+            distinct = _subscripted(distinct, draws)
         outside, name = self.names, self.index()
         self.names = {**outside, total.index: name}
         weight = sp.Mul(total.index, total.rate, sp.Pow(total.size, -1))

@@ -20,7 +20,7 @@ from symbound.parsing.spellings import (
     indices_in,
     split_name,
 )
-from symbound.printing.layout import index_name
+from symbound.printing.layout import index_name, names_by_symbol
 from symbound.renaming import in_force, users_name
 from symbound.symbols import STABILITIES, declaration
 
@@ -113,6 +113,16 @@ def as_identifier(name: str) -> str:
 def with_subscripts(names: Iterable[str]) -> set[str]:
     """What a sum's index must avoid: these names, and the letters in their subscripts."""
     return {each for name in names for each in (name, *indices_in(name))}
+
+
+def names_in_use(expr: sp.Basic) -> dict[sp.Symbol, str]:
+    """The letter of each name. A condition on a summand also has the sum's index free in it."""
+    names = names_by_symbol(expr)
+    loose = (x for x in expr.free_symbols if x.is_Dummy) if isinstance(expr, sp.Basic) else ()
+    for index in sp.ordered(loose):
+        is_taken = index.name in names.values()
+        names[index] = index_name(with_subscripts(names.values())) if is_taken else index.name
+    return names
 
 
 def with_indices(total: sp.Sum, names: Mapping[sp.Symbol, str]) -> dict[sp.Symbol, str]:

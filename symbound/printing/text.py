@@ -14,14 +14,13 @@ from symbound.printing.layout import (
     Root,
     arrange,
     index_name,
-    names_by_symbol,
     numeral,
     ordered_terms,
     primed,
     sides,
     standing_alone,
 )
-from symbound.printing.letters import as_identifier, with_indices, with_subscripts
+from symbound.printing.letters import as_identifier, names_in_use, with_indices, with_subscripts
 from symbound.renaming import users_name
 from symbound.symbols import STABILITIES
 
@@ -37,7 +36,7 @@ def to_text(expr: sp.Basic) -> str:
 class _TextPrinter(StrPrinter):
     def __init__(self, expr: sp.Basic) -> None:
         super().__init__()
-        self.names = names_by_symbol(expr)
+        self.names = names_in_use(expr)
 
     def _print(self, expr: Any, **options: Any) -> str:
         # SymPy would prefer these nodes' own methods, which are meant for its printers.
