@@ -45,7 +45,7 @@ _NOT_NUMBERS = {"inf", "infinity", "oo", "zoo", "nan", "true", "false", "none", 
 _ENCLOSING = {"|": "abs", "⌊": "floor", "⌈": "ceil"}
 _STARTS = ("number", "√", r"\sqrt", r"\frac", r"\binom", r"\sum", r"\Pr")
 _BREAK = re.compile(rf"{WIDE_SPACE}|\\\\")
-_EQUATION_NUMBER = re.compile(r"[(\[]\s*((?:[A-Z]\.?)?[0-9][0-9.]*[a-h]?)\s*(?:\\right\s*)?[)\]]")
+_LABEL = re.compile(r"[(\[](?:[A-Z]\.?)?[0-9][0-9.]*[a-h]?[)\]]")  # as in (3b) and [12]
 
 
 class Parser(NameReader):
@@ -172,11 +172,14 @@ class Parser(NameReader):
 
     def refuse_equation_number(self) -> None:
         """Refuse a factor that is set apart from the formula, or may be its number."""
-        label = _EQUATION_NUMBER.fullmatch(self.text, self.next.start)
-        if label and (self.is_latex or not self.touching):
+        rest = "".join(self.peek(offset).text for offset in range(6))
+        is_number = self.upcoming("(", "number", ")", "end") and (
+            self.is_latex or not self.touching
+        )
+        if is_number or (_LABEL.fullmatch(rest) and not self.is_close):
             raise ParseError(
-                f"({label[1]}) is ambiguous: leave it out if it is an equation number, "
-                f"or write *{label[1]} for a factor"
+                f"{rest} is ambiguous: leave it out if it is an equation number, "
+                f"or write *{rest[1:-1]} for a factor"
             )
         if _BREAK.search(self.gap):
             raise ParseError(

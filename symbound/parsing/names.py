@@ -235,12 +235,11 @@ class NameReader(Cursor):
 
     def refuse_raised_call(self, name: str, word: Token, is_inverse: bool) -> None:
         r"""``L^2(T + 1)`` is a product, but ``R^2(h)`` and ``\Phi^{-1}(1 - \delta)`` are calls."""
-        stem = split_name(name)[0]
         is_call = self.is_operator(name, word) or is_variant_of_stability(name)
-        is_call |= stem in _USUALLY_FUNCTIONS and self.is_close
+        is_call |= self.is_close and self.is_usually_function(name, word)
         if is_inverse:  # where Q is the normal tail
             is_call |= name == "Q" or not (declaration(catalogue_name(name)) or _is_plain(name))
-        if is_call or self.at_bracketed_name():
+        if is_call or self.at_lone_argument():
             raised = self.since(word.start)
             raise ParseError(
                 f"{raised}(...) is ambiguous: give the whole quantity one name if {name} is a "
@@ -258,17 +257,16 @@ class NameReader(Cursor):
         is_known_one = split_name(name)[0].lower() in _OPERATORS
         return font is not None and (is_known_one or font[0] == r"\operatorname")
 
-    def at_bracketed_name(self) -> bool:
-        """Whether the next bracket holds one name. Nobody brackets that as a factor."""
-        start = self.position
+    def at_lone_argument(self) -> bool:
+        """Whether the next bracket holds one name or number. Nobody brackets that as a factor."""
+        start, is_lone = self.position, False
         with suppress(ParseError):
             self.expect("(")
-            self.name(self.expect("word"))
-            self.expect(")")
-            self.position = start
-            return True
+            if not self.accept("number"):
+                self.name(self.expect("word"))
+            is_lone = self.next.kind == ")"
         self.position = start
-        return False
+        return is_lone
 
     def is_functional(self, name: str) -> bool:
         """Whether this is like ``E[X]`` or ``R_emp[f]``."""
@@ -289,10 +287,16 @@ class NameReader(Cursor):
             return True
         if self.touching:
             return _is_plain(name)
+        is_function = (
+            self.is_usually_function(name, word) or split_name(name)[0] in _ENTROPY_OR_MEAN
+        )
+        return not (is_function and self.is_close)
+
+    def is_usually_function(self, name: str, word: Token) -> bool:
+        r"""Whether this is a letter such as f, or an upright word such as ``\mathrm{kl}``."""
         stem = split_name(name)[0]
-        is_function = stem in _USUALLY_FUNCTIONS | _ENTROPY_OR_MEAN
-        is_word = _UPRIGHT.match(self.source(word)) and not as_letter(stem)
-        return not (self.is_close and (is_function or is_word))
+        is_word = bool(_UPRIGHT.match(self.source(word))) and not as_letter(stem)
+        return is_word or stem in _USUALLY_FUNCTIONS
 
     def multiplies_bracket(self, name: str, word: Token) -> bool:
         """``m(m - 1)`` is a product, but ``T(m)`` and ``f(m + 1)`` look like functions."""

@@ -31,6 +31,12 @@ def _may_count(name: sp.Symbol) -> bool:
     return stem not in ("c", "C", "L") and not greek_name(stem)
 
 
+def _grows(term: sp.Expr, counts: Callable[[sp.Symbol], bool]) -> bool:
+    """Whether a size is among the factors above the line."""
+    bases = (x.as_base_exp() for x in sp.Mul.make_args(term))
+    return any(counts(x) for base, up in bases if not up.is_negative for x in base.free_symbols)
+
+
 def _is_plain_size(expr: sp.Expr, counts: Callable[[sp.Symbol], bool] = is_size) -> bool:
     """A size's letter or m/p, which may be times a number, rounded, or less something."""
     if expr.is_Add:
@@ -59,16 +65,16 @@ def may_be_factor(bracket: sp.Expr, letter: str) -> bool:
     shift, rest = bracket.as_coeff_Add()
     is_shifted = shift.is_Integer and rest.is_Symbol and not declaration(rest.name)  # as s - 1 is
     counts = is_size if letter == "alpha" and not is_shifted else _may_count
-    factors = (x.as_base_exp() for term in bracket.args for x in sp.Mul.make_args(term))
     return not any(
-        counts(x) for base, up in factors if not up.is_negative for x in base.free_symbols
+        _grows(term, is_size if term.could_extract_minus_sign() else counts)
+        for term in bracket.args
     )
 
 
 def may_be_size(bracket: sp.Expr, letter: str) -> bool:
     """Whether anyone could take this bracket for a size, as they could ``T + 1``."""
     is_like_one = _is_plain_size(bracket.as_coeff_Add()[1], _may_count)
-    return bracket.is_Atom or (is_like_one and not may_be_factor(bracket, letter))
+    return is_like_one and not may_be_factor(bracket, letter)
 
 
 def bracket_in_a_paper(bracket: sp.Expr, letter: str, is_raised: bool, is_below: bool) -> Reading:

@@ -81,20 +81,19 @@ def _size_in_brackets(parser: "Parser", token: Token, letter: str) -> sp.Expr:
 
 def refuse_size_after_power(parser: "Parser", token: Token, letter: str, caret: Token) -> None:
     r"""``\beta^2(m)`` may be the square of ``\beta(m)``, and so may ``\beta_m^2(p)``."""
-    head, raised = parser.text[token.start : caret.start].strip(), parser.since(token.start)
     opening, position = parser.next, parser.position
-    has_size = any(
-        x.kind in ("_", "(") for x in parser.tokens if token.end <= x.start < caret.start
-    )
-    is_one_name = parser.at_bracketed_name()
+    raised = parser.text[token.start : opening.start].removesuffix(parser.gap)
+    base = (x.kind for x in parser.tokens[: parser.tokens.index(caret)] if x.start >= token.end)
+    has_size = not {"_", "("}.isdisjoint(base)
+    is_lone = parser.at_lone_argument()
     inside = multiply(*parser.atom())
-    if is_one_name or (may_be_size(inside, letter) and not has_size):
-        written, exponent = _inside(parser, opening), raised.partition(caret.text)[2]
-        sized = f"{head}^{exponent} if it depends on {written}"
-        if not has_size:
-            sized = f"{head}_{{{written}}}^{exponent} for the stability at that size"
+    if is_lone or (may_be_size(inside, letter) and not has_size):
+        written = _inside(parser, opening)
+        head, _, exponent = raised.partition(caret.text)
+        call = f"{head}_{{{written}}}^{exponent} for the stability at that size"
+        call = f"{raised} if it depends on {written}" if has_size else call
         raise ParseError(
-            f"{raised}({written}) is ambiguous: write {sized}, or {raised}*({written}) for a product"
+            f"{raised}({written}) is ambiguous: write {call}, or {raised}*({written}) for a product"
         )
     parser.position = position
 

@@ -185,8 +185,8 @@ def _refuse_double_scripts(tokens: list[Token]) -> None:
         script, digits = sign.text, run.text
         if script in ("^", "_") and again.text == script and digits.isdigit() and len(digits) > 1:
             raise ParseError(
-                f"{script}{digits}{script} is ambiguous in LaTeX: write {script}{{{digits}}} for one "
-                rf"script, or {script}{digits[0]} \cdot {digits[1:]} for a product"
+                f"{script}{digits}{script} is ambiguous in LaTeX: write {script}{{{digits}}} for "
+                rf"one script, or {script}{digits[0]} \cdot {digits[1:]} for a product"
             )
 
 
