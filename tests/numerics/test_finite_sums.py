@@ -27,8 +27,8 @@ def test_a_sum_lies_between_neighbouring_floats(last):
 @pytest.mark.parametrize(
     ("text", "value"),
     [
-        (r"\sum_{t=1}^{m} 1/9", 1),
-        (r"\lfloor \sum_{t=1}^{m} 1/3 \rfloor", 3),
+        (r"\sum_{t=1}^{m} t/45", 1),
+        (r"\lfloor \sum_{t=1}^{m} t/15 \rfloor", 3),
         (r"\sum_{t=1}^{m/3} t", 6),
         (r"\sum_{t=10}^{m} t", 0),
         (r"\sum_{i=1}^{m} \sum_{j=1}^{i} j", math.comb(11, 3)),

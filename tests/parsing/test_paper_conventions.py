@@ -1,5 +1,7 @@
 """Each convention of mathematical writing is read as a paper means it, or refused by name."""
 
+from itertools import product
+
 import pytest
 import sympy as sp
 from sympy import E, Rational, log, sqrt
@@ -29,6 +31,26 @@ READ = [
     (symbol("mu") * (n - 2), [r"\mu(n-2)"]),
     (ell * (ell + 1), [r"\ell(\ell+1)"]),
     (c * (T / n) ** a, [r"c\left(\frac{T}{n}\right)^a"]),
+    (n * (n + 1), ["n(n+1)"]),
+    (symbol("kappa") ** 2 / (lam * n), [r"\kappa \left( \frac{\kappa}{\lambda n} \right)"]),
+    (alpha(m) * (T - 1), [r"\alpha(T-1)"]),
+    (gamma(T) + beta(symbol("s")), [r"\gamma(T) + \beta(s)", "γ(T) + β(s)"]),
+    (gamma(T - 1) + beta(2 * x - 1), ["gamma(T-1) + beta(2*x-1)"]),
+    (gamma(m / p) + beta(m - m / k), [r"\gamma(m/p) + \beta\left(m - \frac{m}{k}\right)"]),
+    (gamma(sp.floor(m / 2) - 1), [r"\gamma(\lfloor m/2\rfloor - 1)"]),
+    (gamma((1 - 1 / E) * m), [r"\gamma((1-1/e)m)"]),
+    (BaggingSum(gamma(j), j, p), ["BaggingSum(gamma, m, p)"]),
+    # A bracket after a power.
+    (L**2 * (T + 1), ["$L^2(T+1)$", r"L^2\left(T+1\right)", "L²(T+1)"]),
+    (m**2 * (m - 1), ["$m^2(m-1)$"]),
+    (symbol("sigma") ** 2 * (1 + c), [r"\sigma^2(1+c)"]),
+    (symbol("R") ** 2 * symbol("H") ** 2 * (T + 1), ["$R^2H^2(T+1)$", "$H^2R^2(T+1)$"]),
+    (L**2 * T / m, [r"L^2\left(\frac{T}{m}\right)"]),
+    ((1 + c) / delta + (1 + c) / n, [r"\delta^{-1}(1+c) + n^{-1}(1+c)"]),
+    (beta(m) ** 2 * (1 + c), [r"\beta^2(1+c)"]),
+    (alpha(m) ** 2 * (T + 1), [r"\alpha^2(T+1)"]),
+    (beta(m) ** 2 * (m - 1), [r"\beta_m^2(m-1)", r"\beta^2_m(m-1)"]),
+    (symbol("Var") * log(m), [r"\mathrm{Var}\,\log m"]),
     # Scripts.
     (symbol("sigma1") ** 2, [r"\sigma^2_1", r"\sigma_1^2", "σ²₁", "sigma^2_1", r"{\sigma}_1^2"]),
     (beta(m) ** 2, [r"\beta^2_m", r"\beta^{2}_{m}"]),
@@ -62,6 +84,12 @@ READ = [
     (1 / (beta(m) * c), [r"1/\beta c"]),
     (sqrt(log(1 / delta) / (2 * m)), [r"\sqrt{(\ln 1/\delta)/2m}"]),
     (log(n) / n, [r"\log n/n"]),
+    (log(n) / sqrt(n), [r"\log n/\sqrt{n}"]),
+    (log(symbol("Hcal")) / symbol("epsilon") ** 2, [r"\log|\mathcal{H}|/\varepsilon^2"]),
+    (B * sqrt(log(1 / delta) / (2 * n)), ["B√(log(1/δ)/2n)"]),
+    (L**2 / (lam * m), ["L²/λm"]),
+    (4000, ["$4e+3$"]),
+    (2 * a * c / m, [r"\frac{c}{m}(2a)"]),
     (log(n) ** k, [r"\log(n)^k", r"\log^k(n)"]),
     (sqrt(m) * 2**k * sp.factorial(p), [r"\sqrt{m}2^k p!"]),
     # Decoration.
@@ -76,12 +104,14 @@ READ = [
     (symbol("wnorm") ** 2, [r"\|w\|^2", r"\left\lVert w \right\rVert^2", "‖w‖²", "$||w||^2$"]),
     (a * b * c, ["$|a||b||c|$"]),
     # Sums.
+    (harmonic, [r"\sum_{t \le T} 1/t"]),
+    (sp.Sum(t**2, (t, 1, T)), [r"\sum_{t \le T} t^2"]),
     (harmonic, [rf"\sum{ends} 1/t" for ends in ("_{t=1}^T", "^{T}_{t=1}", r"_{1\le t\le T}")]),
     (harmonic + b, [r"\sum_{t=1}^T \frac{1}{t} + b", r"b + \sum\limits_{t\in[T]} t^{-1}"]),
     (sp.Sum(1 / t + b, (t, 1, T)), [r"\sum_{t=1}^T (\frac{1}{t} + b)"]),
     (harmonic + symbol("t"), [r"(\sum_{t=1}^T 1/t) + t"]),
     (sp.Sum(s * t, (s, 1, t), (t, 1, T)), [r"\sum_{t=1}^T\sum_{s=1}^t st"]),
-    (BaggingSum(gamma(j), j, n), [r"\sum_{k=1}^n \frac{k\gamma_k}{n} P(d = k)"]),
+    (BaggingSum(gamma(j), j, n), [r"\sum_{k=1}^n \frac{k\gamma_k}{n} P_n(d = k)"]),
 ]
 
 
@@ -97,6 +127,46 @@ REFUSED = {
     r"\alpha(m-1)": [r"\alpha_{m-1}", r"\alpha*(m-1)"],
     r"\frac{2L^2}{\gamma(m-1)}": [r"\gamma_{m-1}", r"\gamma*(m-1)"],
     r"\gamma(2T)": [r"\gamma_{2T}", r"\gamma*(2T)"],
+    r"\frac{\alpha(T)}{m}": [r"\alpha_{T}", r"\alpha*(T)"],
+    **{
+        rf"{letter}{left}({inside}{right}){after}": [f"{letter}_{{{inside}}}", f"*({inside})"]
+        for left, right in (("", ""), (r"\left", r"\right"))
+        for letter, inside, after in [
+            *[(r"\gamma", r"\frac{m}{\delta}", "^{1/2}"), (r"\beta", r"\frac{n}{T}", "^c")],
+            *[(r"\alpha", r"\frac{k}{m}", ""), (r"\gamma", r"\sqrt{\frac{m}{\delta}}", "")],
+            *[(r"\gamma", "m/k", "^2"), (r"\beta", "L", ""), (r"\beta", "1-c", "")],
+            *[(r"\gamma", x, "") for x in ("T-1", "2s-1", "s-t", "T/2+1")],
+        ]
+    },
+    "γ(T-1)": ["γ_{T-1}", "γ*(T-1)"],
+    "gamma(1-q)": ["gamma_{1-q}", "gamma*(1-q)"],
+    r"\beta^2(m)": [r"\beta_{m}^2", r"\beta^2*(m)"],
+    r"\gamma^{2}\left(T-1\right)": [r"\gamma_{T-1}^{2}", r"\gamma^{2}*(T-1)"],
+    r"\beta^2_m(p)": [r"\beta^2_m if it depends on p", r"\beta^2_m*(p)"],
+    **{
+        call: ["function", "one name", "product"]
+        for call in [
+            *[r"\Phi^{-1}(1-\delta)", r"\Phi ^ { - 1 } ( 1 - \delta )", r"Q^{-1}(1-\delta)"],
+            *[r"\mathrm{kl}^{-1}(c)", r"\mathrm{erf}^{-1}(x)", r"\mathrm{erf}^2(x/2)"],
+            *[r"\hat\sigma^2(\lambda)", r"\hat R^{2}(h)", r"\mathfrak{R}_m^2(H)", "σ²(w_t)"],
+            *[r"\tilde\gamma(m-1)", r"\hat\beta (m-1)", r"\beta^*(m-1)", r"\hat\beta^2(m-1)"],
+            *[r"h(1-\delta)", r"H\left(1-\delta\right)", "$E(X+Y)$", r"\sigma^2(0) + 1"],
+            *[r"\mathrm{Tr}\left(K+\lambda I\right)", r"\mathrm{Var}\,X"],
+        ]
+    },
+    r"\log p/(1-p)": [r"\log(p/(1-p))", r"\log(p)/(1-p)"],
+    r"\log|H|/\delta": [r"\log(|H|/\delta)", r"\log(|H|)/\delta"],
+    **{rf"\frac{{c}}{{m}}{x}": ["equation number"] for x in ("~(3b)", r"\,(3a)", r"\;[12]")},
+    r"2\beta\,(12)": ["equation number"],
+    "$5e+2$": ["5*10^(2)", "5*e + 2"],
+    "1/2m + δ": ["1/(2*m)", "(1/2)*m"],
+    "$x_12_3$": ["_{12}", r"_1 \cdot 2"],
+    r"\sum_{\tau=1}^T\eta_{k\tau}": ["changes with the index tau"],
+    r"\sum_{i=1}^m x_{ijk}": ["changes with the index i"],
+    r"\sum_{i \le d}\binom{m}{i}": [r"\sum_{i=0}", r"\sum_{i=1}"],
+    r"\sum_{t \le T} 1/\max(t, 1)": [r"\sum_{t=0}", r"\sum_{t=1}"],
+    r"\sum_{k=1}^{5}\frac{k}{10}P[d(r)=k]": ["P_m", "P_s"],
+    "Sum(P[d=k+1], (k, 1, p))": ["P_m", "P_s"],
     r"\beta_m(\delta)": ["depends on", "product"],
     r"\beta_{cn}": ["size", "constant"],
     r"\beta_{loo-1}": ["constant", "product"],
@@ -122,7 +192,7 @@ REFUSED = {
     r"\delta + 1 % - 2": [r"1\%", "comment"],
     r"\\frac{c}{m}": ["doubled"],
     r"\sum_{t=1}^T c + t": ["brackets", "another letter"],
-    r"\sum_{t=1}^T \eta_t": ["eta_t changes with the index t"],
+    r"\sum_{t=1}^T \eta_t": ["eta_t changes with the index t", r"\sum_{t=1}^T c/t", r"T\eta"],
     "Sum(a_ij, (j, 1, 3))": ["a_ij changes with the index j"],
     r"\sum_t t": ["first and last"],
     r"\max_i x_i": ["argument"],
@@ -184,9 +254,35 @@ def test_the_law_of_a_large_sample():
     assert sb.Formula("P[d=0.632m]").evaluate(m=1000) == pytest.approx(float(exact), rel=1e-14)
 
 
-def test_a_partial_sum_of_the_law_is_still_at_m():
-    total = sb.Formula(r"\sum_{k=1}^{2} P[d=k]").evaluate(m=5)
+def test_a_partial_sum_of_the_law():
+    total = sb.Formula(r"\sum_{k=1}^{2} P_m[d=k]").evaluate(m=5)
     assert total == pytest.approx((5 + 10 * 30) / 5**5, rel=1e-15)
+
+
+@pytest.mark.parametrize(("law", "points"), [("P", 4), ("P_{m-1}", 3)])
+def test_a_coefficient_does_not_choose_the_law(law, points):
+    counts = [len(set(draw)) for draw in product(range(points), repeat=points)]
+    expected = sum(count / 3 for count in counts if count <= 3) / len(counts)
+    total = sb.Formula(rf"\sum_{{k=1}}^{{m-1}}\frac{{k}}{{m-1}}{law}[d(r)=k]")
+    assert total.evaluate(m=4) == pytest.approx(expected, rel=1e-14)
+
+
+def test_equal_terms_are_counted():
+    assert parse(r"\sum_{t=1}^T c") == parse("Sum(c, (t, 1, T))") == T * c
+    assert parse(r"\sum_{t=0}^T c") == (T + 1) * c
+    assert parse("Sum(c, (s, 1, t), (t, 1, 4))").doit() == (1 + 2 + 3 + 4) * c
+    assert sb.Formula(r"\sum_{t=1}^m 1/m^2").rate() == sb.Formula("1/m").rate()
+
+
+@pytest.mark.parametrize("ends", ["_{t=3}^T", "_{t=1}^{T/2}", "_{t=1}^x"])
+def test_a_range_that_may_be_improper_stays_a_sum(ends):
+    assert isinstance(parse(rf"\sum{ends} c"), sp.Sum)
+
+
+def test_a_letter_is_not_taken_for_a_misspelt_function():
+    with pytest.raises(ParseError) as refusal:
+        parse("kappa(m)")
+    assert "alpha" not in str(refusal.value)
 
 
 def test_an_equals_sign_in_a_formula_makes_no_keyword():

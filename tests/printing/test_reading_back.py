@@ -113,6 +113,40 @@ def test_the_index_of_a_sum_is_printed_apart_from_other_names():
     assert parse(to_text(total)).doit() == 6 * symbol("j")
 
 
+def test_a_free_index_is_printed_apart_from_other_names():
+    outer, inner = (sp.Dummy("t", integer=True, positive=True) for _ in range(2))
+    total = sp.Sum(1 / (inner**2 * outer), (inner, 1, outer))
+    for printed in (to_text(total), to_latex(total)):
+        assert parse(printed).subs(symbol("t"), 2).doit() == sp.Rational(1, 2) + sp.Rational(1, 8)
+    assert len(parse(to_text(outer + symbol("t"))).free_symbols) == 2
+
+
+@pytest.mark.parametrize("size", [m, p, m - 1, sp.Integer(5)], ids=str)
+def test_the_law_shows_any_size_but_m(size):
+    total = BaggingSum(gamma(INDEX), INDEX, size)
+    assert (r"\mathbb{P}_" in to_latex(total)) == (size != m)
+    assert parse(to_latex(total)) == total
+
+
+def test_an_accented_letter_takes_a_second_subscript():
+    total = BaggingSum(gamma(INDEX), INDEX, m, p)
+    with sb.Notation(d=r"\hat{d}_n"):
+        assert r"{\hat{d}_n{}}_{p}" in to_latex(total).replace("_{n}", "_n")
+        assert parse(to_latex(total)) == total
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        *["betahat*(m - 1)", "betahat^2*(m - 1)", "h*(1 - delta)", "f^2*(1 + c)"],
+        *["beta^2*(m - 1)", "alpha'(T)", "gamma'(c)", "beta_(1 - c)", "alpha_(T - 1)"],
+    ],
+)
+def test_what_might_be_a_call_reads_back(text):
+    expr = parse(text)
+    assert parse(to_text(expr)) == parse(f"${to_latex(expr)}$") == expr
+
+
 def test_binomials_read_back_from_latex():
     expr = sb.theorem("SBW24:thm10").expr
     assert parse(to_latex(expr)) == expr
