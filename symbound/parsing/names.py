@@ -219,7 +219,8 @@ class NameReader(Cursor):
             )
         if opening == "(" and not self.multiplies_bracket(name, word):
             functions = [*SPELLINGS, *map(users_name, STABILITIES), "Piecewise"]
-            hint = "" if as_letter(split_name(name)[0]) else suggestion(name, functions)
+            is_meant = as_letter(split_name(name)[0]) or self.is_operator(name, word)
+            hint = "" if is_meant else suggestion(name, functions)
             if self.is_latex and name.lower() in CALLS:
                 hint = rf"In LaTeX the function is \{name.lower()}."
             refusal = f"{name} is not a function. For a product write {name}*(...). "
