@@ -110,7 +110,8 @@ class NameReader(Cursor):
             name = self.name(self.expect("word"))
             is_marked = any(x.kind in ("'", "⋆") for x in self.tokens[start : self.position])
             closing = self.expect("}")
-            if self.next.kind in ("_", "'") or (is_marked and is_stability(name)):
+            may_be_call = is_marked if is_stability(name) else self.next.kind == "("
+            if self.next.kind in ("_", "'", "^") or may_be_call:
                 return Token("word", name, opening.start, closing.end)
         self.position = start
         return None
@@ -254,7 +255,7 @@ class NameReader(Cursor):
 
     def is_operator(self, name: str, word: Token) -> bool:
         r"""Whether this is like ``\operatorname{supp}`` or ``\mathrm{Tr}``."""
-        font = _UPRIGHT.match(self.source(word))
+        font = _UPRIGHT.search(self.source(word))
         is_known_one = split_name(name)[0].lower() in _OPERATORS
         return font is not None and (is_known_one or font[0] == r"\operatorname")
 
@@ -296,7 +297,7 @@ class NameReader(Cursor):
     def is_usually_function(self, name: str, word: Token) -> bool:
         r"""Whether this is a letter such as f, or an upright word such as ``\mathrm{kl}``."""
         stem = split_name(name)[0]
-        is_word = bool(_UPRIGHT.match(self.source(word))) and not as_letter(stem)
+        is_word = bool(_UPRIGHT.search(self.source(word))) and not as_letter(stem)
         return is_word or stem in _USUALLY_FUNCTIONS
 
     def multiplies_bracket(self, name: str, word: Token) -> bool:

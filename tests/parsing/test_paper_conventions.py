@@ -140,6 +140,7 @@ REFUSED = {
     },
     "γ(T-1)": ["γ_{T-1}", "γ*(T-1)"],
     "gamma(1-q)": ["gamma_{1-q}", "gamma*(1-q)"],
+    r"{\beta}^2(m)": ["at that size", "product"],
     r"\beta^2(m)": [r"\beta_{m}^2", r"\beta^2*(m)"],
     r"\gamma^{2}\left(T-1\right)": [r"\gamma_{T-1}^{2}", r"\gamma^{2}*(T-1)"],
     r"\beta^2_m(p)": [r"\beta^2_m if it depends on p", r"\beta^2_m*(p)"],
@@ -151,6 +152,7 @@ REFUSED = {
             *[r"\hat\sigma^2(\lambda)", r"\hat R^{2}(h)", r"\mathfrak{R}_m^2(H)", "σ²(w_t)"],
             *[r"\tilde\gamma(m-1)", r"\hat\beta (m-1)", r"\beta^*(m-1)", r"\hat\beta^2(m-1)"],
             *[r"h(1-\delta)", r"H\left(1-\delta\right)", "$E(X+Y)$", r"\sigma^2(0) + 1"],
+            *[r"{\hat\sigma}^2(\lambda)", r"{\Phi}^{-1}(1-\delta)", r"{\cal R}(H)"],
             *[r"\mathrm{Tr}\left(K+\lambda I\right)", r"\mathrm{Var}\,X"],
         ]
     },
