@@ -227,7 +227,7 @@ class NameReader(Cursor):
             refusal = f"{name} is not a function. For a product write {name}*(...). "
             raise ParseError(refusal + (hint or "For its value, give the whole quantity one name."))
         # A constant called Var may well stand before a logarithm.
-        has_operand = opening == "word" and self.is_operator(name, word)
+        has_operand = opening in ("word", "[", "{") and self.is_operator(name, word)
         has_operand &= self.next.text not in CALLS or "operatorname" in self.source(word)
         if (opening == "[" and self.is_functional(name)) or has_operand:
             raise ParseError(

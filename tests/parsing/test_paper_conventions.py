@@ -153,7 +153,7 @@ REFUSED = {
             *[r"\tilde\gamma(m-1)", r"\hat\beta (m-1)", r"\beta^*(m-1)", r"\hat\beta^2(m-1)"],
             *[r"h(1-\delta)", r"H\left(1-\delta\right)", "$E(X+Y)$", r"\sigma^2(0) + 1"],
             *[r"{\hat\sigma}^2(\lambda)", r"{\Phi}^{-1}(1-\delta)", r"{\cal R}(H)"],
-            *[r"\mathrm{Tr}\left(K+\lambda I\right)", r"\mathrm{Var}\,X"],
+            *[r"\mathrm{Tr}\left(K+\lambda I\right)", r"\mathrm{Var}\,X", r"\text{Tr}\{K\}"],
         ]
     },
     r"\log p/(1-p)": [r"\log(p/(1-p))", r"\log(p)/(1-p)"],
