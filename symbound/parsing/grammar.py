@@ -35,7 +35,7 @@ from symbound.parsing.names import NameReader, is_stability
 from symbound.parsing.spellings import join_name, split_name
 from symbound.parsing.surroundings import WIDE_SPACE
 from symbound.parsing.tokens import BRACKETS, Token
-from symbound.symbols import delta
+from symbound.symbols import delta, epsilon, m
 
 # A product stays a list for as long as it can. SymPy would turn 2*(m + 1) into 2*m + 2 at once,
 # and the printed form of sqrt(2)*sqrt(m + 1) would not read back as itself.
@@ -45,6 +45,7 @@ _NOT_NUMBERS = {"inf", "infinity", "oo", "zoo", "nan", "true", "false", "none", 
 _ENCLOSING = {"|": "abs", "⌊": "floor", "⌈": "ceil"}
 _STARTS = ("number", "√", r"\sqrt", r"\frac", r"\binom", r"\sum", r"\Pr")
 _BREAK = re.compile(rf"{WIDE_SPACE}|\\\\")
+_LABEL = re.compile(r"[(\[](?:[A-Z]\.?)?[0-9][0-9.]*[a-h]?[)\]]")  # as in (3b) and [12]
 
 
 class Parser(NameReader):
@@ -55,7 +56,9 @@ class Parser(NameReader):
         self.below_the_line = False
         # The token that TeX takes as a whole script or argument. A bracket after it is a factor.
         self.lone: Token | None = None
+        self.names_read: dict[Token, str] = {}  # by the word that starts each
         self.laws: dict[sp.Expr, dict[sp.Dummy, summations.Law]] = {}  # by a sum's index
+        self.upper_limits: dict[sp.Dummy, sp.Expr] = {}  # likewise
 
     def formula(self) -> sp.Expr:
         return finite(multiply(*self.sum()))
@@ -106,7 +109,7 @@ class Parser(NameReader):
             return self.lost_brackets(above, below[0], first) or below
         # A paper's L/\lambda n divides by both letters, but its 1/2 n may be half of n.
         is_fraction = all(factor.is_number for factor in above + below)
-        if self.is_latex and is_simple and not is_fraction:
+        if self.is_from_paper and is_simple and not is_fraction:
             end, more = self.position, []
             while self.continues_divisor(position):
                 more += self.power()
@@ -169,11 +172,14 @@ class Parser(NameReader):
 
     def refuse_equation_number(self) -> None:
         """Refuse a factor that is set apart from the formula, or may be its number."""
-        if self.upcoming("(", "number", ")", "end") and (self.is_latex or not self.touching):
-            number = self.peek(1).text
+        rest = "".join(self.peek(offset).text for offset in range(6))
+        is_number = self.upcoming("(", "number", ")", "end") and (
+            self.is_latex or not self.touching
+        )
+        if is_number or (_LABEL.fullmatch(rest) and not self.is_close):
             raise ParseError(
-                f"({number}) is ambiguous: leave it out if it is an equation number, "
-                f"or write *{number} for a factor"
+                f"{rest} is ambiguous: leave it out if it is an equation number, "
+                f"or write *{rest[1:-1]} for a factor"
             )
         if _BREAK.search(self.gap):
             raise ParseError(
@@ -201,9 +207,10 @@ class Parser(NameReader):
         return [sp.S.NegativeOne] * negative + self.power()
 
     def power(self) -> Factors:
-        start, first = self.next.start, self.next
+        start, first, lone = self.next.start, self.next, self.lone
         word = self.braced_name() if self.next.kind == "{" and self.next != self.lone else None
         base = self.word(word) if word else self.atom()
+        name = self.names_read.get(word or first)
         if self.is_latex and self.accept("!"):
             base = [CALLS["factorial"].build(multiply(*base))]
         if not (caret := self.accept("^")):
@@ -219,6 +226,12 @@ class Parser(NameReader):
         if self.last.kind == "number" and self.touching and may_run_on:
             head = self.text[start : caret.end]
             self.refuse_neighbour(start, caret.end, f"({head}{{}})*{{}}", head)
+        if name and self.next.kind == "(" and first != lone:
+            self.refuse_equation_number()
+            if is_stability(name):
+                stability_calls.refuse_size_after_power(self, word or first, name, caret)
+            else:
+                self.refuse_raised_call(name, word or first, multiply(*exponent) == -1)
         return [power(multiply(*base), multiply(*exponent))]
 
     def atom(self) -> Factors:
@@ -287,7 +300,7 @@ class Parser(NameReader):
             return self.function(token)
         if folded.rstrip("0123456789") in RESERVED and not is_long_name:
             raise ParseError(f"{token.text} is not a name: put a function's argument in brackets")
-        name = self.name(token)
+        name = self.names_read[token] = self.name(token)
         if is_stability(name):
             return [stability_calls.stability(self, token, name)]
         value = self.value_of(name)
@@ -372,9 +385,12 @@ class Parser(NameReader):
             is_logarithm = function.text.lower() in ("log", "ln")
             if is_logarithm and not self.at_factor() and self.next.kind != "/":
                 # Nobody means log(1), log(2)/delta or log(n/n).
-                if top == 1 or (self.is_latex and top.is_Integer and bottom == delta):
+                if top == 1 or (self.is_from_paper and top.is_Integer and bottom == delta):
                     return argument + _inverted([bottom])
-                if self.is_latex and top.is_Symbol and bottom.free_symbols == {top}:
+                cancels = top.is_Symbol and bottom.as_coeff_Mul()[1].as_base_exp()[0] == top
+                # Bars close the argument, but log|H|/delta may still have delta inside.
+                is_count = self.tokens[position - 1].kind == "|" and bottom in (m, epsilon**2)
+                if self.is_from_paper and (cancels or is_count):
                     self.position = position
                     return argument
             below = self.since(slash.end)

@@ -6,6 +6,7 @@ subscript = part | "{" part {[","] part} "}" | "{(" digits ")}"
 
 import re
 from contextlib import suppress
+from itertools import pairwise
 
 import sympy as sp
 
@@ -16,6 +17,7 @@ from symbound.parsing.sample_sizes import SIZES, word_in_a_subscript
 from symbound.parsing.spellings import (
     as_letter,
     decorated,
+    greek_name,
     indices_in,
     is_order,
     join_name,
@@ -23,11 +25,13 @@ from symbound.parsing.spellings import (
 )
 from symbound.parsing.tokens import Token, is_known
 from symbound.renaming import catalogue_name, users_name
-from symbound.symbols import STABILITIES, declaration, symbol
+from symbound.symbols import STABILITIES, declaration, m, symbol
 
 CONSTANTS = {"e": sp.E, "pi": sp.pi}
 _USUALLY_FUNCTIONS = {"f", "g", "phi", "Phi", "psi", "Gamma", "zeta", "poly", "polylog"}
-_OFTEN_FUNCTIONS = {"F", "R", "ell", "Psi", "Pi", *_USUALLY_FUNCTIONS}
+_ENTROPY_OR_MEAN = {"h", "H", "E"}
+_OFTEN_FUNCTIONS = {"F", "R", "ell", "Psi", "Pi", *_ENTROPY_OR_MEAN, *_USUALLY_FUNCTIONS}
+_OPERATORS = {"tr", "trace", "var", "cov", "diam", "rank", "det", "dim", "diag", "sign", "sgn"}
 _NEVER_FUNCTIONS = {"B", "M", "c", "lam", "rho"}
 _UPRIGHT = re.compile(r"\\(?:text|mathrm|mathsf|mathtt|mbox|operatorname)")
 
@@ -36,11 +40,30 @@ def is_stability(letter: str) -> bool:
     return catalogue_name(letter) in STABILITIES
 
 
+def is_variant_of_stability(name: str) -> bool:
+    r"""Whether this is like ``\hat\beta``, which a paper may give a size as it does ``\beta``."""
+    letter = as_letter(split_name(name)[0])
+    return letter is not None and any(letter[1:4]) and is_stability(letter.base)
+
+
+def _is_plain(name: str) -> bool:
+    """Whether this is one letter that seldom names a function."""
+    stem, subscript = split_name(name)
+    letter = as_letter(stem)
+    is_plain = letter and not letter.font and letter.base not in _OFTEN_FUNCTIONS
+    return bool(is_plain) and len(subscript) < 3
+
+
 class NameReader(Cursor):
     def __init__(self, text: str) -> None:
         super().__init__(text)
         self.indices: dict[str, sp.Dummy] = {}  # by the user's letter
         self.spent: frozenset[str] = frozenset()  # the indices of sums in earlier terms
+
+    @property
+    def own_size(self) -> sp.Expr:
+        """The size of a stability or a law that is written without one."""
+        return self.indices.get(users_name("m"), m)
 
     def value_of(self, name: str) -> sp.Expr:
         if name in self.indices:
@@ -51,9 +74,12 @@ class NameReader(Cursor):
                 f"the whole summand in brackets, or give the other {name} another letter"
             )
         if clashes := sorted(indices_in(name) & {*self.indices, *self.spent}):
+            index, stem = clashes[0], split_name(name)[0]
+            constant = "\\" * bool(greek := greek_name(stem)) + (greek or f" {stem}")
             raise ParseError(
-                f"{name} changes with the index {clashes[0]}, so it cannot be one constant. "
-                f"Write it as a formula in {clashes[0]}, or leave out the subscript"
+                f"{name} changes with the index {index}, so it cannot be one constant. Write its "
+                rf"schedule in {index}, as in \sum_{{{index}=1}}^T c/{index}, or T{constant} "
+                "for the sum of T equal steps"
             )
         return CONSTANTS.get(name) or symbol(catalogue_name(name))
 
@@ -84,7 +110,8 @@ class NameReader(Cursor):
             name = self.name(self.expect("word"))
             is_marked = any(x.kind in ("'", "⋆") for x in self.tokens[start : self.position])
             closing = self.expect("}")
-            if self.next.kind in ("_", "'") or (is_marked and is_stability(name)):
+            may_be_call = is_marked if is_stability(name) else self.next.kind == "("
+            if self.next.kind in ("_", "'", "^") or may_be_call:
                 return Token("word", name, opening.start, closing.end)
         self.position = start
         return None
@@ -193,16 +220,55 @@ class NameReader(Cursor):
             )
         if opening == "(" and not self.multiplies_bracket(name, word):
             functions = [*SPELLINGS, *map(users_name, STABILITIES), "Piecewise"]
-            hint = suggestion(name, functions)
+            is_meant = as_letter(split_name(name)[0]) or self.is_operator(name, word)
+            hint = "" if is_meant else suggestion(name, functions)
             if self.is_latex and name.lower() in CALLS:
                 hint = rf"In LaTeX the function is \{name.lower()}."
-            raise ParseError(f"{name} is not a function. For a product write {name}*(...). {hint}")
-        is_operator = self.source(word).startswith(r"\operatorname")
-        if (opening == "[" and self.is_functional(name)) or (is_operator and opening == "word"):
+            refusal = f"{name} is not a function. For a product write {name}*(...). "
+            raise ParseError(refusal + (hint or "For its value, give the whole quantity one name."))
+        # A constant called Var may well stand before a logarithm.
+        has_operand = opening in ("word", "[", "{") and self.is_operator(name, word)
+        has_operand &= self.next.text not in CALLS or "operatorname" in self.source(word)
+        if (opening == "[" and self.is_functional(name)) or has_operand:
             raise ParseError(
                 f"{name} is not a function. Give the whole quantity one name, or for a product "
                 f"write {name}*(...)"
             )
+
+    def refuse_raised_call(self, name: str, word: Token, is_inverse: bool) -> None:
+        r"""``L^2(T + 1)`` is a product, but ``R^2(h)`` and ``\Phi^{-1}(1 - \delta)`` are calls."""
+        is_call = self.is_operator(name, word) or is_variant_of_stability(name)
+        is_call |= self.is_close and self.is_usually_function(name, word)
+        if is_inverse:  # where Q is the normal tail
+            is_call |= name == "Q" or not (declaration(catalogue_name(name)) or _is_plain(name))
+        if is_call or self.at_lone_argument():
+            raised = self.since(word.start)
+            raise ParseError(
+                f"{raised}(...) is ambiguous: give the whole quantity one name if {name} is a "
+                f"function, or write {raised}*(...) for a product"
+            )
+
+    @property
+    def is_close(self) -> bool:
+        """Whether no space comes before the next bracket, which may have a size."""
+        return bool(re.fullmatch(r"(\\m?left|\\[bB]igg?l?)?", self.gap))
+
+    def is_operator(self, name: str, word: Token) -> bool:
+        r"""Whether this is like ``\operatorname{supp}`` or ``\mathrm{Tr}``."""
+        font = _UPRIGHT.search(self.source(word))
+        is_known_one = split_name(name)[0].lower() in _OPERATORS
+        return font is not None and (is_known_one or font[0] == r"\operatorname")
+
+    def at_lone_argument(self) -> bool:
+        """Whether the next bracket holds one name or number. Nobody brackets that as a factor."""
+        start, is_lone = self.position, False
+        with suppress(ParseError):
+            self.expect("(")
+            if not self.accept("number"):
+                self.name(self.expect("word"))
+            is_lone = self.next.kind == ")"
+        self.position = start
+        return is_lone
 
     def is_functional(self, name: str) -> bool:
         """Whether this is like ``E[X]`` or ``R_emp[f]``."""
@@ -217,27 +283,40 @@ class NameReader(Cursor):
         outermost = [self.tokens[i].kind for i, depth in self.ahead() if depth == 1][2:]
         return "+" in outermost or "-" in outermost
 
-    def is_constant(self, name: str) -> bool:
+    def is_constant(self, name: str, word: Token) -> bool:
         """Whether a paper's name, before the bracket that comes next, is surely no function."""
         if declaration(catalogue_name(name)) or name in self.indices:
             return True
-        if not self.touching:
-            return not self.gap.startswith(r"\left") or name not in _USUALLY_FUNCTIONS
-        stem, subscript = split_name(name)
-        letter = as_letter(stem)
-        is_plain = letter and not letter.font and letter.base not in _OFTEN_FUNCTIONS
-        return bool(is_plain) and len(subscript) < 3
+        if self.touching:
+            return _is_plain(name)
+        is_function = (
+            self.is_usually_function(name, word) or split_name(name)[0] in _ENTROPY_OR_MEAN
+        )
+        return not (is_function and self.is_close)
+
+    def is_usually_function(self, name: str, word: Token) -> bool:
+        r"""Whether this is a letter such as f, or an upright word such as ``\mathrm{kl}``."""
+        stem = split_name(name)[0]
+        is_word = bool(_UPRIGHT.search(self.source(word))) and not as_letter(stem)
+        return is_word or stem in _USUALLY_FUNCTIONS
 
     def multiplies_bracket(self, name: str, word: Token) -> bool:
         """``m(m - 1)`` is a product, but ``T(m)`` and ``f(m + 1)`` look like functions."""
         inside, is_sum, meant = self.enclosed(), self.at_bracketed_sum(), catalogue_name(name)
         if is_sum and meant == "m":
             return True
-        if not self.is_latex or self.source(word).startswith(r"\operatorname"):
+        if self.is_operator(name, word) or is_variant_of_stability(name):
             return False
-        is_constant = self.is_constant(name)
+        # No function is its own argument, as n is in n(n + 1).
+        pairs = pairwise([*inside, self.next])
+        recurs = any(join_name(x.text) == name and after.kind != "_" for x, after in pairs)
+        if recurs and (is_sum or (self.is_latex and len(inside) > 1)):
+            return True
+        if not self.is_latex:
+            return False
+        is_constant = self.is_constant(name, word)
         if is_sum:
-            return is_constant or any(x.text == name for x in inside)
+            return is_constant
         kinds = {x.kind if x.text not in CALLS else "call" for x in inside}
         is_raised = self.peek(len(inside) + 2).kind == "^"
         if kinds & {"/", r"\frac", r"\sqrt", r"\sum", "call"}:

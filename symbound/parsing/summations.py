@@ -4,7 +4,7 @@ summation = "BaggingSum(" sum "," name "," sum ["," sum] ")"
           | "Sum(" sum "," limits {"," limits} ")"
           | "\sum" range product
 limits    = "(" name "," sum "," sum ")"
-range     = "_{" name "=" sum "}^" atom | "_{" sum "<=" name "<=" sum "}"
+range     = "_{" name "=" sum "}^" atom | "_{" [sum "<="] name "<=" sum "}"
           | "_{" name "\in [" sum "]}"
 law       = "P" ["_" atom] "[d" ["_" atom] ["(r)"] "=" sum "]"
 """
@@ -29,24 +29,16 @@ if TYPE_CHECKING:
 
 
 class Law(NamedTuple):
-    """``P[d = count]``. The size and the draws are None where the text does not give them."""
+    """``P[d = count]``, for this many draws from this many points."""
 
     count: sp.Expr
-    size: sp.Expr | None
-    draws: sp.Expr | None
+    size: sp.Expr
+    draws: sp.Expr
 
     def written_out(self) -> sp.Expr:
-        size = m if self.size is None else self.size
-        draws = size if self.draws is None else self.draws
-        orders = CALLS["fallingfactorial"].build(size, self.count)
-        return multiply(orders, CALLS["stirling2"].build(draws, self.count), power(size, -draws))
-
-
-def shows_size(weight: sp.Expr, size: sp.Expr) -> bool:
-    r"""Whether ``\sum_{k=1}^{size} weight P[d = k]`` plainly draws from that many points."""
-    if size.is_Integer:
-        return bool(size > 1 and weight.as_coeff_Mul(rational=True)[0].q % size == 0)
-    return size == m or set(sp.Mul.make_args(1 / size)) <= set(sp.Mul.make_args(weight))
+        count, size, draws = self
+        orders = CALLS["fallingfactorial"].build(size, count)
+        return multiply(orders, CALLS["stirling2"].build(draws, count), power(size, -draws))
 
 
 def bagging_sum(parser: "Parser") -> sp.Expr:
@@ -91,7 +83,17 @@ def finite_sum(parser: "Parser") -> sp.Expr:
     term = parser.formula()
     parser.expect(",")
     parser.position, parser.indices = ends[0], outside
-    return HeldSum(term, *limits)
+    return _summed(term, *limits)
+
+
+def _summed(term: sp.Expr, *limits: tuple[sp.Expr, ...]) -> sp.Expr:
+    """The sum, from the innermost limits out. Equal terms are counted, so that they have a rate."""
+    for position, (index, first, last) in enumerate(limits):
+        count = last - first + 1
+        if term.has(index) or not (first.is_integer and last.is_integer and count.is_nonnegative):
+            return HeldSum(term, *limits[position:])
+        term = multiply(count, term)
+    return term
 
 
 def _index_name(parser: "Parser") -> str:
@@ -110,6 +112,7 @@ def _new_index(parser: "Parser", name: str, first: sp.Expr, last: sp.Expr) -> sp
     if any(end.is_number and not end.is_integer for end in (first, last)):
         raise InputError("the limits of a Sum must be whole numbers")
     parser.indices = {**parser.indices, name: sum_index(name, first)}
+    parser.upper_limits[parser.indices[name]] = last
     return parser.indices[name]
 
 
@@ -117,24 +120,37 @@ def sigma(parser: "Parser") -> sp.Expr:
     r"""What follows ``\sum``. The summand runs to the next + or - outside brackets."""
     name, first, last = _range(parser)
     outside = parser.indices
-    index = _new_index(parser, name, first, last)
+    index = _new_index(parser, name, sp.S.Zero if first is None else first, last)
     laws = parser.laws[index] = {}
     term = multiply(*parser.product())
     del parser.laws[index]
     parser.indices, parser.spent = outside, parser.spent | {name}
-    if len(laws) == 1 and first in (0, 1):
+    if len(laws) == 1 and first in (0, 1, None):
         [(factor, law)] = laws.items()
         weight = term / factor
-        is_whole = shows_size(weight, last) if law.size is None else law.size == last
-        if is_whole and not weight.has(factor):
+        if law.size == last and not weight.has(factor):
             count = sp.Dummy(name, integer=True, positive=True)
             rate = multiply(substitute(weight, {index: count}), last, 1 / count)
             return BaggingSum(rate, count, last, law.draws)
     term = substitute(term, {factor: law.written_out() for factor, law in laws.items()})
-    return HeldSum(term, (index, first, last))
+    if first is None:
+        _refuse_term_at_zero(term, index)
+        first, term = sp.S.One, substitute(term, {index: sum_index(name)})
+        index = sum_index(name)
+    return _summed(term, (index, first, last))
 
 
-def _range(parser: "Parser") -> tuple[str, sp.Expr, sp.Expr]:
+def _refuse_term_at_zero(term: sp.Expr, index: sp.Dummy) -> None:
+    r"""``\sum_{t \le T}`` may start at 0 or at 1, unless the term at 0 is zero or undefined."""
+    at_zero = substitute(term, {index: sp.S.Zero})
+    if at_zero != 0 and not at_zero.has(sp.zoo, sp.nan):
+        raise ParseError(
+            rf"a sum with no first index is ambiguous: write \sum_{{{index.name}=0}} or "
+            rf"\sum_{{{index.name}=1}}, with the last index above it"
+        )
+
+
+def _range(parser: "Parser") -> tuple[str, sp.Expr | None, sp.Expr]:
     parser.accept("_")
     kinds = [x.kind for x in parser.enclosed()] if parser.last.kind == "_" else []
     if "=" in kinds and parser.peek(len(kinds) + 2).kind == "^":
@@ -147,6 +163,10 @@ def _range(parser: "Parser") -> tuple[str, sp.Expr, sp.Expr]:
     if kinds.count("<=") == 2:
         first = parser.expect("{") and parser.formula()
         name = _index_name(parser) if parser.expect("<=") else ""
+        last = parser.expect("<=") and parser.formula()
+    elif kinds[:2] == ["word", "<="]:
+        parser.expect("{")
+        name, first = _index_name(parser), None
         last = parser.expect("<=") and parser.formula()
     elif kinds[1:3] == [r"\in", "["]:
         parser.expect("{")
@@ -179,13 +199,27 @@ def probability(parser: "Parser") -> sp.Expr:
     draws = multiply(*parser.script()) if parser.accept("_") else None
     if (parser.next.kind == "(" and not _skip_seed(parser)) or not parser.accept("="):
         raise _other_event()
-    law = Law(parser.formula(), size, draws)
+    count = parser.formula()
+    size = _unwritten_size(parser, count) if size is None else size
+    law = Law(count, size, size if draws is None else draws)
     parser.expect(BRACKETS[opening.kind])
     if law.count not in parser.laws:
         return law.written_out()
     factor = sp.Dummy("P", nonnegative=True)
     parser.laws[law.count][factor] = law
     return factor
+
+
+def _unwritten_size(parser: "Parser", count: sp.Expr) -> sp.Expr:
+    """A bare P is the law of m points, but a sum that runs to s may mean that of s."""
+    for name, index in parser.indices.items():
+        if count.has(index) and not parser.upper_limits.get(index, m).has(m):
+            size = users_name("m")
+            raise ParseError(
+                f"P is ambiguous in a sum over {name} whose upper limit has no {size}: write "
+                f"P_{size} for the law of {size} points, or P_s for that of s points"
+            )
+    return parser.own_size
 
 
 def _other_event() -> ParseError:

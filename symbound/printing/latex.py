@@ -9,9 +9,9 @@ from sympy.printing.latex import LatexPrinter
 from symbound.expressions import BaggingSum, HeldPower
 from symbound.expressions.functions import FUNCTIONS
 from symbound.expressions.nodes import PowerSum
+from symbound.parsing.names import is_variant_of_stability
 from symbound.parsing.sample_sizes import may_be_factor
-from symbound.parsing.spellings import is_order
-from symbound.parsing.summations import shows_size
+from symbound.parsing.spellings import ACCENTS, is_order
 from symbound.printing.escaping import escape_latex
 from symbound.printing.layout import (
     Product,
@@ -20,7 +20,6 @@ from symbound.printing.layout import (
     index_name,
     log2,
     log10,
-    names_by_symbol,
     numeral,
     ordered_terms,
     primed,
@@ -30,6 +29,7 @@ from symbound.printing.layout import (
 from symbound.printing.letters import (
     as_identifier,
     letter_of,
+    names_in_use,
     names_on_the_page,
     with_indices,
     with_subscripts,
@@ -68,6 +68,15 @@ def _enclosed(inner: str, opening: str = "(", closing: str = ")") -> str:
     return f"{opening}{gap}{inner}{closing}"
 
 
+def _subscripted(letter: str, subscript: str) -> str:
+    """A letter that may have a subscript already, with one more."""
+    if "_" in letter:
+        # TeX drops the braces round a lone accent, and would then see two subscripts.
+        has_accent = any("\\" + x in letter for commands in ACCENTS.values() for x in commands)
+        letter = "{" + letter + "{}" * has_accent + "}"
+    return f"{letter}_{{{subscript}}}"
+
+
 def _is_simple(expr: sp.Expr) -> bool:
     """Whether a formula is short enough for a slash in place of a stacked fraction."""
     return sum(1 for part in sp.preorder_traversal(expr) if part.is_Atom) <= 6
@@ -76,6 +85,13 @@ def _is_simple(expr: sp.Expr) -> bool:
 class _Printed(NamedTuple):
     factor: Any
     latex: str
+
+
+def _looks_like_a_function(factor: Any) -> bool:
+    """Whether a bracket after this factor would not be read as another factor."""
+    base = factor.base if isinstance(factor, sp.Pow) else factor
+    name = users_name(base.name) if isinstance(base, sp.Symbol) else ""
+    return is_order(name) or is_variant_of_stability(name)
 
 
 def _row(parts: list[_Printed], bare: bool = False, followed: bool = False) -> str:
@@ -92,8 +108,7 @@ def _row(parts: list[_Printed], bare: bool = False, followed: bool = False) -> s
             before = parts[position - 1]
             is_word = any(each.startswith(r"\mathit") for each in (before.latex, latex))
             gap = r"\, " if is_word or isinstance(before.factor, Root) else " "
-            is_symbol = isinstance(before.factor, sp.Symbol)
-            is_call = is_symbol and is_order(users_name(before.factor.name))
+            is_call = _looks_like_a_function(before.factor)
             needs_dot = latex[0].isdigit() or (is_call and latex.startswith(("(", r"\left(", "{")))
             row += r" \cdot " if needs_dot else gap
         row += latex
@@ -105,7 +120,7 @@ class _LatexPrinter(LatexPrinter):
         super().__init__()
         self.mathtext = mathtext
         self.slashes = False
-        self.names = names_by_symbol(expr)
+        self.names = names_in_use(expr)
 
     def _print(self, expr: Any, **options: Any) -> str:
         # SymPy would prefer these nodes' own methods, which are meant for its printers.
@@ -211,11 +226,8 @@ class _LatexPrinter(LatexPrinter):
         may_be_another = primes and size.is_Symbol and size != m  # as a paper's gamma'_p is
         if "_" not in letter and not may_be_another:
             return letter + "'" * primes + f"_{{{argument}}}"
-        return (
-            letter
-            + "'" * primes
-            + _enclosed(f"{{{argument}}}" if may_be_factor(size) else argument)
-        )
+        needs_braces = may_be_factor(size, users_name(name))
+        return letter + "'" * primes + _enclosed(f"{{{argument}}}" if needs_braces else argument)
 
     def _print_exp(self, expr: sp.Expr) -> str:
         (exponent,) = expr.args
@@ -251,7 +263,7 @@ class _LatexPrinter(LatexPrinter):
         size, draws = (self.inline(x, always=True) for x in (total.size, total.draws))
         distinct = letter_of("d")
         if total.size != total.draws:
-            distinct = (f"{{{distinct}}}" if "_" in distinct else distinct) + f"_{{{draws}}}"
+            distinct = _subscripted(distinct, draws)
         outside, name = self.names, self.index()
         self.names = {**outside, total.index: name}
         weight = sp.Mul(total.index, total.rate, sp.Pow(total.size, -1))
@@ -261,7 +273,7 @@ class _LatexPrinter(LatexPrinter):
         self.names = outside
         index = self.name(name)
         # Without a size of its own, the law is that of m points.
-        law = r"\mathbb{P}" + ("" if shows_size(weight, total.size) else f"_{{{size}}}")
+        law = r"\mathbb{P}" + ("" if total.size == m else f"_{{{size}}}")
         event = f"{distinct}({letter_of('r')}) = {index}"
         return rf"\sum_{{{index}=1}}^{{{size}}} {summand}\, {law}[{event}]"
 

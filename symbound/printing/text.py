@@ -14,14 +14,13 @@ from symbound.printing.layout import (
     Root,
     arrange,
     index_name,
-    names_by_symbol,
     numeral,
     ordered_terms,
     primed,
     sides,
     standing_alone,
 )
-from symbound.printing.letters import as_identifier, with_indices, with_subscripts
+from symbound.printing.letters import as_identifier, names_in_use, with_indices, with_subscripts
 from symbound.renaming import users_name
 from symbound.symbols import STABILITIES
 
@@ -37,7 +36,7 @@ def to_text(expr: sp.Basic) -> str:
 class _TextPrinter(StrPrinter):
     def __init__(self, expr: sp.Basic) -> None:
         super().__init__()
-        self.names = names_by_symbol(expr)
+        self.names = names_in_use(expr)
 
     def _print(self, expr: Any, **options: Any) -> str:
         # SymPy would prefer these nodes' own methods, which are meant for its printers.
@@ -111,9 +110,8 @@ class _TextPrinter(StrPrinter):
         return f"{users_name(expr.name)}({inside})"
 
     def stability(self, name: str, primes: int, size: sp.Expr) -> str:
-        return (
-            users_name(name) + "'" * primes + "_" * may_be_factor(size) + f"({self._print(size)})"
-        )
+        letter = users_name(name)
+        return letter + "'" * primes + "_" * may_be_factor(size, letter) + f"({self._print(size)})"
 
     def _print_MinMaxBase(self, expr: sp.Expr) -> str:
         return f"{_NAMES[expr.func]}({self.listed(sp.ordered(expr.args))})"
