@@ -14,7 +14,7 @@ from symbound.expressions import names_in
 from symbound.parsing.sample_sizes import SIZES
 from symbound.parsing.spellings import split_name
 from symbound.renaming import in_force, users_name
-from symbound.symbols import declaration, symbol
+from symbound.symbols import STABILITIES, declaration, m, symbol
 from symbound.theory.prose import inline
 
 _USUAL = ("m", "n", "N", "ell", "l")  # with any subscript, as in n_train
@@ -39,6 +39,8 @@ def size_letters(names: Iterable[str], stems: Collection[str] = _USUAL) -> list[
 
 def size_letter_of(stability: sp.Expr) -> str | None:
     """The letter that a stability falls with, if the sample size is not in it."""
+    # A pasted gamma or alpha is read as gamma(m), but that m is none of the user's writing.
+    stability = stability.xreplace({x(m): sp.Dummy(positive=True) for x in STABILITIES.values()})
     names = names_in(stability)
     letters = [] if "m" in names else size_letters(names, _USUAL + _SAMPLES)
     return next((x for x in letters if numerics.monotonicity(stability, symbol(x)) != 1), None)

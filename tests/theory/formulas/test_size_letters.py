@@ -10,7 +10,18 @@ BOTH_READINGS = r"could be the sample size or a constant.*Notation\(m="
 
 
 @pytest.mark.parametrize(
-    "rate", ["1/n", r"1/\ell", "c/sqrt(N)", "log(l)/l", "p/n", "gamma(n-1)", "1/|S|", "1/n_train"]
+    "rate",
+    [
+        "1/n",
+        r"1/\ell",
+        "c/sqrt(N)",
+        "log(l)/l",
+        "p/n",
+        "gamma(n-1)",
+        "1/|S|",
+        "1/n_train",
+        r"\frac{4L^2}{\gamma n}",
+    ],
 )
 @pytest.mark.parametrize(
     "use",
