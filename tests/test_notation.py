@@ -101,7 +101,7 @@ def mathematics(latex):
     return " ".join(re.findall(r"\$[^$]*\$|\\\[.*?\\\]", latex, re.DOTALL))
 
 
-@pytest.mark.parametrize("seed", range(14))
+@pytest.mark.parametrize("seed", range(21))
 def test_a_random_notation_changes_the_letters_and_nothing_else(seed):
     notation, letters = random_notation(seed)
     same = {name: name for name in NAMES}

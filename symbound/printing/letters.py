@@ -57,6 +57,7 @@ def letter_of(name: str, beside: Iterable[str] = ()) -> str:
     }
     stem, subscript = split_name(rival)
     is_taken = rival in others or (subscript.isdigit() and is_stability(stem))
+    is_taken |= stem in notation.letters  # delta_0 goes when delta does
     return spelt(name) if is_taken else declared.latex
 
 
