@@ -54,8 +54,8 @@ def test_the_number_of_terms_is_limited():
 
 
 def test_a_stability_in_a_sum_is_taken_at_each_index():
-    steps = sb.Formula(r"\sum_{t=1}^T \alpha_t").subs(alpha="1/m")
-    assert steps.evaluate(T=4) == pytest.approx(25 / 12, rel=1e-15)
+    total = sb.Formula(r"\sum_{j=1}^p \alpha_j").subs(alpha="1/m")
+    assert total.evaluate(p=4) == pytest.approx(25 / 12, rel=1e-15)
 
 
 def test_arrays_rates_and_sample_sizes():
