@@ -61,8 +61,10 @@ class Notation:
             given[name] = letter.name if isinstance(letter, sp.Symbol) else letter
         spellings = {name: _spelling(name, letter) for name, letter in given.items()}
         _require_distinct(spellings)
-        latex = {name: _latex(spellings[name], letter) for name, letter in given.items()}
-        self._renaming = Renaming(spellings, {x: name for name, x in spellings.items()}, latex)
+        renaming = Renaming(spellings, {x: name for name, x in spellings.items()}, {})
+        with renamed_by(renaming):  # how a letter is set depends on which are the stabilities'
+            latex = {name: _latex(spellings[name], letter) for name, letter in given.items()}
+        self._renaming = renaming._replace(latex=latex)
         with renamed_by(self._renaming):
             for name, letter in given.items():
                 _require_reads_back(name, letter)

@@ -121,27 +121,11 @@ STABILITIES = {"alpha": alpha, "beta": beta, "gamma": gamma}
 
 # A notation that takes one of these letters must say what its quantity is called instead.
 MAIN_NAMES = frozenset(__all__)
-# What a notation may rename: also some plain constants, and letters that are only ever printed.
-CATALOGUE_NAMES = frozenset(
-    {*_DECLARED, "C", "C1", "L", "Y", "c", "m_full", "mu", "t", "width"}
-    | {
-        "R_gen",
-        "R_emp",
-        "R_loo",
-        "R_test",
-        "loss",
-        "D",
-        "G",
-        "I",
-        "K",
-        "d",
-        "f",
-        "i",
-        "r",
-        "x",
-        "z",
-    }
-)
+_PLAIN_CONSTANTS = ("C", "C1", "L", "Y", "c", "m_full", "mu", "t", "width")
+_RISKS = ("R_gen", "R_emp", "R_loo", "R_test")
+_ONLY_PRINTED = (*_RISKS, "loss", "D", "G", "I", "K", "d", "f", "i", "r", "x", "z")
+# What a notation may rename.
+CATALOGUE_NAMES = frozenset({*_DECLARED, *_PLAIN_CONSTANTS, *_ONLY_PRINTED})
 
 
 def symbol(name: str) -> sp.Symbol:

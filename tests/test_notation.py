@@ -409,3 +409,16 @@ def test_a_report_is_in_the_users_letters(tmp_path):
     assert not re.search(r"\\delta|mathrm\{gen\}|(?<![A-Za-z\\])T(?![A-Za-z])", mathematics(text))
     assert all(x in text for x in (r"\eta", " V(", "$n$ is the number of training points"))
     assert (tmp_path / "values.csv").read_text().startswith("bound,against,n,")
+
+
+def test_a_notation_does_not_depend_on_the_one_that_it_is_declared_under():
+    with sb.Notation(beta="L"):
+        inner = sb.Notation(M="L'")
+    assert inner == sb.Notation(M="L'")
+
+
+def test_the_gloss_on_a_bagging_sum_has_the_index_of_that_sum():
+    shown = sb.derive(sb.bagging(sb.stable("1/m^a_j", **TAGS)), B=1).explain()
+    pairs = re.findall(r"BaggingSum\(.*, (\w+), m\), the mean of .* for (\w+) distinct", shown)
+    assert all(index == glossed for index, glossed in pairs)
+    assert pairs

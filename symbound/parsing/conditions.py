@@ -80,7 +80,7 @@ def _comparison(parser: "Parser", in_piece: bool) -> sp.Basic:
 
 def _at_bracketed_condition(parser: "Parser") -> bool:
     inside = [parser.tokens[i] for i, _ in parser.ahead()]
-    after = parser.tokens[min(parser.position + len(inside) + 1, len(parser.tokens) - 1)]
+    after = parser.peek(len(inside) + 1)
     compares = any(x.kind in _RELATIONS or x.text == "integer" for x in inside)
     return compares and after.text.lower() in _AFTER_A_COMPARISON
 

@@ -11,7 +11,7 @@ from symbound.expressions.functions import FUNCTIONS
 from symbound.expressions.nodes import PowerSum
 from symbound.parsing.names import is_variant_of_stability
 from symbound.parsing.sample_sizes import may_be_factor
-from symbound.parsing.spellings import ACCENTS, is_order
+from symbound.parsing.spellings import is_order
 from symbound.printing.escaping import escape_latex
 from symbound.printing.layout import (
     Product,
@@ -28,6 +28,7 @@ from symbound.printing.layout import (
 )
 from symbound.printing.letters import (
     as_identifier,
+    before_a_script,
     letter_of,
     names_in_use,
     names_on_the_page,
@@ -66,15 +67,6 @@ def _enclosed(inner: str, opening: str = "(", closing: str = ")") -> str:
     if _TALL.search(inner):
         return rf"\left{opening}{gap}{inner}\right{closing}"
     return f"{opening}{gap}{inner}{closing}"
-
-
-def _subscripted(letter: str, subscript: str) -> str:
-    """A letter that may have a subscript already, with one more."""
-    if "_" in letter:
-        # TeX drops the braces round a lone accent, and would then see two subscripts.
-        has_accent = any("\\" + x in letter for commands in ACCENTS.values() for x in commands)
-        letter = "{" + letter + "{}" * has_accent + "}"
-    return f"{letter}_{{{subscript}}}"
 
 
 def _is_simple(expr: sp.Expr) -> bool:
@@ -263,7 +255,7 @@ class _LatexPrinter(LatexPrinter):
         size, draws = (self.inline(x, always=True) for x in (total.size, total.draws))
         distinct = letter_of("d")
         if total.size != total.draws:
-            distinct = _subscripted(distinct, draws)
+            distinct = f"{before_a_script(distinct)}_{{{draws}}}"
         outside, name = self.names, self.index()
         self.names = {**outside, total.index: name}
         weight = sp.Mul(total.index, total.rate, sp.Pow(total.size, -1))

@@ -45,10 +45,7 @@ def letter_of(name: str, beside: Iterable[str] = ()) -> str:
     """A declared name has its usual letter, such as h for the margin, unless the user has it."""
     notation = in_force()
     if name in notation.latex:
-        # Which letters are stabilities was not yet settled when the notation spelt its own.
-        stem, subscript = split_name(users_name(name))
-        below = _subscript(stem, subscript)
-        return re.sub(r"_\{\(?[0-9]+\)?\}", lambda _: below, notation.latex[name])
+        return notation.latex[name]
     if (declared := declaration(name)) is None or users_name(name) != name:
         return spelt(users_name(name))
     rival = re.sub(r"[\\{}]|_(?=\{\d)", "", declared.latex)  # the name that reads the same
@@ -79,6 +76,13 @@ def spelt(name: str) -> str:
         return rf"\|{latex}{above}\|{below}"
     # TeX drops the braces round a lone accent, and would then see two superscripts.
     return "{" + latex + "{}" * bool(accent) + above + below + "}" if above else latex + below
+
+
+def before_a_script(letter: str) -> str:
+    """A letter's LaTeX, such that a script may follow it even if it has a subscript."""
+    # TeX drops the braces round a lone accent, and would then see two subscripts.
+    has_accent = any("\\" + x in letter for commands in ACCENTS.values() for x in commands)
+    return "{" + letter + "{}" * has_accent + "}" if "_" in letter else letter
 
 
 def _means_more(letter: Letter) -> bool:
@@ -124,6 +128,11 @@ def names_in_use(expr: sp.Basic) -> dict[sp.Symbol, str]:
         is_taken = index.name in names.values()
         names[index] = index_name(with_subscripts(names.values())) if is_taken else index.name
     return names
+
+
+def bagging_index(names: Mapping[sp.Symbol, str]) -> str:
+    """The letter, in plain text, for the index of a bagging sum beside these names."""
+    return index_name(with_subscripts(names.values()))
 
 
 def with_indices(total: sp.Sum, names: Mapping[sp.Symbol, str]) -> dict[sp.Symbol, str]:

@@ -6,7 +6,7 @@ It describes a quantity, as ``sup |f[D](x) - f[D^i](x)|`` does, and so is no for
 import re
 
 from symbound.parsing.spellings import join_name
-from symbound.printing.letters import letter_of, names_on_the_page
+from symbound.printing.letters import before_a_script, letter_of, names_on_the_page
 from symbound.renaming import in_force, users_name
 from symbound.symbols import CATALOGUE_NAMES
 
@@ -33,12 +33,8 @@ def _letter(match: re.Match[str]) -> str:
         is_changed = name in CATALOGUE_NAMES and users_name(name) != name
     if not (is_changed or name in notation.latex):
         return written
-    letter, before, after = (
-        letter_of(name),
-        match.string[: match.start()],
-        match.string[match.end() :],
-    )
-    is_script = before.endswith(("_", "^")) and len(letter) > 1
-    if after.startswith(("_", "^")) and "_" in letter:
-        return "{{}" + letter + "}"  # TeX drops the braces round an accented letter alone
+    letter = letter_of(name)
+    if "_" in letter and match.string.startswith(("_", "^"), match.end()):
+        return before_a_script(letter)
+    is_script = match.string.endswith(("_", "^"), 0, match.start()) and len(letter) > 1
     return f"{{{letter}}}" if is_script else letter

@@ -13,14 +13,13 @@ from symbound.printing.layout import (
     Product,
     Root,
     arrange,
-    index_name,
     numeral,
     ordered_terms,
     primed,
     sides,
     standing_alone,
 )
-from symbound.printing.letters import as_identifier, names_in_use, with_indices, with_subscripts
+from symbound.printing.letters import as_identifier, bagging_index, names_in_use, with_indices
 from symbound.renaming import users_name
 from symbound.symbols import STABILITIES
 
@@ -122,7 +121,7 @@ class _TextPrinter(StrPrinter):
 
     def bagging_sum(self, total: BaggingSum) -> str:
         sizes = self.listed(total.args[2 : 3 if total.size == total.draws else 4])
-        outside, name = self.names, index_name(with_subscripts(self.names.values()))
+        outside, name = self.names, bagging_index(self.names)
         self.names = {**outside, total.index: name}
         rate = self._print(total.rate)
         self.names = outside

@@ -10,8 +10,7 @@ import sympy as sp
 
 from symbound.expressions import BaggingSum, substitute
 from symbound.printing.abbreviation import Definitions, abbreviate, abbreviate_all
-from symbound.printing.layout import index_name, names_by_symbol
-from symbound.printing.letters import one_page
+from symbound.printing.letters import bagging_index, names_in_use, one_page
 from symbound.printing.text import to_text
 from symbound.renaming import catalogue_name
 from symbound.symbols import declaration, symbol
@@ -173,7 +172,7 @@ def _gloss(meaning: sp.Expr) -> str:
     if not isinstance(meaning, BaggingSum):
         return ""
     term = meaning.index * meaning.rate / meaning.size
-    index = symbol(catalogue_name(index_name(names_by_symbol(meaning).values())))
+    index = symbol(catalogue_name(bagging_index(names_in_use(meaning))))
     shown = to_text(substitute(term, {meaning.index: index}))
     return f", the mean of {shown} for {to_text(index)} distinct points in a bag"
 

@@ -18,7 +18,7 @@ from symbound.theory.facts.properties import Absent, BoundedLoss, Lipschitz, Ram
 from symbound.theory.facts.stability import Stability
 from symbound.theory.formulas.formula import read_values
 from symbound.theory.formulas.resolution import floored, fresh_name, resolve
-from symbound.theory.formulas.size_letters import require_the_size
+from symbound.theory.formulas.size_letters import mistaken_stability, size_letter_of
 from symbound.theory.prose import plain
 from symbound.theory.tags import Shape
 
@@ -69,8 +69,8 @@ class Description:
                 raise InputError(f"{self.name}: only a premise may leave a choice of tags")
             if any(delta in value.free_symbols for value in fact.quantities.values()):
                 raise InputError(f"{self.name}: `delta` is the confidence level; use another name")
-            if isinstance(fact, Stability):
-                require_the_size(fact.value, self.name)
+            if isinstance(fact, Stability) and (letter := size_letter_of(fact.value)):
+                raise mistaken_stability(letter, fact.value, self.name)
         assumptions = attributed(to_assumptions(self.assumptions), self.name)
         object.__setattr__(self, "assumptions", assumptions)
         for parameter in self.parameters:

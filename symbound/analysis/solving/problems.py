@@ -22,7 +22,7 @@ from symbound.parsing.reading import Span, parse_values, refuse_suffixes
 from symbound.symbols import STABILITIES, domain_of, is_integer, symbol
 from symbound.theory.assumption import EACH_SIZE, Assumption, open_conditions, settle
 from symbound.theory.formulas.formula import Formula, as_formula, read_values
-from symbound.theory.formulas.given_bindings import with_ell
+from symbound.theory.formulas.given_bindings import with_ell_among
 from symbound.theory.formulas.resolution import (
     reachable,
     require_known,
@@ -52,7 +52,7 @@ def reopen(
     given = read_values(bindings)
     formulas = [formula, *map(as_formula, companions)]
     names = frozenset().union(*(each.all_names for each in formulas))
-    given = with_ell(given, reachable(names, given))
+    given = with_ell_among(given, names)
     require_known([name, *given], reachable(names, {**formula.bindings, **given}))
     bound = []
     for each in formulas:
@@ -186,7 +186,7 @@ class Problem:
         try:
             return open_conditions(settle(shared, {self.variable: self.axis.exact(place)}))
         except AssumptionError as error:
-            others = sorted({name for each in shared for name in each.names} - {self.name})
+            others = {name for each in shared for name in each.names} - {self.name}
             rest = f" in the answer found; bind {named(others)}"
             raise UndecidedError(f"{error}{rest}", gist=error.gist + rest) from None
 

@@ -179,7 +179,7 @@ def _contents(
     ready, waiting = _sorted_out(found, fixed, axes)
     if not ready:
         shown = _under(found, fixed)
-        missing = sorted({name for names in waiting for name in names})
+        missing = {name for names in waiting for name in names}
         values = [markup.text(plain(f"For a table of values and a figure, bind {named(missing)}."))]
     else:
         # With their values in a table of their own, constants say more as letters.

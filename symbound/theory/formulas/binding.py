@@ -30,7 +30,7 @@ from symbound.theory.assumption import Assumption, State, open_conditions, settl
 from symbound.theory.facts.chains import Step
 from symbound.theory.formulas.carried_size import FULL_SIZE, at_any_size, require_any_size
 from symbound.theory.formulas.carrying import admitted
-from symbound.theory.formulas.given_bindings import with_ell
+from symbound.theory.formulas.given_bindings import with_ell_among
 from symbound.theory.formulas.resolution import (
     domain_assumptions,
     expressions_of,
@@ -45,7 +45,11 @@ from symbound.theory.formulas.resolution import (
     term_of,
 )
 from symbound.theory.formulas.simplification import tidy
-from symbound.theory.formulas.size_letters import mistaken_size, require_no_schedule, size_letter_of
+from symbound.theory.formulas.size_letters import (
+    mistaken_stability,
+    require_no_schedule,
+    size_letter_of,
+)
 from symbound.theory.prose import inline
 from symbound.theory.tags import Status
 
@@ -96,7 +100,7 @@ def bind(
 
     The names in ``lock`` can never change again, and those in ``later`` are about to get values.
     """
-    given = with_ell(bindings, reachable(formula.all_names, bindings))
+    given = with_ell_among(bindings, formula.all_names)
     require_known(given, reachable(formula.all_names, given))
     history = formula.history
     require_no_capture(formula, given)
@@ -189,8 +193,7 @@ def _require_plain_sizes(
             continue
         is_said = name not in new or letter in {*given, *later, *names_in(given.get("m", m))}
         if not is_said or _calls(name, general, given, set()) != [term_of(name)]:
-            what = f"the stability {inline(given[name])}"
-            raise mistaken_size(letter, what, "use another letter")
+            raise mistaken_stability(letter, given[name])
 
 
 def _finite(general: sp.Expr, values: Mapping[Any, Any]) -> sp.Expr:

@@ -32,7 +32,7 @@ from symbound.theory.formulas.given_bindings import (
     as_pair,
     by_name,
     one_name,
-    with_ell,
+    with_ell_among,
 )
 from symbound.theory.formulas.resolution import (
     domain_assumptions,
@@ -724,8 +724,7 @@ def share(formulas: Sequence[Formula], bindings: Mapping[str, Any]) -> list[dict
     A name that some formula has left unbound goes to those formulas only, so that curves which
     differ in a parameter keep their own values of it.
     """
-    given = read_values(bindings)
-    given = with_ell(given, reachable((x for each in formulas for x in each.all_names), given))
+    given = with_ell_among(read_values(bindings), (x for each in formulas for x in each.all_names))
     known = [reachable(formula.all_names, given) for formula in formulas]
     require_known(given, set().union(*known))
     unbound = [names - each.bindings.keys() for names, each in zip(known, formulas, strict=True)]

@@ -15,6 +15,7 @@ from symbound.parsing.equations import is_binding, split_bindings
 from symbound.parsing.own_symbols import as_the_users
 from symbound.parsing.reading import name_meant, split_equation
 from symbound.renaming import in_force
+from symbound.theory.formulas.resolution import reachable
 
 At: TypeAlias = Mapping[Any, Any] | Iterable[Any] | sp.Eq | str | None
 V = TypeVar("V")
@@ -47,6 +48,11 @@ def with_ell(bindings: Mapping[str, V], known: Collection[str]) -> dict[str, V]:
     """Python turns the keyword ℓ into l. Where only ell is known, that is what was meant."""
     is_ell = "ell" in known and "l" not in known and "ell" not in bindings
     return {"ell" if is_ell and name == "l" else name: x for name, x in bindings.items()}
+
+
+def with_ell_among(bindings: Mapping[str, V], names: Iterable[str]) -> dict[str, V]:
+    """``with_ell``, for these names and all that the bindings bring in."""
+    return with_ell(bindings, reachable(names, bindings) if "l" in bindings else ())
 
 
 def as_pair(old: Any, new: tuple[Any, ...]) -> At:

@@ -39,17 +39,18 @@ def size_letters(names: Iterable[str], stems: Collection[str] = _USUAL) -> list[
 
 def size_letter_of(stability: sp.Expr) -> str | None:
     """The letter that a stability falls with, if the sample size is not in it."""
+    if not (letters := size_letters(names_in(stability), _USUAL + _SAMPLES)):
+        return None
     # A pasted gamma or alpha is read as gamma(m), but that m is none of the user's writing.
     stability = stability.xreplace({x(m): sp.Dummy(positive=True) for x in STABILITIES.values()})
-    names = names_in(stability)
-    letters = [] if "m" in names else size_letters(names, _USUAL + _SAMPLES)
+    if "m" in names_in(stability):
+        return None
     return next((x for x in letters if numerics.monotonicity(stability, symbol(x)) != 1), None)
 
 
-def require_the_size(stability: sp.Expr, origin: str) -> None:
-    if letter := size_letter_of(stability):
-        what = f"{origin}: the stability {inline(stability)}"
-        raise mistaken_size(letter, what, "use another letter")
+def mistaken_stability(letter: str, stability: sp.Expr, origin: str = "") -> InputError:
+    what = f"{origin}: " * bool(origin) + f"the stability {inline(stability)}"
+    return mistaken_size(letter, what, "use another letter")
 
 
 def mistaken_size(letter: str, what: str, otherwise: str) -> InputError:

@@ -108,9 +108,9 @@ class Derivation:
         if usual := self._usual(id):
             return usual[0]
         theorem = self._catalogue[id]
-        reason = self.rejected.get(theorem.id, "explain() shows where it is used")
+        reason = self.refusals.get(theorem, "explain() shows where it is used")
         fails = theorem.bounds_the_gap or not applies(theorem, self._knowledge)
-        if fails and theorem.id in self.rejected:
+        if fails and theorem in self.refusals:
             raise DerivationError(f"{theorem.id} does not apply to {self.algorithm}: {reason}")
         raise DerivationError(f"{theorem.id} is no bound on the gap; {reason}")
 

@@ -22,7 +22,7 @@ from symbound.theory.facts.properties import BoundedLoss, SeedInfluence
 from symbound.theory.facts.stability import Stability
 from symbound.theory.formulas.binding import History
 from symbound.theory.formulas.formula import Formula
-from symbound.theory.formulas.size_letters import require_the_size, size_letter_of
+from symbound.theory.formulas.size_letters import mistaken_stability, size_letter_of
 from symbound.theory.source import Erratum, Source
 from symbound.theory.tags import ANY, SAME, Error, Guarantee, Predictor, Refit, Seed, Status
 
@@ -111,8 +111,9 @@ class Theorem(Formula):
             raise InputError(f"{self.id}: {self.conclusion!r} is not a fact such as Gap(...)")
         if self.premises and (unsupplied := sorted(STABILITIES.keys() & self.own_names)):
             raise InputError(f"{self.id}: it uses `{unsupplied[0]}`, but no premise names that")
-        if isinstance(self.conclusion, Stability) and size_letter_of(self.term) in self.own_names:
-            require_the_size(self.term, self.id)
+        letter = size_letter_of(self.term) if isinstance(self.conclusion, Stability) else None
+        if letter and letter in self.own_names:
+            raise mistaken_stability(letter, self.term, self.id)
         patterns = [pattern_of(premise) for premise in self.premises]
         stabilities = [each for each in patterns if isinstance(each, Stability)]
         if any(
