@@ -127,6 +127,12 @@ class Status(Tag):
     UPPER = "upper"
     LOWER = "lower"
     APPROXIMATE = "approximate"
+    UNKNOWN = "unknown"  # as the ratio of two upper bounds is, to the ratio of what they bound
+
+    @property
+    def caveat(self) -> str:
+        """What to print beside a formula that is neither exact nor a bound."""
+        return {"approximate": "approximate", "unknown": "not a bound"}.get(self, "")
 
     @property
     def rounding(self) -> Any:

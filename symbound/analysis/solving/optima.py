@@ -75,7 +75,12 @@ class Optimum:
 
 
 def optimize(
-    formula: Formula, name: str, plus: Any, within: Any, bindings: Mapping[str, Any]
+    formula: Formula,
+    name: str,
+    plus: Any,
+    within: Any,
+    bindings: Mapping[str, Any],
+    relax: bool = False,
 ) -> Optimum:
     name = unknown_name(name, bindings)
     ends = range_ends(name, within)

@@ -565,7 +565,14 @@ class Formula:
         return solve_for(self.formula, one_name(name), gap, by_name(at, bindings))
 
     def optimize(
-        self, name: Any, plus: Any = 0, within: Any = None, at: At = None, **bindings: Any
+        self,
+        name: Any,
+        plus: Any = 0,
+        within: Any = None,
+        at: At = None,
+        *,
+        relax: bool = False,
+        **bindings: Any,
     ) -> "Optimum":
         """The value of one parameter that minimises the formula plus an added term.
 
@@ -598,7 +605,7 @@ class Formula:
         """
         from symbound.analysis.solving.optima import optimize
 
-        return optimize(self.formula, one_name(name), plus, within, by_name(at, bindings))
+        return optimize(self.formula, one_name(name), plus, within, by_name(at, bindings), relax)
 
     def latex(self) -> str:
         r"""The expression as a paper would print it. The status and assumptions are not in it.
