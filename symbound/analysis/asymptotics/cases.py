@@ -39,6 +39,10 @@ class Unknown(sp.Dummy):
     """A factor that stays between two positive constants, but need not settle."""
 
 
+class Opaque(sp.Dummy):
+    """A constant of which only its SymPy assumptions are known, so that it may be zero."""
+
+
 class TooCoarseError(UndecidedError):
     """What is known of the terms does not settle the question; more of them might."""
 
@@ -162,7 +166,7 @@ def explore(compute: Callable[[Case], Result], within: Iterable[Case]) -> list[t
 
 
 def _is_positive_atom(expr: sp.Expr) -> bool:
-    if expr.is_Symbol or isinstance(expr, AppliedUndef):
+    if (expr.is_Symbol and not isinstance(expr, Opaque)) or isinstance(expr, AppliedUndef):
         return expr.is_positive is not False
     return isinstance(expr, sp.exp) or bool(expr.is_positive)
 

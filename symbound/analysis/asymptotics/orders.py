@@ -1,7 +1,7 @@
 """How an expression behaves as one variable grows, every other symbol being a positive constant."""
 
-from collections.abc import Callable, Mapping
-from functools import reduce
+from collections.abc import Callable, Iterable, Mapping
+from functools import partial, reduce
 from operator import add, mul
 from typing import Any
 
@@ -15,19 +15,21 @@ from symbound.analysis.asymptotics.cases import (
     Result,
     TooCoarseError,
     UndefinedError,
+    cover,
     explore,
 )
 from symbound.analysis.asymptotics.expansions import ONE, VARIABLE, Arithmetic, Series
-from symbound.errors import EvaluationError, UndecidedError
+from symbound.errors import AssumptionError, EvaluationError, UndecidedError
 from symbound.expressions import BaggingSum, BinomialLimit, HeldPower, substitute
 from symbound.expressions.functions import BY_NODE
 from symbound.expressions.nodes import PowerSum
+from symbound.printing.text import to_text
 from symbound.theory.prose import letter_is_taken
 
 DEPTHS = (1, 2, 4, 8)
 
 
-def limit(expr: sp.Expr, variable: sp.Symbol) -> sp.Expr:
+def limit(expr: sp.Expr, variable: sp.Symbol, within: Iterable[Case] = (Case(),)) -> sp.Expr:
     """The limit as ``variable`` tends to infinity, which may be infinite.
 
     Raises ``UndecidedError`` unless one expression is the limit for all positive constants.
@@ -37,7 +39,7 @@ def limit(expr: sp.Expr, variable: sp.Symbol) -> sp.Expr:
         return deepen(lambda expansion: expansion.of(expr).limit, variable, case)
 
     try:
-        found = explore(compute, [Case()])
+        found = explore(compute, within)
         for _, value in found:
             if all(value == other or _are_equal(value, other, case) for case, other in found):
                 return value
@@ -58,6 +60,30 @@ def deepen(question: Callable[["Expansion"], Result], variable: sp.Symbol, case:
         except TooCoarseError:
             continue
     return question(Expansion.in_variable(variable, Arithmetic(case, DEPTHS[-1])))
+
+
+def allowed_cases(
+    conditions: Iterable[sp.Basic], variable: sp.Symbol
+) -> tuple[list[Case], list[Case]]:
+    """The cases that remain, and those in which a condition fails from some point on."""
+    allowed: list[Case] = [Case()]
+    excluded: list[Case] = []
+    for condition in (part for each in conditions for part in sp.And.make_args(each)):
+        verdicts = explore(partial(_fails, condition, variable), allowed)
+        excluded += [case for case, fails in verdicts if fails]
+        allowed = cover([case for case, fails in verdicts if not fails], excluded)
+        if not allowed:
+            raise AssumptionError(
+                f"the assumption {to_text(condition)} fails for all large `{variable}`"
+            )
+    return allowed, excluded
+
+
+def _fails(condition: sp.Basic, variable: sp.Symbol, case: Case) -> bool:
+    try:
+        return not deepen(lambda expansion: expansion.holds(condition), variable, case)
+    except (UndecidedError, EvaluationError):
+        return False  # It stays an open assumption of the formula.
 
 
 class Expansion:

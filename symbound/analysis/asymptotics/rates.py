@@ -18,8 +18,8 @@ from symbound.analysis.asymptotics.cases import (
     readable,
 )
 from symbound.analysis.asymptotics.expansions import Arithmetic, Scale
-from symbound.analysis.asymptotics.orders import Expansion, deepen
-from symbound.errors import AssumptionError, EvaluationError, InputError, UndecidedError
+from symbound.analysis.asymptotics.orders import Expansion, allowed_cases, deepen
+from symbound.errors import EvaluationError, InputError, UndecidedError
 from symbound.expressions import BinomialLimit
 from symbound.printing.latex import to_latex
 from symbound.printing.text import to_text
@@ -124,7 +124,7 @@ def rate_of(
     # At some larger delta, a binomial limit's excess over the share of errors drops in order.
     deltas = {node.args[2] for node in expr.atoms(BinomialLimit)} - {variable}
     usual = [each < sp.S.Half for each in deltas if each.is_Symbol]
-    allowed, excluded = _allowed_cases([*conditions, *usual], variable)
+    allowed, excluded = allowed_cases([*conditions, *usual], variable)
     try:
         outcomes = explore(partial(deepen, partial(_behaviour, expr), variable), allowed)
         found = [(case, each) for case, each in outcomes if isinstance(each, _Behaviour)]
@@ -155,30 +155,6 @@ def _behaviour(expr: sp.Expr, expansion: Expansion) -> _Behaviour | UndefinedErr
     if scale.at(sp.Dummy()).has(Unknown):
         raise TooCoarseError("an exponent is known only roughly; give the constants in it values")
     return _Behaviour(scale, expansion.arithmetic.growth(scale) < 0)
-
-
-def _allowed_cases(
-    conditions: Iterable[sp.Basic], variable: sp.Symbol
-) -> tuple[list[Case], list[Case]]:
-    """The cases that remain, and those in which a condition fails from some point on."""
-    allowed: list[Case] = [Case()]
-    excluded: list[Case] = []
-    for condition in (part for each in conditions for part in sp.And.make_args(each)):
-        verdicts = explore(partial(_fails, condition, variable), allowed)
-        excluded += [case for case, fails in verdicts if fails]
-        allowed = cover([case for case, fails in verdicts if not fails], excluded)
-        if not allowed:
-            raise AssumptionError(
-                f"the assumption {to_text(condition)} fails for all large `{variable}`"
-            )
-    return allowed, excluded
-
-
-def _fails(condition: sp.Basic, variable: sp.Symbol, case: Case) -> bool:
-    try:
-        return not deepen(lambda expansion: expansion.holds(condition), variable, case)
-    except (UndecidedError, EvaluationError):
-        return False  # It stays an open assumption of the formula.
 
 
 def _order(found: Sequence[tuple[Case, Scale | None]], variable: sp.Symbol) -> sp.Expr:
