@@ -100,6 +100,8 @@ def stable(
         formula, why_no_bags = given, ambiguity.sentence
     if formula.status is Status.LOWER:
         raise InputError("a lower bound on a stability is no stability")
+    if formula.status is Status.UNKNOWN:
+        raise InputError("this formula is not a bound. To vouch for it yourself, give its .expr")
     if loss is not None and not isinstance(loss, Loss):
         raise InputError(f"loss must be a loss such as zero_one(), not {loss!r}")
     tags: dict[str, Any] = {

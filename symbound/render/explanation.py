@@ -20,7 +20,7 @@ from symbound.theory.formulas.formula import Formula
 from symbound.theory.prose import alphabetical, listed, plain
 from symbound.theory.search.theorem import Theorem
 from symbound.theory.source import Erratum
-from symbound.theory.tags import Format, Status
+from symbound.theory.tags import Format
 
 if TYPE_CHECKING:
     from symbound.theory.search.derivation import Derivation
@@ -43,8 +43,8 @@ def _with_caveats(formula: Formula, shown: sp.Expr) -> str:
 
 
 def caveats_of(formula: Formula) -> list[str]:
-    """That it is approximate, and its open assumptions."""
-    caveats = ["approximate"] if formula.status is Status.APPROXIMATE else []
+    """That it is approximate or not a bound, and its open assumptions."""
+    caveats = [formula.status.caveat] if formula.status.caveat else []
     still_open = [each.describe() for each in formula.assumptions if each.state is State.OPEN]
     return caveats + ([f"if {listed(still_open)}"] if still_open else [])
 

@@ -112,6 +112,8 @@ def _opening(formula: Formula) -> str:
         return f"{about.replace('`', '')}{inner.describe()},"
     if isinstance(formula, Theorem):
         return capitalised(f"{inner.steps[0].describe()}:")
-    return {"exact": "The formula", "approximate": "An approximation"}.get(
-        formula.status, f"The {formula.status} bound"
-    ) + ":"
+    return {
+        "exact": "The formula",
+        "unknown": "The formula",
+        "approximate": "An approximation",
+    }.get(formula.status, f"The {formula.status} bound") + ":"

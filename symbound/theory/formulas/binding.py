@@ -14,7 +14,7 @@ from __future__ import annotations
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from itertools import starmap
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 import sympy as sp
 from sympy.core.function import AppliedUndef
@@ -54,6 +54,7 @@ from symbound.theory.prose import inline
 from symbound.theory.tags import Status
 
 if TYPE_CHECKING:
+    from symbound.theory.formulas.algebra import Combination
     from symbound.theory.formulas.formula import Formula
     from symbound.theory.search.theorem import Theorem
 
@@ -75,6 +76,7 @@ class History:
     tidy: bool = False  # whether to simplify again after each substitution
     entry: Theorem | None = None  # the theorem that this is the formula of, used alone
     carried: dict[str, Formula] = field(default_factory=dict)  # formulas bound to names
+    combination: Combination | None = None  # the algebra that gave it
 
     @property
     def expressions(self) -> dict[str, sp.Expr]:
@@ -103,6 +105,9 @@ def bind(
     given = with_ell_among(bindings, formula.all_names)
     require_known(given, reachable(formula.all_names, given))
     history = formula.history
+    if combination := formula.general.history.combination:
+        combination.require_one_value(formula, given)
+        return cast(F, combination.rebound(formula, {**history.bindings, **given}, later))
     require_no_capture(formula, given)
     _require_other_letters(formula, given)
     sealed, repeated = formula.general.history.locked, {}
@@ -127,10 +132,12 @@ def unbind(formula: F, names: Collection[str]) -> F:
     history = formula.history
     for name in history.locked.intersection(names):
         raise _locked(name, formula)
-    if history.bindings.keys().isdisjoint(names):
-        return formula
     kept = {name: value for name, value in history.bindings.items() if name not in names}
-    return _apply(formula, kept, history.locked)
+    is_same = len(kept) == len(history.bindings)
+    if combination := formula.general.history.combination:
+        combination.require_one_value(formula, names)
+        return formula if is_same else cast(F, combination.rebound(formula, kept))
+    return formula if is_same else _apply(formula, kept, history.locked)
 
 
 def rebased(formula: Formula, general: F) -> F:
@@ -141,7 +148,7 @@ def rebased(formula: Formula, general: F) -> F:
 
 def _apply(formula: F, bindings: dict[str, Any], locked: frozenset[str]) -> F:
     general = formula.general
-    bindings = {name: value for name, value in bindings.items() if value != term_of(name)}
+    bindings = {n: x for n, x in bindings.items() if not isinstance(x, sp.Basic) or x != term_of(n)}
     given = expressions_of(bindings)
     names = frozenset(reachable(general.all_names, given))
     formulas = {name: value for name, value in bindings.items() if not isinstance(value, sp.Basic)}
@@ -263,8 +270,15 @@ def replaced_status(
     """The status of ``expr`` with a bound or an approximation in place of ``atom``."""
     if Status.APPROXIMATE in (status, of_value):
         return Status.APPROXIMATE
-    if of_value is Status.EXACT:
+    if of_value is Status.EXACT or status is Status.UNKNOWN:
         return status
+    if of_value is Status.UNKNOWN:
+        if status is Status.EXACT:
+            return of_value
+        raise AssumptionError(
+            f"{inline(atom)} cannot be replaced by a formula that is not a bound. To vouch for it "
+            "yourself, give its .expr"
+        )
     slope = numerics.monotonicity(expr, atom, given)
     if slope == 0:
         return status

@@ -6,7 +6,7 @@ Outside ``theory``, code asks a formula about its bindings, and never reads its 
 import pickle
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any, Protocol, Self, TypeVar, cast, overload
 
 import sympy as sp
@@ -34,10 +34,12 @@ from symbound.theory.formulas.given_bindings import (
     one_name,
     with_ell_among,
 )
+from symbound.theory.formulas.operators import Operators
 from symbound.theory.formulas.resolution import (
     domain_assumptions,
     expressions_of,
     integer_names,
+    key_of,
     reachable,
     relevant,
     require_known,
@@ -69,11 +71,14 @@ class _Gives(Protocol[F_co]):
 
 
 @dataclass(frozen=True, repr=False)
-class Formula:
+class Formula(Operators):
     """An expression that knows what it assumes, and whether it is exact, a bound or approximate.
 
     Bindings go by name, as keywords or in ``at``, and may refer to each other. A formula remembers
     them, so binding a name again gives the formula for the new value.
+
+    Formulas take ``+``, ``-``, ``*``, ``/`` and ``**``, with each other, numbers, text and SymPy
+    expressions, and ``float`` evaluates one.
     """
 
     expr: sp.Expr
@@ -102,6 +107,11 @@ class Formula:
         """Every name that the formula, its assumptions, its algorithm or its loss ever had."""
         return frozenset(map(users_name, self.all_names))
 
+    @property
+    def symbols(self) -> dict[str, Any]:
+        """For each of ``free_names``, the SymPy symbol or function that stands in ``expr``."""
+        return {users_name(name): key_of(name) for name in sorted(self.unbound)}
+
     @cached_property
     def unbound(self) -> frozenset[str]:
         """``free_names`` in the catalogue's letters, which are those that code inside needs."""
@@ -120,15 +130,22 @@ class Formula:
     @cached_property
     def unsettled(self) -> tuple[Assumption, ...]:
         """The open assumptions, with those that the domains imply before anything is bound."""
-        implied = (
-            () if self.bindings else domain_assumptions((), self.all_names, sp.S.One, self.origin)
-        )
-        return tuple(each for each in (*self.assumptions, *implied) if each.state is State.OPEN)
+        implied = [each for operand in self.operands for each in operand.unsettled]
+        if not (self.bindings or self.operands):
+            implied = domain_assumptions((), self.all_names, sp.S.One, self.origin)
+        every = dict.fromkeys((*self.assumptions, *implied))
+        return tuple(each for each in every if each.state is State.OPEN)
+
+    @property
+    def operands(self) -> tuple["Formula", ...]:
+        """The formulas that algebra made this one of, under its bindings."""
+        return self.history.combination.operands if self.history.combination else ()
 
     @property
     def steps(self) -> tuple[Step, ...]:
         """The lines of the derivation, and last the bindings that reach the expression."""
-        made = [] if self.history.general is None else list(map(inline, self.settings().values()))
+        is_told = self.history.general is None or self.operands
+        made = [] if is_told else list(map(inline, self.settings().values()))
         return (*self.history.steps, *([Step(remark=f"set {listed(made)}")] if made else []))
 
     @property
@@ -205,7 +222,8 @@ class Formula:
         """As equations, the bindings that reach the expression or the names in ``also``."""
         given = expressions_of(self.bindings)
         whole = integer_names(self.general.assumptions, given)
-        used = relevant(self.general.unbound.union(also), given)
+        inside = (name for each in self.operands for name in each.settings())
+        used = relevant(self.general.unbound.union(also, inside), given)
         return {name: setting(name, value, name in whole) for name, value in used.items()}
 
     def under(self: _Gives[F], bindings: Mapping[str, Any], later: Collection[str] = ()) -> F:
@@ -311,7 +329,7 @@ class Formula:
         >>> sb.bagging_sum("gamma").approximate()
         0.632*gamma(0.632*m)  [approximate]
         """
-        return sum_rewriting.by_rule_of_thumb(self.formula)
+        return _each_operand(self.formula, sum_rewriting.by_rule_of_thumb)
 
     def jensen(self: _Gives[F]) -> F:
         """Jensen's bound in place of each bagging sum, where its curvature is proved.
@@ -331,7 +349,7 @@ class Formula:
         >>> print(estimate.status, estimate.expr)
         upper sqrt(1 - (1 - 1/m)**m)/sqrt(m)
         """
-        return sum_rewriting.by_jensen(self.formula)
+        return _each_operand(self.formula, sum_rewriting.by_jensen)
 
     def expansion(self: _Gives[F], order: int = 1) -> F:
         """The first ``order`` terms in 1/m of each bagging sum, as an approximation.
@@ -351,7 +369,33 @@ class Formula:
         >>> sb.bagging_sum("1/sqrt(m)").expansion()
         sqrt((1 - exp(-1))/m)  [approximate]
         """
-        return sum_rewriting.by_expansion(self.formula, order)
+        return _each_operand(self.formula, partial(sum_rewriting.by_expansion, order=order))
+
+    def diff(self, *names: Any) -> "Formula":
+        """The derivative in a name, which is taken as real even if it is an integer.
+
+        The slope of a bound is no bound on a slope, so its status is "unknown". A floor, or a
+        bagging sum whose size moves, has no derivative, and raises ``UndecidedError``.
+
+        Parameters
+        ----------
+        *names : str or SymPy symbol
+            The names to differentiate in, each of which an order may follow. If a name is bound,
+            the derivative is taken at its value.
+
+        Returns
+        -------
+        Formula
+            The derivative, with the same assumptions.
+
+        Examples
+        --------
+        >>> sb.Formula("a/lam + b*lam").diff("lam")
+        b - a/lam^2
+        """
+        from symbound.theory.formulas.differentiation import derivative
+
+        return derivative(self.formula, names)
 
     def rewritten(self, expr: sp.Expr, status: Status, remark: str = "") -> Self:
         """A formula that follows from this one. The bindings made so far can no longer change."""
@@ -362,10 +406,11 @@ class Formula:
         return replace(self, expr=expr, status=status, history=history)
 
     def consequence(
-        self, expr: sp.Expr, status: Status, assumptions: tuple[Assumption, ...], remark: str
-    ) -> "Formula":
+        self, expr: sp.Expr, status: Status, assumptions: tuple[Assumption, ...], remark: str,
+        names: frozenset[str] = frozenset(),
+    ) -> "Formula":  # fmt: skip
         """A formula for another quantity, such as a sample size, that takes one more step."""
-        history = History((*self.steps, Step(remark=remark)), self.origin)
+        history = History((*self.steps, Step(remark=remark)), self.origin, names)
         return Formula(expr, status, assumptions, history=history)
 
     def concluding(self, fact: Fact) -> Self:
@@ -693,6 +738,12 @@ class Formula:
     def __setstate__(self, state: dict[str, Any]) -> None:
         loaded = {name: pickle.loads(state[name]) for name in _EXPRESSIONS & state.keys()}
         vars(self).update(state | loaded)
+
+
+def _each_operand(formula: F, rewrite: Callable[[Any], Any]) -> F:
+    """The formula rewritten; or, if algebra made it, made again of its rewritten operands."""
+    combination = formula.history.combination
+    return cast(F, combination.rewritten(formula, rewrite)) if combination else rewrite(formula)
 
 
 def as_formula(value: Any) -> Formula:
