@@ -143,3 +143,9 @@ def domain_of(name: str) -> Domain:
     """The values that a name may take."""
     declared = declaration(name)
     return declared.domain if declared else POSITIVE
+
+
+def least_integer(name: str) -> int:
+    """The least integer that a name may take."""
+    domain = domain_of(name)
+    return domain.low + (not domain.includes_low)

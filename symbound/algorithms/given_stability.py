@@ -23,9 +23,10 @@ from symbound.theory.facts.properties import (
 )
 from symbound.theory.facts.stability import Stability
 from symbound.theory.formulas.carried_size import FULL_SIZE, at_any_size, require_any_size
-from symbound.theory.formulas.carrying import loss_needs, readings_like
+from symbound.theory.formulas.carrying import is_proved, loss_needs, readings_like
 from symbound.theory.formulas.cited_theorems import bound_within
 from symbound.theory.formulas.formula import Formula, as_formula
+from symbound.theory.formulas.infinite_ensembles import is_infinity
 from symbound.theory.formulas.resolution import fresh_name
 from symbound.theory.prose import inline
 from symbound.theory.tags import ANY, SAME, Index, Notion, Of, Perturbation, Refit, Seed, Status
@@ -115,7 +116,7 @@ def stable(
         raise InputError("only a uniform stability can have a failure probability")
     stability = Stability(formula.expr, failure=chance, provided=formula.assumptions, **tags)
     needs: tuple[Fact, ...] = ()
-    if formula.theorems:
+    if is_proved(formula):
         stability, needs = _as_proved(stability, formula, seed_is_given=seed is not None)
         loss = loss or (stability.loss if isinstance(stability.loss, Loss) else None)
         tags |= {} if stability.is_deterministic else {"seed": stability.seed}
@@ -130,7 +131,9 @@ def stable(
     shown |= {"failure": inline(chance)} if chance != 0 else {}
     shown |= {"loss": inline(loss)} if "loss" in shown else {}
     named = {"W"} if stability.is_deterministic else {"T", "W"}
-    constants: dict[str, Any] = {n: x for n, x in bound_within(formula).items() if n in named}
+    constants: dict[str, Any] = {
+        n: x for n, x in bound_within(formula).items() if n in named and not is_infinity(x)
+    }
     constants |= ({"W": 2} if classifies else {}) | ({} if formula is given else {full: m})
     return Algorithm(
         "stable",

@@ -22,6 +22,7 @@ from symbound.theory.facts.properties import (
     SeedInfluence,
     Symmetric,
 )
+from symbound.theory.formulas.infinite_ensembles import is_infinity
 
 __all__ = ["bagging", "bernoulli_bagging", "poisson_bagging", "subbagging"]
 
@@ -228,7 +229,7 @@ def _resampled(
     options: Iterable[str] = (),
 ) -> Algorithm:
     members: list[Fact]
-    if str(T).strip().casefold() in ("inf", "infinity", "oo", "∞", r"\infty"):
+    if is_infinity(T):
         out_of_bag = leverage.fact(ReducedLeverage, m - 1)
         members = [InfinitelyManyMembers(), SeedInfluence(1, 0), out_of_bag]
         options = ["T=inf", *options]

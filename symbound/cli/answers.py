@@ -17,6 +17,7 @@ from symbound.theory.assumption import State
 from symbound.theory.bounds import Bound, GapBound
 from symbound.theory.formulas.formula import Formula
 from symbound.theory.prose import plain
+from symbound.theory.results import Result
 from symbound.theory.search.derivation import Derivation
 from symbound.theory.tags import Status
 
@@ -48,16 +49,17 @@ class Answer:
     def record(self) -> dict[str, Any]:
         formula = self.formula
         about = formula if isinstance(formula, GapBound) else None
-        ids = [*(theorem.id for theorem in formula.theorems), *(about.ids if about else ())]
+        result = formula if isinstance(formula, Result) else None
+        ids = [*(theorem.id for theorem in formula.theorems), *(result.ids if result else ())]
         still_open = [each for each in formula.assumptions if each.state is State.OPEN]
         return self.keys() | {
             "status": formula.status,
             "open": [plain(each.describe()) for each in still_open],
             "vacuous": formula.is_vacuous(),
-            "label": about and about.label,
+            "label": result and result.label,
             "theorems": list(dict.fromkeys(ids)),
             "error": about and about.error,
-            "refit": about and about.refit,
+            "refit": result and result.refit,
             "predictor": about and about.predictor,
             "guarantee": formula.guarantee if isinstance(formula, Bound) else about and "tail",
         }
@@ -88,7 +90,7 @@ def value_of(formula: Formula, digits: int = DIGITS) -> Answer:
         return {"value": None if formula.unbound else formula.evaluate(), "expr": to_text(expr)}
 
     remarks = []
-    if status in (Status.UPPER, Status.LOWER) and not isinstance(formula, GapBound):
+    if status in (Status.UPPER, Status.LOWER) and not isinstance(formula, Result):
         remarks.append(f"{status} bound")
     if formula.unbound:
         return Answer(formula, "", keys, remarks=remarks, shown=expr)
@@ -137,7 +139,7 @@ def _abbreviated(answers: Sequence[Answer]) -> tuple[Sequence[Answer], Sequence[
 
 
 def _heading(formula: Formula, claim: str) -> str:
-    if isinstance(formula, GapBound):
+    if isinstance(formula, Result):
         return f"{formula.describe()}, {formula.bounded} {claim}:"
     step = formula.steps[0] if formula.theorems else None
     return f"{step.heading}: {plain(step.describe())}:" if step else ""

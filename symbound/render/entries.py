@@ -16,22 +16,24 @@ import sympy as sp
 from symbound.errors import AssumptionError, DerivationError, InputError
 from symbound.expressions import names_in, substitute
 from symbound.printing.text import to_text
-from symbound.render.markup import AsText, Label, label_of, label_text
+from symbound.render.grids import Axis, in_integers
+from symbound.render.markup import AsText, Label, capitalised, label_of, label_text
 from symbound.symbols import delta, domain_of, m, symbol
 from symbound.theory.assumption import State
 from symbound.theory.bounds import Bound, GapBound
 from symbound.theory.formulas.evaluation import require_none_missing
 from symbound.theory.formulas.formula import Formula, as_formula, share
-from symbound.theory.formulas.given_bindings import V, with_ell
+from symbound.theory.formulas.given_bindings import with_ell
 from symbound.theory.formulas.resolution import (
     expressions_of,
     reachable,
     resolve,
 )
 from symbound.theory.prose import inline
+from symbound.theory.results import Result
 from symbound.theory.search.derivation import Derivation
 from symbound.theory.search.theorem import Theorem
-from symbound.theory.tags import Error, Guarantee
+from symbound.theory.tags import Error, Guarantee, Of
 
 
 @dataclass(frozen=True)
@@ -53,6 +55,12 @@ class Entry:
         return self.label or (AsText(self.general),)
 
     @property
+    def heading(self) -> str:
+        """What a table says above the rows of its kind."""
+        is_gap = isinstance(self.formula, GapBound)
+        return f"Against the {self.against}" if is_gap else capitalised(self.against)
+
+    @property
     def general(self) -> sp.Expr:
         """The formula before any binding."""
         return self.formula.general.expr
@@ -66,9 +74,8 @@ def entries_of(subject: Any, choose: Callable[[Derivation], Iterable[Bound]] = l
         raise InputError("the subject contains itself, or is nested too deeply") from None
     if not entries:
         raise InputError("there is no formula to show")
-    several_losses = (
-        len({x.formula.loss for x in entries if isinstance(x.formula, GapBound)} - {None}) > 1
-    )
+    results = (x.formula for x in entries if isinstance(x.formula, Result))
+    several_losses = len({x.loss for x in results if _is_in_a_loss(x)} - {None}) > 1
     return [
         replace(each, label=label, against=_against(each.formula, several_losses))
         for each, label in zip(entries, _distinct_labels(entries), strict=True)
@@ -141,10 +148,14 @@ def _distinct_labels(entries: Sequence[Entry]) -> list[Label]:
 
 
 def _against(formula: Formula, with_loss: bool) -> str:
-    if not isinstance(formula, GapBound):
+    if not isinstance(formula, Result):
         return ""
-    words = formula.against
+    words, with_loss = formula.against, with_loss and _is_in_a_loss(formula)
     return f"{words}, loss {formula.loss}" if with_loss and formula.loss else words
+
+
+def _is_in_a_loss(result: Result) -> bool:
+    return result.claim.tags.get("of") is not Of.PREDICTION
 
 
 def contest_of(formula: Formula, point: Mapping[sp.Symbol, sp.Expr] = {}) -> Hashable | None:
@@ -203,9 +214,13 @@ def require_numbers(column: Sequence[tuple[Entry, Mapping[str, Any]]]) -> None:
     require_none_missing(unbound_names(column), (entry.formula.expr for entry, _ in column))
 
 
-def axes_for(entries: Iterable[Entry], axes: Mapping[str, V]) -> dict[str, V]:
-    """The axes, under the names that these entries have for them."""
-    return with_ell(axes, {name for entry in entries for name in entry.formula.all_names})
+def axes_for(
+    entries: Sequence[Entry], fixed: Mapping[str, Any], axes: Mapping[str, Axis]
+) -> dict[str, Axis]:
+    """The axes under these entries' names for them, and in integers where their roles ask it."""
+    axes = with_ell(axes, {name for entry in entries for name in entry.formula.all_names})
+    whole = integers_among(entries, fixed, axes)
+    return {name: in_integers(name, x) if name in whole else x for name, x in axes.items()}
 
 
 def integers_among(
@@ -298,4 +313,4 @@ def _is_in_label(entry: Entry, setting: sp.Basic) -> bool:
 def _settings(formula: Formula) -> dict[str, sp.Basic]:
     """A level of confidence is worth stating even where the expression does not depend on it."""
     is_mean = isinstance(formula, Bound) and formula.guarantee is Guarantee.EXPECTATION
-    return formula.settings(also=() if is_mean else ["delta"])
+    return formula.settings(also=() if is_mean or formula.stability else ["delta"])

@@ -15,9 +15,9 @@ from symbound.printing.text import to_text
 from symbound.renaming import catalogue_name
 from symbound.symbols import declaration, symbol
 from symbound.theory.assumption import Assumption, State
-from symbound.theory.bounds import GapBound
 from symbound.theory.formulas.formula import Formula
 from symbound.theory.prose import alphabetical, listed, plain
+from symbound.theory.results import Result
 from symbound.theory.search.theorem import Theorem
 from symbound.theory.source import Erratum
 from symbound.theory.tags import Format
@@ -141,7 +141,7 @@ def _theorem(theorem: Theorem) -> Iterator[str]:
 
 
 def _derived(formula: Formula) -> Iterator[str]:
-    if isinstance(formula, GapBound):
+    if isinstance(formula, Result):
         about = f" for {formula.algorithm}, loss {formula.loss}" if formula.algorithm else ""
         yield _wrapped(formula.label + about)
         yield _wrapped(formula.describe() + ":")

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterable, Mapping
+from fractions import Fraction
 from itertools import product
 from typing import Any
 
@@ -11,15 +12,20 @@ from symbound.errors import InputError, LimitError, SymboundError
 from symbound.parsing.conversion import to_expression
 from symbound.parsing.reading import Span, parse_values, refuse_suffixes
 from symbound.printing.text import to_text
-from symbound.symbols import STABILITIES, symbol
+from symbound.symbols import STABILITIES, domain_of, least_integer, symbol
 from symbound.theory.formulas.evaluation import enclose
 from symbound.theory.formulas.formula import Formula
+from symbound.theory.formulas.infinite_ensembles import is_infinity, read_value
 
 MAX_POINTS = 10_000
 _ROUND_VALUES = 10  # the most that a range gives a table
 
 Axis = Span | list[sp.Expr]
 Point = dict[str, sp.Expr]
+
+
+class _Array(list[sp.Expr]):
+    """Values that a program computed, such as ``logspace``'s, as opposed to a list in text."""
 
 
 def split(
@@ -35,19 +41,38 @@ def split(
     for name, given in bindings.items():
         try:
             refuse_suffixes(name, given)
-            value = _read(given, pairs_are_ranges)
+            value = _read(name, given, pairs_are_ranges)
         except SymboundError as error:
             raise type(error)(f"`{name}`: {error}") from None
+        value = in_integers(name, value) if domain_of(name).integer else value
         varies = isinstance(value, Span | list)
         (axes if varies else fixed)[name] = value
         for each in value if varies else [value]:
-            if checked and name not in STABILITIES and isinstance(each, sp.Expr) and each.is_number:
+            if checked and name not in STABILITIES and _is_finite_number(each):
                 enclose(Formula(symbol(name)), {name: each})
     return fixed, axes
 
 
-def _read(value: Any, pairs_are_ranges: bool) -> Any:
-    if isinstance(value, str):
+def _is_finite_number(value: Any) -> bool:
+    return isinstance(value, sp.Expr) and value.is_number and value is not sp.oo
+
+
+def in_integers(name: str, axis: Axis) -> Axis:
+    """An array's nearest integers, each once. What is below the domain stays, to be refused."""
+    if not isinstance(axis, _Array):
+        return axis
+    least = least_integer(name)
+    nearest = (
+        sp.Integer(round(Fraction(x.p, x.q))) if x.is_Rational and x >= least else x for x in axis
+    )
+    return list(dict.fromkeys(nearest))
+
+
+def _read(name: str, value: Any, pairs_are_ranges: bool) -> Any:
+    is_text = isinstance(value, str)
+    if is_text and name == "T" and any(map(is_infinity, value.split(","))):
+        value = value.split(",") if "," in value else sp.oo
+    elif is_text:
         value = parse_values(value)
     if isinstance(value, Span) or (
         pairs_are_ranges and isinstance(value, tuple) and len(value) == 2
@@ -56,14 +81,15 @@ def _read(value: Any, pairs_are_ranges: bool) -> Any:
     if isinstance(value, Formula):
         return value
     if not isinstance(value, Iterable) or getattr(value, "ndim", 1) == 0:
-        return to_expression(value)
+        return read_value(name, value)
     if isinstance(value, Mapping | set | frozenset | bytes):
         raise InputError(f"a list of values is needed, not a {type(value).__name__}")
     values = [each for each, _ in zip(value, range(MAX_POINTS + 1), strict=False)]
     check_size(len(values))
     if not values:
         raise InputError("the list of values is empty")
-    return list(dict.fromkeys(map(to_expression, values)))
+    read = dict.fromkeys(read_value(name, each) for each in values)
+    return list(read) if is_text else _Array(read)
 
 
 def _span(low: sp.Expr, high: sp.Expr) -> Span:

@@ -9,9 +9,9 @@ from symbound.render.displays import display, letter_note, shortened, sum_note, 
 from symbound.render.explanation import STATE_HEADINGS, errata_of
 from symbound.render.markup import Latex, capitalised
 from symbound.theory.assumption import Assumption
-from symbound.theory.bounds import GapBound
 from symbound.theory.facts.chains import Step
 from symbound.theory.formulas.formula import Formula
+from symbound.theory.results import Result
 from symbound.theory.search.theorem import Theorem
 
 _WIDTH = 28.0  # ems, which is what a list leaves of a standard article's line
@@ -67,7 +67,7 @@ def full_stop(sentence: str) -> str:
 
 
 def statement_of(formula: Formula) -> sp.Basic:
-    return formula.statement if isinstance(formula, GapBound | Theorem) else formula.expr
+    return formula.statement if isinstance(formula, Result | Theorem) else formula.expr
 
 
 def itemized(items: Iterable[str], environment: str = "itemize") -> str:
@@ -107,7 +107,7 @@ def derivation_latex(formula: Formula) -> str:
 
 def _opening(formula: Formula) -> str:
     inner = formula.formula
-    if isinstance(inner, GapBound):
+    if isinstance(inner, Result):
         about = f"For {inner.algorithm} and the loss {inner.loss}. " if inner.algorithm else ""
         return f"{about.replace('`', '')}{inner.describe()},"
     if isinstance(formula, Theorem):

@@ -1,9 +1,8 @@
 """Formulas that bound the gap between the risk and an observed error, at a level or as a tail."""
 
-from abc import ABC, abstractmethod
+from abc import abstractmethod
 from collections.abc import Iterable
 from dataclasses import dataclass, field, fields, replace
-from functools import cached_property
 from typing import Any, NamedTuple, Self, TypeVar
 
 import sympy as sp
@@ -15,7 +14,7 @@ from symbound.printing.text import to_text
 from symbound.renaming import users_name
 from symbound.symbols import delta, domain_of, epsilon, symbol
 from symbound.theory.assumption import Assumption, State, attributed, settle, yours
-from symbound.theory.description import Algorithm, Loss
+from symbound.theory.description import Loss
 from symbound.theory.facts.chains import Step
 from symbound.theory.facts.claims import Claim, Gap, Tail
 from symbound.theory.facts.fact import Fact
@@ -25,7 +24,8 @@ from symbound.theory.formulas.given_bindings import UNION_SIZE, At
 from symbound.theory.formulas.inversion import Solution, isolate
 from symbound.theory.formulas.resolution import fresh_name, reachable
 from symbound.theory.prose import inline
-from symbound.theory.tags import Error, Guarantee, Predictor, Refit, Status
+from symbound.theory.results import Result
+from symbound.theory.tags import Error, Guarantee, Predictor, Refit
 
 G = TypeVar("G", bound="GapBound")
 _CHOSEN_BLIND = yours(
@@ -54,48 +54,16 @@ class Kind(NamedTuple):
 
 
 @dataclass(frozen=True, repr=False, kw_only=True)
-class GapBound(Formula, ABC):
+class GapBound(Result):
     """What a bound at one level of confidence and a tail bound have in common."""
 
-    claim: Claim  # for its tags; ``expr`` is its value under the bindings
-    ids: tuple[str, ...] = ()  # the last theorem of the chain, then corollaries that say the same
-    via: tuple[str, ...] = ()  # what sets this chain apart from the usual one for that theorem
+    claim: Claim
     largest_loss: sp.Expr | None = field(default=None, compare=False)
-    derived_for: tuple[Algorithm, Loss] | None = None
-
-    @cached_property
-    def algorithm(self) -> Algorithm | None:
-        """The algorithm that it was derived for, with its parameters as they are now bound."""
-        return self.derived_for and self.derived_for[0].under(self.history.expressions)
-
-    @cached_property
-    def loss(self) -> Loss | None:
-        """The loss, likewise."""
-        return self.derived_for and self.derived_for[1].under(self.history.expressions)
-
-    @property
-    def id(self) -> str:
-        """The id of the last theorem of the chain."""
-        return self.ids[0] if self.ids else ""
-
-    @property
-    def label(self) -> str:
-        """A name that tells the bounds of one derivation apart."""
-        return " = ".join(self.ids) + (f" via {', '.join(self.via)}" if self.via else "")
-
-    @property
-    def row_label(self) -> str:
-        return self.label
 
     @property
     def error(self) -> Error:
         """The observed error that the risk is compared with: "emp", "loo" or "holdout"."""
         return self.claim.error
-
-    @property
-    def refit(self) -> Refit | None:
-        """For a leave-one-out bound, what the fit without a point is."""
-        return self.claim.refit
 
     @property
     def predictor(self) -> Predictor:
@@ -104,34 +72,17 @@ class GapBound(Formula, ABC):
 
     @property
     @abstractmethod
-    def against(self) -> str:
-        """What it is a bound against, in a few words for a table or a legend."""
-
-    @property
-    @abstractmethod
-    def bounded(self) -> str:
-        """The quantity that it bounds, as the subject of a sentence."""
-
-    @property
-    @abstractmethod
     def _how_sure(self) -> str: ...
 
     def describe(self) -> str:
-        """The start of a sentence that says what the statement means."""
         mean = ", for the loss averaged over the seed" * (self.predictor is Predictor.SEED_MEAN)
-        caveat = " (approximate, so not a guarantee)" * (self.status is Status.APPROXIMATE)
-        return f"{self._how_sure} the {self.claim.against}{mean}{caveat}"
+        return f"{self._how_sure} the {self.claim.against}{mean}{self._caveat}"
 
     def concluding(self, fact: Fact) -> Self:
         tags = {name: fact.tags[name] for name in ("refit", "predictor")}
         bound = super().concluding(fact)
         unchanged = tags.items() <= self.claim.tags.items()
         return bound if unchanged else replace(bound, claim=replace(self.claim, **tags))
-
-    @property
-    def statement(self) -> sp.Basic:
-        """The whole claim as a SymPy relation."""
-        return replace(self.claim.substituted(self.history.values), value=self.expr).statement
 
 
 @dataclass(frozen=True, repr=False, kw_only=True)

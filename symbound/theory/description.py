@@ -32,7 +32,8 @@ class Parameter(NamedTuple):
     locked: bool = False  # it follows from the description, as M = 1 does for the 0-1 loss
 
     def __str__(self) -> str:
-        return f"{self.keyword}={to_text(self.symbol if self.value is None else self.value)}"
+        shown = self.symbol if self.value is None else self.value
+        return f"{self.keyword}={'inf' if shown is sp.oo else to_text(shown)}"
 
 
 def parameters(**given: Any) -> tuple[Parameter, ...]:
@@ -41,6 +42,8 @@ def parameters(**given: Any) -> tuple[Parameter, ...]:
     for name, value in values.items():
         if not isinstance(value, sp.Expr):
             raise InputError(f"{name}: give a number or an expression here, and a Formula to subs")
+        if value.is_infinite:
+            raise InputError(f"`{name}` must be a finite number here")
     own = {name: value for name, value in values.items() if value != symbol(name)}
     return tuple(Parameter(name, symbol(name), own.get(name)) for name in given)
 
@@ -74,8 +77,9 @@ class Description:
         assumptions = attributed(to_assumptions(self.assumptions), self.name)
         object.__setattr__(self, "assumptions", assumptions)
         for parameter in self.parameters:
-            if parameter.value is not None and parameter.value.is_number:
-                settle(self._domain(parameter), {parameter.symbol: parameter.value})
+            value = parameter.value
+            if value is not None and value.is_number and value is not sp.oo:
+                settle(self._domain(parameter), {parameter.symbol: value})
 
     def _domain(self, parameter: Parameter) -> tuple[Assumption, ...]:
         conditions = domain_of(parameter.keyword).conditions(parameter.symbol)

@@ -5,7 +5,7 @@ carries an error bound, and the points that fail the bound are computed again wi
 """
 
 import math
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from functools import lru_cache
 from typing import Any
 
@@ -15,7 +15,7 @@ import sympy as sp
 from symbound.errors import AssumptionError, InputError, UndecidedError
 from symbound.numerics.arithmetic.rationals import rational_value
 from symbound.numerics.arrays import tracked
-from symbound.numerics.arrays.blocks import BLOCK, Argument, exact
+from symbound.numerics.arrays.blocks import BLOCK, argument, exact
 from symbound.numerics.arrays.float_program import ArrayProgram
 from symbound.numerics.arrays.plain import Analysis, Runner
 from symbound.numerics.program import Machine, Point, as_expr, program, variables_of
@@ -31,24 +31,29 @@ def compile_array(
     expr: sp.Expr,
     variables: Sequence[sp.Symbol],
     conditions: Sequence[tuple[sp.Basic, str]] = (),
+    integers: Collection[str] = (),
 ) -> Callable[..., Any]:
     """A function of one array for each variable, within 1e-10 relative of ``expr``.
 
     ``conditions`` pairs each condition with a message; the first that some point breaks raises
     AssumptionError. The arrays broadcast, and the result is a Python float if all are scalars.
+    An array for one of the names in ``integers`` is rounded to the nearest integers.
     """
-    return _compile(expr, tuple(variables), tuple(map(tuple, conditions)))
+    return _compile(expr, tuple(variables), tuple(map(tuple, conditions)), frozenset(integers))
 
 
 @lru_cache(maxsize=512)
 def _compile(
-    expr: sp.Expr, variables: tuple[sp.Symbol, ...], conditions: tuple[Any, ...]
+    expr: sp.Expr,
+    variables: tuple[sp.Symbol, ...],
+    conditions: tuple[Any, ...],
+    integers: frozenset[str],
 ) -> Callable[..., Any]:
     formula = _Formula(expr, variables)
     checks = [_Check(condition, variables, message) for condition, message in conditions]
 
     def function(*arrays: Any) -> Any:
-        points = _Points(variables, arrays)
+        points = _Points(variables, arrays, integers)
         result = np.empty(points.size)
         if points.size:
             for check in checks:
@@ -62,12 +67,14 @@ def _compile(
 class _Points:
     """The points of one call, numbered as in the flattened result."""
 
-    def __init__(self, variables: tuple[sp.Symbol, ...], arrays: Sequence[Any]) -> None:
+    def __init__(
+        self, variables: tuple[sp.Symbol, ...], arrays: Sequence[Any], integers: Collection[str]
+    ) -> None:
         names = ", ".join(f"`{each.name}`" for each in variables)
         if len(arrays) != len(variables):
             raise InputError(f"the function takes the arguments ({names}), but got {len(arrays)}")
         self.arguments = {
-            x: Argument(f"`{x.name}`", a) for x, a in zip(variables, arrays, strict=True)
+            x: argument(x.name, a, integers) for x, a in zip(variables, arrays, strict=True)
         }
         shapes = [each.values.shape for each in self.arguments.values()]
         try:

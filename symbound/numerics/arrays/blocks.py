@@ -3,6 +3,7 @@
 import math
 import numbers
 import sys
+from collections.abc import Collection
 from decimal import Decimal
 from fractions import Fraction
 from functools import cached_property
@@ -12,11 +13,15 @@ import numpy as np
 import sympy as sp
 
 from symbound.errors import InputError
+from symbound.symbols import least_integer
 
 BLOCK = 16_384  # points; a few arrays of this length stay in the processor's cache
 EXACT = 2.0**53  # every integer below this is a float
 ULP = 2.0**-52
 TINY = 1e-320  # covers the rounding of results that underflow
+
+
+_round_exactly = np.frompyfunc(lambda number: Fraction(round(number)), 1, 1)
 
 
 def exact(number: Any) -> Fraction:
@@ -31,14 +36,22 @@ def exact(number: Any) -> Fraction:
 
 
 class Argument:
-    """The values of one variable, with their extremes and whether all are integers."""
+    """The values of one variable, with their extremes and whether all are integers.
 
-    def __init__(self, name: str, given: Any) -> None:
+    With ``rounded_from``, an array's values from that one on become their nearest integers.
+    """
+
+    def __init__(self, name: str, given: Any, rounded_from: int | None = None) -> None:
         self.values = _real_array(name, given)
+        self.low, self.high, self.is_whole = self._survey(name)
+        if rounded_from is not None and self.values.ndim and not self.is_whole:
+            values = self.values
+            nearest = _round_exactly(values) if values.dtype == object else np.rint(values)
+            self.values = np.where(values >= rounded_from, nearest, values)
+            self.low, self.high, self.is_whole = self._survey(name)
         self._floats = self.values
         if self.values.dtype == object:
             self._floats = np.vectorize(_nearest_float, otypes=[float])(self.values)
-        self.low, self.high, self.is_whole = self._survey(name)
 
     def _survey(self, name: str) -> tuple[Any, Any, bool]:
         values = self.values
@@ -96,6 +109,10 @@ class Argument:
         if self.values.size == 1:
             return self._exact.tolist() * len(places)
         return self._exact[places].tolist()
+
+
+def argument(name: str, given: Any, integers: Collection[str]) -> Argument:
+    return Argument(f"`{name}`", given, least_integer(name) if name in integers else None)
 
 
 def _flattened(values: Any, shape: tuple[int, ...]) -> Any:

@@ -15,6 +15,7 @@ from symbound.render.plots.figures import Item, labelled
 from symbound.symbols import symbol
 from symbound.theory.bounds import Bound, GapBound, TailBound
 from symbound.theory.prose import listed, plain
+from symbound.theory.results import StabilityBound
 
 # Okabe and Ito's colours, which colour-blind readers can tell apart, without the yellow.
 _COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000000")
@@ -136,9 +137,9 @@ def frame(ax: Axes, name: str, xs: Floats, ys: Floats) -> None:
 
 
 def _quantity(curves: Sequence[Curve]) -> str:
-    for kind, words in ((Bound, "bound on the gap"), (TailBound, "bound on the probability")):
+    for kind, what in ((Bound, "gap"), (TailBound, "probability"), (StabilityBound, "stability")):
         if all(isinstance(curve.formula, kind) for curve in curves):
-            return words
+            return f"bound on the {what}"
     return "value"
 
 

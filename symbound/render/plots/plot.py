@@ -24,6 +24,7 @@ if TYPE_CHECKING:
     from symbound.render.plots.figures import Item
 
 SUFFIXES = (".pdf", ".svg", ".png")
+_OF_A_STABILITY = ("", "value", "bound on the stability")  # labels of the vertical axis
 
 
 def plot(
@@ -65,7 +66,8 @@ def plot(
         The number of points on a curve, at least 2.
     **bindings : number, str, expression, list or range
         Values for names. One is the range, as a pair ``(10, 1e9)`` or as "10..1e9", or else a list.
-        A further list of values gives a family of curves.
+        A further list of values gives a family of curves. For an integer parameter, the numbers in
+        a list or an array are rounded to the nearest integers.
 
     Returns
     -------
@@ -132,7 +134,7 @@ def draw_entries(
 
     items = figures.earlier_items(ax)
     if entries:
-        axes = axes_for(entries, axes)
+        axes = axes_for(entries, fixed, axes)
         sweep = curves.sweep_of(entries, fixed, axes, points)
         if measured and sweep.name != "m":
             raise InputError(f"measurements are drawn against `m`, not against `{sweep.name}`")
@@ -144,7 +146,7 @@ def draw_entries(
         items += [figures.Item(None, "Measured")] * any(item.handle is None for item in items)
         items += [x for pair in measured.items() for x in drawing.draw_measured(ax, *pair)]
         drawing.frame(ax, "m", ax.dataLim.intervalx, ax.dataLim.intervaly)
-        ax.set_ylabel("stability" if ax.get_ylabel() in ("", "value") else "value")
+        ax.set_ylabel("stability" if ax.get_ylabel() in _OF_A_STABILITY else "value")
     if entries:
         drawing.shade_vacuous(ax, sampled, sweep)
     return items

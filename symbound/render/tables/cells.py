@@ -36,6 +36,7 @@ class Row:
     status: Status = Status.EXACT
     assumes: tuple[str, ...] = ()  # sentences
     rate: Content | None = None
+    heading: str = ""  # of the rows of its kind
     id: str = ""  # of the theorem, which a label of the user's may hide
 
 

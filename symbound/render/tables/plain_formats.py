@@ -126,7 +126,8 @@ def markdown(sheet: Sheet, propped: bool = False) -> str:
     if not any(columns[0][2:]):
         columns.clear()
     if any(row.against for row in rows):
-        columns.append(["against", ":--", *(MARKDOWN.text(row.against) for row in rows)])
+        kind = "kind" if sheet.corner == "stability" else "against"
+        columns.append([kind, ":--", *(MARKDOWN.text(row.against) for row in rows)])
     for index in range(len(sheet.headings)):
         heading = ", ".join(_headings(sheet, index, MARKDOWN))
         cells = [_markdown_cell(row.cells[index], row) for row in rows]
@@ -203,7 +204,7 @@ def _field(content: Content) -> str:
         return PLAIN.number(content)
     if isinstance(content, sp.Rational):
         return str(content) if content.is_Integer else _decimal(content)
-    shown = PLAIN.content(content)
+    shown = "inf" if content is sp.oo else PLAIN.content(content)
     # A spreadsheet would run such text as a formula.
     return f"'{shown}" if shown.startswith(("=", "+", "-", "@")) else shown
 

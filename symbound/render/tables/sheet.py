@@ -65,11 +65,11 @@ class Sheet:
         return replace(self, rows=tuple(rows))
 
     def groups(self) -> list[tuple[str, list[Row]]]:
-        """Runs of rows that bound against the same error, each with its heading."""
+        """Runs of rows of one kind, each with its heading."""
         other = "Other formulas" if any(row.against for row in self.rows) else ""
         return [
-            (f"Against the {against}" if against else other, list(rows))
-            for against, rows in groupby(self.rows, key=lambda row: row.against)
+            (heading or other, list(rows))
+            for heading, rows in groupby(self.rows, key=lambda row: row.heading)
         ]
 
     @cached_property

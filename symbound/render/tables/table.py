@@ -117,7 +117,8 @@ def table(
     caption : str, optional
         Plain text, which makes the LaTeX table a float. None by default.
     **bindings : number, str, expression, list or range
-        Values for names. A list, or text such as "1e3,1e6" or "10..1e9", gives several.
+        Values for names. A list, or text such as "1e3,1e6" or "10..1e9", gives several. For an
+        integer parameter, the numbers in a list or an array are rounded to the nearest integers.
 
     Returns
     -------
@@ -157,7 +158,7 @@ def tabulate(
         entries = kept_to(
             None if error is None else Error.read(error, "error"), entries_of(subject)
         )
-        axes = axes_for(entries, axes)
+        axes = axes_for(entries, fixed, axes)
         points = grids.points_of(axes, integers_among(entries, fixed, axes))
         sheet = _sheet(entries, fixed, points, digits, rates)
     return Table(replace(sheet, caption=None if caption is None else str(caption)))
@@ -199,12 +200,12 @@ def _sheet(
     if settings:
         notes.append(f"Here {listed(map(inline, settings.values()))}.")
     for index, entry in enumerate(entries):
-        rows[index] = replace(rows[index], id=entry.formula.origin)
+        rows[index] = replace(rows[index], id=entry.formula.origin, heading=entry.heading)
         if not entry.failure and (own := exceptions(entry, settings, {*fixed, *points[0]})):
             rows[index] = replace(rows[index], assumes=(*own, *rows[index].assumes))
     names = frozenset().union(*(entry.formula.all_names for entry in entries))
     return Sheet(
-        corner="bound" if bounds else "name",
+        corner="bound" if bounds else "stability" if any(x.stability for x in usable) else "name",
         headings=("value" if digits else "formula",) * len(points),
         points=tuple(points),
         rows=tuple(rows),

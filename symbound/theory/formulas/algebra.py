@@ -99,7 +99,8 @@ class Combination:
         }
 
     def _with(self, history: History, bindings: Mapping[str, Any]) -> History:
-        values, locked = {}, set()
+        values: dict[Any, Any] = {}
+        locked: set[str] = set()
         for each in self.operands:
             shared = {name for name, x in each.bindings.items() if bindings.get(name) == x}
             values |= {key: x for key, x in each.history.values.items() if key.name in shared}

@@ -31,6 +31,7 @@ from symbound.theory.facts.chains import Step
 from symbound.theory.formulas.carried_size import FULL_SIZE, at_any_size, require_any_size
 from symbound.theory.formulas.carrying import admitted
 from symbound.theory.formulas.given_bindings import with_ell_among
+from symbound.theory.formulas.infinite_ensembles import in_the_limit
 from symbound.theory.formulas.resolution import (
     domain_assumptions,
     expressions_of,
@@ -151,6 +152,7 @@ def _apply(formula: F, bindings: dict[str, Any], locked: frozenset[str]) -> F:
     bindings = {n: x for n, x in bindings.items() if not isinstance(x, sp.Basic) or x != term_of(n)}
     given = expressions_of(bindings)
     names = frozenset(reachable(general.all_names, given))
+    grows = given.get("T") is sp.oo and given.pop("T")  # it stays a name until all else is bound
     formulas = {name: value for name, value in bindings.items() if not isinstance(value, sp.Basic)}
     integers = integer_names(general.assumptions, given)
     carried, full = dict(formulas), fresh_name(FULL_SIZE, names)
@@ -185,7 +187,8 @@ def _apply(formula: F, bindings: dict[str, Any], locked: frozenset[str]) -> F:
     for name, value in carried.items():
         before = _without(general.expr, name, given, integers)
         status = _combined(status, name, value.status, before, open_conditions(assumptions))
-    return bound if status is bound.status else replace(bound, status=status)
+    bound = bound if status is bound.status else replace(bound, status=status)
+    return in_the_limit(bound) if grows else bound
 
 
 def _require_plain_sizes(

@@ -6,6 +6,7 @@ bagging changes. The second is the size of the whole sample, which it does not.
 
 from __future__ import annotations
 
+from functools import partial
 from typing import TYPE_CHECKING
 
 import sympy as sp
@@ -23,7 +24,7 @@ FULL_SIZE = "m_full"
 
 
 def require_any_size(stability: Formula) -> None:
-    if "m" in stability.bindings:
+    if any("m" in each.bindings for each in (stability, *stability.operands)):
         raise InputError("a stability must hold at every size, but this formula's `m` is bound")
 
 
@@ -34,6 +35,9 @@ def at_any_size(stability: Formula, full: sp.Symbol) -> Formula:
     """
     require_any_size(stability)
     history = stability.history
+    if history.combination:
+        moved_operands = history.combination.rewritten(stability, partial(at_any_size, full=full))
+        return stability if moved_operands == stability else moved_operands
     plain, parameters = _plain_bindings(stability), _parameters(stability)
     before, moved = {**history.bindings, **history.carried}, {}
     for name, value in before.items():
@@ -57,7 +61,7 @@ def _parameters(stability: Formula) -> set[str]:
     """The names that stand for a theorem's parameters, here or in a formula that this carries."""
     history = stability.history
     # lam is a parameter in any formula.
-    own = {*stability.general.all_names} if history.entry else {"lam"}
+    own = {*stability.general.all_names} if history.entry or stability.stability else {"lam"}
     for inner in history.carried.values():
         own |= _parameters(inner) - inner.bindings.keys()
     return reachable(own - STABILITIES.keys(), _plain_bindings(stability))

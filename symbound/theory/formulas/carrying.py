@@ -50,15 +50,20 @@ def admitted(formula: F) -> F:
     """The formula with the conclusion that its carried results allow. A mismatch raises."""
     history, scope = formula.history, (formula,)
     entry = history.entry
-    if not any(value.theorems for value in history.carried.values()):
+    if not any(map(is_proved, history.carried.values())):
         return formula if entry is None else formula.concluding(entry.typical_conclusion)
     formula = _resting_on(formula, list(agreement(formula)))
     if entry is None:
         return _resting_on(formula, [x for step in history.given for x in _as_stated(step, scope)])
-    chain = _all(_readings(scope, _losses(formula.theorems), 0))[0]
+    chain = _all(_readings(scope, _losses([formula]), 0))[0]
     if isinstance(chain.fact, Stability):  # the theorem that takes it will choose the reading
         return _resting_on(formula, [x for x in chain.assumptions if x.condition is not None])
     return _resting_on(formula.concluding(chain.fact), chain.assumptions, chain.steps)
+
+
+def is_proved(formula: Formula) -> bool:
+    """Whether it comes from a theorem or a derivation, and so has tags to be checked."""
+    return bool(formula.theorems or formula.history.given)
 
 
 def readings_like(wanted: Stability, formula: Formula, taker: str) -> list[Chain]:
@@ -120,11 +125,22 @@ def _is_about_the_loss(fact: Fact) -> bool:
     return isinstance(fact, _OF_THE_LOSS) and fact.tags.get("of") is not Of.PREDICTION
 
 
-def _losses(theorems: Iterable[Theorem]) -> list[Any]:
+def _losses(formulas: Iterable[Formula]) -> list[Any]:
     """Any loss at all, then each that is named."""
-    facts = [pattern_of(each) for one in theorems for each in (one.conclusion, *one.premises)]
+    facts: list[Fact] = []
+    for formula in formulas:
+        facts += [
+            pattern_of(x) for one in formula.theorems for x in (one.conclusion, *one.premises)
+        ]
+        facts += _derived_within(formula)
     named = (fact.tags.get("loss") for fact in facts)
     return list(dict.fromkeys([SAME, *(loss for loss in named if loss not in (None, ANY))]))
+
+
+def _derived_within(formula: Formula) -> Iterator[Stability]:
+    yield from filter(None, [formula.stability])
+    for inner in (*formula.operands, *formula.history.carried.values()):
+        yield from _derived_within(inner)
 
 
 # --- What an entry can conclude ---
@@ -132,6 +148,9 @@ def _losses(theorems: Iterable[Theorem]) -> list[Any]:
 
 def _readings(scope: Scope, losses: Sequence[Any], depth: int) -> Readings:
     """What the entry concludes from the results that it carries, and from the user's word."""
+    if derived := scope[0].stability:  # it has one reading, in the loss that it was derived for
+        chain = Chain(derived, depth, theorem=next(reversed(scope[0].general.theorems), None))
+        return {loss: [chain] * (derived.loss in (None, loss)) for loss in losses}
     entry = scope[0].history.entry
     assert entry is not None
     premises = entry.premises or (entry.conclusion,)  # a definition takes what it defines
@@ -222,7 +241,7 @@ def _in_loss(fact: Stability, loss: Any) -> Stability:
 def _meeting(wanted: Stability, taker: str, cited: Iterable[Citation], depth: int) -> list[Chain]:
     """The chains that make true what the user says of an algorithm."""
     cited = list(cited)
-    losses = _losses(x for each in cited for x in each.scope[0].theorems)
+    losses = _losses(each.scope[0] for each in cited)
     # A reading for any loss will do, and any failure probability that the stated one covers.
     open_ended = replace(
         wanted,
@@ -252,11 +271,11 @@ def _offered(
     sources = []
     for scope, name, direct in cited:
         history = scope[0].history
-        stated = history.entry and history.entry.typical_conclusion
+        stated = history.entry.typical_conclusion if history.entry else scope[0].stability
         # Under symmetry, which is the user's to vouch for, a stability serves for a second removal.
         if direct and type(stated) is not type(pattern) and not isinstance(pattern, SecondRemoval):
             what = stated.describe_kind() if stated else "a bound on the gap"
-            raise _mismatch(taker, pattern, f"{history.origin} states {what}")
+            raise _mismatch(taker, pattern, f"{history.origin or 'your formula'} states {what}")
         if direct and type(stated) is type(pattern) is not Stability:
             return _readings(scope, losses, depth)
         if not (isinstance(stated, Stability) and isinstance(pattern, Stability | SecondRemoval)):

@@ -33,7 +33,7 @@ _OF_AN_ENSEMBLE = {"T", "p"}
 
 
 class Citation(NamedTuple):
-    """An entry or a derived bound, first in ``scope``, that stands in place of ``name``."""
+    """An entry or a derived result, first in ``scope``, that stands in place of ``name``."""
 
     scope: Scope
     name: str
@@ -59,7 +59,10 @@ def cited_in(expr: sp.Expr, scope: Scope, direct: bool = True) -> Iterator[Citat
 def cited_by(formula: Formula, name: str, outside: Scope, direct: bool) -> Iterator[Citation]:
     """The result that a formula is, or else those that it is made of."""
     history, scope = formula.history, (formula, *outside)
-    if history.entry or history.given:
+    if formula.operands:
+        yield from (x for each in formula.operands for x in cited_by(each, name, outside, False))
+        return
+    if history.entry or formula.general.history.given:
         yield Citation(scope, name, direct)
         return
     found = [*cited_in(formula.general.expr, scope, direct)]
@@ -127,7 +130,7 @@ def _uses(scope: Scope, depth: int, of: Any) -> Iterator[tuple[Quantity, Scope]]
             continue  # B may be 1 here, for the prediction itself
         for field, quantity in fact.quantities.items():
             for each in cited_in(quantity, scope):
-                if each.scope[0].history.entry:
+                if each.scope[0].history.entry or each.scope[0].stability:
                     yield from _uses(each.scope, depth + level, measured if each.direct else None)
             if quantity.is_Symbol and quantity != m and field not in ("value", "failure"):
                 yield (depth + level, quantity.name), scope
@@ -143,4 +146,4 @@ def _premises(formula: Formula) -> list[tuple[int, Fact]]:
     if entry := formula.history.entry:
         premises = entry.premises or (entry.conclusion,)
         return [(isinstance(each, Base), pattern_of(each)) for each in premises]
-    return [(step.depth, step.fact) for step in formula.history.given if step.fact]
+    return [(step.depth, step.fact) for step in formula.general.history.given if step.fact]

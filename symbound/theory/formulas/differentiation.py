@@ -28,7 +28,7 @@ def derivative(formula: Formula, given: Sequence[Any]) -> Formula:
     numbers = {
         name: value
         for name, value in formula.bindings.items()
-        if name not in {*formula.locked, *STABILITIES} and getattr(value, "is_number", False)
+        if name not in {*formula.locked, *STABILITIES} and isinstance(value, sp.Rational)
     }
     released = formula.without(*numbers, *names)
     expr = released.expr

@@ -78,7 +78,10 @@ class _ArrayFunction:
         domains = domain_assumptions(arguments, (), sp.S.One, formula.origin)
         checks = [each for each in (*domains, *formula.unsettled) if each.names <= set(arguments)]
         plain = [(each.condition, each.need) for each in checks if each.up_to is None]
-        self._function = numerics.compile_array(formula.expr, tuple(map(symbol, arguments)), plain)
+        self._integers = formula.integers() | {x for x in arguments if domain_of(x).integer}
+        self._function = numerics.compile_array(
+            formula.expr, tuple(map(symbol, arguments)), plain, self._integers
+        )
         self._ranged = [each for each in checks if each.up_to is not None]
 
     def __call__(self, /, *arrays: Any, **named: Any) -> Any:
@@ -96,9 +99,11 @@ class _ArrayFunction:
         """A condition on every bag size has no vectorised form."""
         import numpy as np
 
-        from symbound.numerics.arrays.blocks import as_printed
+        from symbound.numerics.arrays.blocks import argument
 
-        for row in set(np.broadcast(*map(as_printed, arrays), 0)):
+        given = zip(self._arguments, arrays, strict=True)
+        values = (argument(name, array, self._integers).values for name, array in given)
+        for row in set(np.broadcast(*values, 0)):
             pairs = zip(self._arguments, row, strict=False)
             point = {symbol(name): to_expression(value) for name, value in pairs}
             for assumption in self._ranged:

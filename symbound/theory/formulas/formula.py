@@ -24,6 +24,7 @@ from symbound.symbols import m
 from symbound.theory.assumption import Assumption, State, open_conditions, to_assumptions
 from symbound.theory.facts.chains import Step
 from symbound.theory.facts.fact import Fact
+from symbound.theory.facts.stability import Stability
 from symbound.theory.formulas import binding, evaluation, sum_rewriting
 from symbound.theory.formulas.binding import History
 from symbound.theory.formulas.given_bindings import (
@@ -34,6 +35,7 @@ from symbound.theory.formulas.given_bindings import (
     one_name,
     with_ell_among,
 )
+from symbound.theory.formulas.infinite_ensembles import read_value
 from symbound.theory.formulas.operators import Operators
 from symbound.theory.formulas.resolution import (
     domain_assumptions,
@@ -168,6 +170,11 @@ class Formula(Operators):
     def row_label(self) -> str:
         """Its name in a table. Only a bound has one."""
         return ""
+
+    @property
+    def stability(self) -> Stability | None:
+        """The fact that it is the value of, if it is a stability that the search derived."""
+        return None
 
     @property
     def vacuous_level(self) -> sp.Expr | None:
@@ -483,7 +490,7 @@ class Formula(Operators):
         """A NumPy function of these names that broadcasts and checks its domain.
 
         It computes in floating point. For a value that is rounded to the safe side, use
-        ``evaluate``.
+        ``evaluate``. An array of reals for an integer parameter is rounded to the nearest integers.
 
         Parameters
         ----------
@@ -770,7 +777,7 @@ def read_values(bindings: Mapping[str, Any]) -> dict[str, Any]:
     for name, value in bindings.items():
         try:
             refuse_suffixes(name, value)
-            values[name] = value.formula if isinstance(value, Formula) else to_expression(value)
+            values[name] = value.formula if isinstance(value, Formula) else read_value(name, value)
         except SymboundError as error:
             raise type(error)(f"`{name}`: {error}") from None
     return values

@@ -41,6 +41,7 @@ class Operators:
     # With these, SymPy and NumPy leave ``x + formula`` to us, and the assumptions are kept.
     _op_priority = 100.0
     __array_ufunc__ = None
+    is_Relational = False
 
     __add__, __radd__ = _from_either_side(operator.add)
     __sub__, __rsub__ = _from_either_side(operator.sub)
@@ -59,6 +60,10 @@ class Operators:
 
     def __float__(self: Any) -> float:
         return self.evaluate()
+
+    @property
+    def free_symbols(self: Any) -> set[sp.Symbol]:
+        return self.expr.free_symbols
 
     def _sympy_(self: Any) -> sp.Expr:
         return self.expr

@@ -1,10 +1,13 @@
 """From the search's chains to a ``Derivation``.
 
 The search works in symbols. Here each chain that ends in a bound on the gap becomes a ``Bound``,
-and only then do the parameters of the algorithm and the loss get their values.
+and each that ends in a stability a ``StabilityBound``. Only then do the parameters of the
+algorithm and the loss get their values.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from functools import partial
+from typing import Any
 
 import sympy as sp
 
@@ -15,14 +18,16 @@ from symbound.theory.description import Algorithm, Loss, Parameter, kept_apart, 
 from symbound.theory.facts.chains import Chain, Step
 from symbound.theory.facts.claims import Gap
 from symbound.theory.facts.properties import BoundedLoss, Classifier, Ramp, Vote
+from symbound.theory.facts.stability import Stability
 from symbound.theory.formulas.binding import History
 from symbound.theory.formulas.carrying import covering
 from symbound.theory.formulas.resolution import integer_names, takes_fractional_size
+from symbound.theory.results import StabilityBound
 from symbound.theory.search.chaining import Knowledge
 from symbound.theory.search.derivation import Attempt, Derivation
 from symbound.theory.search.name_clashes import clear_of_letters, constants_of
 from symbound.theory.search.theorem import IID, Catalogue, Theorem
-from symbound.theory.tags import SAME, Status
+from symbound.theory.tags import SAME, Notion, Status
 
 
 def assemble(
@@ -40,10 +45,31 @@ def assemble(
     given = [each for each in _parameters(algorithm, loss) if each.value is not None]
     values = {each.symbol.name: each.value for each in given}
     lock = [each.symbol.name for each in given if each.locked]
-    attempts = (Attempt(bound, lock=lock).under(values) for bound in _bounds(knowledge, usable))
+    bounds = _results(knowledge.bounds, knowledge, usable)
+    attempts = tuple(Attempt(bound, lock=lock).under(values) for bound in bounds)
+    stabilities = partial(_stabilities, knowledge, tuple(usable), values, lock)
     return Derivation(
-        algorithm, loss, natural, tuple(attempts), catalogue, tuple(usable), knowledge
+        algorithm, loss, natural, attempts, catalogue, tuple(usable), knowledge, stabilities
     )
+
+
+def _stabilities(
+    knowledge: Knowledge, usable: Sequence[Theorem], values: Mapping[str, Any], lock: Sequence[str]
+) -> list[Attempt[StabilityBound]]:
+    """Of equally short chains, a theorem's usual one is that which its source's bounds take up."""
+    taken_up = {
+        (step.fact, bound.theorem.source)
+        for bound in knowledge.bounds
+        for step in bound.steps
+        if bound.theorem
+    }
+    chains = sorted(
+        knowledge.stabilities,
+        key=lambda x: (len(x.uses), (x.fact, x.theorem and x.theorem.source) not in taken_up),
+    )
+    given = (_result(chain, chain, knowledge, usable) for chain in chains if not chain.theorem)
+    every = (*given, *_results(chains, knowledge, usable))
+    return [Attempt(each, values, lock) for each in every]
 
 
 def _parameters(algorithm: Algorithm, loss: Loss) -> list[Parameter]:
@@ -55,11 +81,13 @@ def _parameters(algorithm: Algorithm, loss: Loss) -> list[Parameter]:
     return [each for level in algorithm.levels() for each in level.parameters] + of_loss
 
 
-def _bounds(knowledge: Knowledge, usable: Sequence[Theorem]) -> Iterator[Bound]:
-    """The bounds in the catalogue's order, each theorem's usual chain first."""
+def _results(
+    proved: Sequence[Chain], knowledge: Knowledge, usable: Sequence[Theorem]
+) -> Iterator[Any]:
+    """The results in the catalogue's order, each theorem's usual chain first."""
     age = {theorem.source.key: position for position, theorem in reversed(list(enumerate(usable)))}
     for theorem in usable:
-        chains = [chain for chain in knowledge.bounds if chain.theorem is theorem]
+        chains = [chain for chain in proved if chain.theorem is theorem]
         # Failing its own source, a theorem leans on the oldest, so new sources change nothing.
         chains.sort(
             key=lambda chain: max(
@@ -70,39 +98,39 @@ def _bounds(knowledge: Knowledge, usable: Sequence[Theorem]) -> Iterator[Bound]:
         for chain in chains:
             distinct.setdefault(chain.fact, chain)
         for chain in distinct.values():
-            yield _bound(chain, chains[0], knowledge, usable)
+            yield _result(chain, chains[0], knowledge, usable)
 
 
-def _bound(chain: Chain, usual: Chain, knowledge: Knowledge, usable: Sequence[Theorem]) -> Bound:
-    assert chain.theorem is not None
-    assert isinstance(chain.fact, Gap)
-    algorithm, loss = knowledge.algorithm, knowledge.loss
+def _result(chain: Chain, usual: Chain, knowledge: Knowledge, usable: Sequence[Theorem]) -> Any:
+    """A ``Bound`` or a ``StabilityBound``, as the chain's fact is."""
+    algorithm, loss, fact = knowledge.algorithm, knowledge.loss, chain.fact
+    assert isinstance(fact, Gap | Stability)
+    largest = next((each.largest for each in loss.facts if isinstance(each, BoundedLoss)), None)
+    kind: Any = partial(Bound, largest_loss=largest) if isinstance(fact, Gap) else StabilityBound
+    ids = [chain.theorem.id] if chain.theorem else []
     assumptions = (
         *algorithm.all_assumptions,
         *_fit_of_loss(algorithm, loss),
         *chain.assumptions,
-        IID,
+        *[IID] * (fact.tags.get("notion") is not Notion.UNIFORM),
     )
     estimated = any(level.approximate for level in algorithm.levels())
-    estimated |= takes_fractional_size(chain.fact.value, integer_names(assumptions, {}))
+    estimated |= takes_fractional_size(fact.value, integer_names(assumptions, {}))
     corollaries = [each for each in usable if _names_chain(each, chain)]
     cited = [Step(theorem=each, remark="this chain, stated as one result") for each in corollaries]
-    return Bound(
-        chain.fact.value,
+    return kind(
+        fact.value,
         Status.APPROXIMATE if estimated else Status.UPPER,
         assumptions,
         history=History(
             steps=(*chain.steps, *cited),
-            origin=chain.theorem.id,
+            origin=ids[0] if ids else algorithm.name,
             names=names_of(algorithm, loss),
             constants=constants_of(algorithm, loss),
         ),
-        claim=chain.fact,
-        ids=(chain.theorem.id, *(each.id for each in corollaries)),
+        claim=fact,
+        ids=(*ids, *(each.id for each in corollaries)),
         via=_difference(chain, usual),
-        largest_loss=next(
-            (fact.largest for fact in loss.facts if isinstance(fact, BoundedLoss)), None
-        ),
         derived_for=(algorithm, loss),
     )
 
@@ -124,9 +152,15 @@ def _fit_of_loss(algorithm: Algorithm, loss: Loss) -> Iterator[Assumption]:
 def _names_chain(corollary: Theorem, chain: Chain) -> bool:
     if corollary.corollary_of is None or chain.theorem is None:
         return False
+    if isinstance(corollary.conclusion, Stability) != isinstance(chain.fact, Stability):
+        return False
     through, last = corollary.corollary_of
+    stated = corollary.conclusion
+    is_stability = isinstance(stated, Stability)  # of an ensemble, so ``through`` is of its base
+    if is_stability and set(stated.mismatches(chain.fact, {})) - {"value"}:
+        return False
     return chain.theorem.id == last and any(
-        t.id in through and depth == 0 for t, depth in chain.uses
+        t.id in through and depth == is_stability for t, depth in chain.uses
     )
 
 
@@ -134,4 +168,7 @@ def _difference(chain: Chain, usual: Chain) -> tuple[str, ...]:
     """The theorems that set a chain apart, leaving out conversions if there are others."""
     extra = [s.theorem for s in chain.steps if s.theorem and (s.theorem, s.depth) not in usual.uses]
     main = [theorem for theorem in extra if not theorem.auxiliary] or extra[:1]
+    if isinstance(chain.fact, Stability) and chain.theorem and chain.theorem.auxiliary:
+        # A conversion's id says little without those of what it converts.
+        main[:0] = [s.theorem for s in chain.steps[:-1] if s.theorem and not s.depth]
     return tuple(dict.fromkeys(theorem.id for theorem in main))

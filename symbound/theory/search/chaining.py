@@ -69,6 +69,10 @@ class Knowledge:
     def bounds(self) -> list[Chain]:
         return self._chains[Gap]
 
+    @property
+    def stabilities(self) -> list[Chain]:
+        return self._chains[Stability]
+
     def candidates(self, premise: Premise) -> list[Chain]:
         """The known facts of the premise's class, at the level that it is about."""
         level = self.base if isinstance(premise, Base) else self

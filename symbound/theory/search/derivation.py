@@ -1,40 +1,45 @@
 """The bounds that the search found for one algorithm and loss, and the theorems that it refused."""
 
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any
+from itertools import filterfalse
+from typing import Any, Generic, TypeVar
 
 from symbound.errors import AssumptionError, DerivationError, EvaluationError, InputError
 from symbound.theory.bounds import Bound
 from symbound.theory.description import Algorithm, Loss, names_of
+from symbound.theory.facts.stability import Stability
 from symbound.theory.formulas.binding import bind
 from symbound.theory.formulas.evaluation import evaluate
-from symbound.theory.formulas.formula import from_origin, share
-from symbound.theory.formulas.given_bindings import At, as_pair, by_name
-from symbound.theory.formulas.resolution import expressions_of
+from symbound.theory.formulas.formula import from_origin, read_values, share
+from symbound.theory.formulas.given_bindings import At, as_pair, by_name, with_ell_among
+from symbound.theory.formulas.resolution import expressions_of, reachable, relevant
 from symbound.theory.prose import listed
+from symbound.theory.results import Result, StabilityBound
 from symbound.theory.search.chaining import Knowledge
 from symbound.theory.search.refusal import FailedStep, Refusal, SourceNotChosen, applies, refusal
 from symbound.theory.search.theorem import Catalogue, Theorem
 from symbound.theory.source import Source, bibtex
 from symbound.theory.tags import Error, Format, Guarantee, Predictor, Refit, Status, Tag
 
+R = TypeVar("R", bound=Result)
+
 
 @dataclass(frozen=True)
-class Attempt:
+class Attempt(Generic[R]):
     """A bound, and the result of binding its names.
 
     If the bindings break an assumption, ``failure`` is the error and ``bound`` is as it was before.
     They wait in ``pending``, since a later ``subs`` may change the value at fault.
     """
 
-    bound: Bound
+    bound: R
     pending: Mapping[str, Any] = field(default_factory=dict)
     lock: Collection[str] = ()
     failure: AssumptionError | None = None
 
-    def under(self, bindings: Mapping[str, Any]) -> "Attempt":
+    def under(self, bindings: Mapping[str, Any]) -> "Attempt[R]":
         wanted = {**self.pending, **bindings}
         try:
             return Attempt(bind(self.bound, wanted, self.lock))
@@ -60,15 +65,21 @@ class Reasons(dict[str, str]):
 
 @dataclass(frozen=True, repr=False, eq=False)
 class Derivation:
-    """Iterate for the bounds, index by theorem id for one, and see ``rejected`` for the rest."""
+    """Iterate for the bounds, and index by theorem id for a bound or a stability.
+
+    ``rejected`` says why each other theorem gives no bound.
+    """
 
     algorithm: Algorithm
     loss: Loss
     loss_was_chosen: bool  # by derive, as the natural one
-    _attempts: tuple[Attempt, ...]
+    _attempts: tuple[Attempt[Bound], ...]
     _catalogue: Catalogue
     _usable: tuple[Theorem, ...]
     _knowledge: Knowledge
+    # Few callers want the stabilities, so they are built and bound on request.
+    _build_stabilities: Callable[[], list[Attempt[StabilityBound]]]
+    _bindings: Mapping[str, Any] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         # When nothing survives, the values are at fault, not one theorem.
@@ -90,6 +101,23 @@ class Derivation:
             for id in (set(each.bound.via) - used if each.bound.via else each.bound.ids)
         }
 
+    @cached_property
+    def _stability_attempts(self) -> list[Attempt[StabilityBound]]:
+        def bound(each: Attempt[StabilityBound]) -> Attempt[StabilityBound]:
+            names = reachable(each.bound.all_names, each.pending)
+            given = relevant(names, with_ell_among(self._bindings, names))
+            return each.under({}).under(given)
+
+        return list(map(bound, self._build_stabilities()))
+
+    @property
+    def stabilities(self) -> tuple[StabilityBound, ...]:
+        """The algorithm's stabilities, but for those that restate one in a weaker notion."""
+        usable = (each.bound for each in self._stability_attempts if each.failure is None)
+        direct_first = sorted(filterfalse(_is_restated, usable), key=lambda x: len(x.theorems))
+        kinds = [each.against for each in direct_first]
+        return tuple(sorted(direct_first, key=lambda each: kinds.index(each.against)))
+
     def __iter__(self) -> Iterator[Bound]:
         return iter(self._bounds)
 
@@ -99,8 +127,8 @@ class Derivation:
     def __contains__(self, id: object) -> bool:
         return id in self._catalogue and bool(self._usual(id))
 
-    def __getitem__(self, id: str) -> Bound:
-        """The shortest chain that ends in this theorem and keeps to its source, if there is one."""
+    def __getitem__(self, id: str) -> Any:
+        """The bound or stability from the shortest chain that keeps to this theorem's source."""
         if not isinstance(id, str):
             raise InputError(
                 f"bounds are looked up by theorem id, such as 'EEP05:thm9', not {id!r}"
@@ -108,6 +136,18 @@ class Derivation:
         if usual := self._usual(id):
             return usual[0]
         theorem = self._catalogue[id]
+        if isinstance(theorem.conclusion, Stability):
+            for each in (x for x in self._stability_attempts if theorem.id in x.bound.ids):
+                if each.failure:
+                    raise DerivationError(
+                        f"{theorem.id} does not apply to {self.algorithm}: {each.failure.sentence}"
+                    )
+                return each.bound
+            if any(theorem.id in level.applied for level in [*self._knowledge.levels()][1:]):
+                raise DerivationError(
+                    f"{theorem.id} gives a stability of the base learner, not of the ensemble. "
+                    "Ask derive about the base"
+                )
         reason = self.refusals.get(theorem, "explain() shows where it is used")
         fails = theorem.bounds_the_gap or not applies(theorem, self._knowledge)
         if fails and theorem in self.refusals:
@@ -158,11 +198,14 @@ class Derivation:
         """``subs``, for names in the catalogue's letters."""
         if not self._bounds:  # there is nothing to bind, but a bad name or value is still bad
             from_origin(0, self.algorithm.name, names_of(self.algorithm, self.loss)).under(named)
-        if not named or not self._bounds:
+        if not named:
             return self
+        found = replace(self, _bindings={**self._bindings, **read_values(named)})
+        if not self._bounds:
+            return found
         shares = share([each.bound for each in self._attempts], named)
         attempts = tuple(each.under(own) for each, own in zip(self._attempts, shares, strict=True))
-        found = replace(self, _attempts=attempts)
+        found = replace(found, _attempts=attempts)
         now = expressions_of(found._bounds[0].bindings)
         return replace(found, algorithm=self.algorithm.under(now), loss=self.loss.under(now))
 
@@ -228,6 +271,11 @@ class Derivation:
         from symbound.render.documents.notebook import derivation_display
 
         return derivation_display(self)
+
+
+def _is_restated(stability: StabilityBound) -> bool:
+    steps = (step for step in stability.general.steps if step.depth == 0)
+    return any(step.theorem and step.theorem.weakens for step in steps)
 
 
 def _having(bounds: list[Bound], name: str, kind: type[Tag], value: str | None) -> list[Bound]:

@@ -169,6 +169,12 @@ class Theorem(Formula):
         return type(self.conclusion) in map(type, self.premises) and not conversion
 
     @property
+    def weakens(self) -> bool:
+        """Whether it is a conversion that restates a stability with the same value."""
+        values = [each.value for each in self.premises if isinstance(each, Stability)]
+        return self.auxiliary and values == [self.term]
+
+    @property
     def scales_a_base(self) -> bool:
         """Whether it makes an ensemble's stability out of its base learner's."""
         of_base = (each.fact for each in self.premises if isinstance(each, Base))

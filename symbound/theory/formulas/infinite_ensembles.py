@@ -1,0 +1,67 @@
+"""``T="inf"``: the limit of a formula as the ensemble grows.
+
+The average of T independent members converges, so with a continuous loss a bound that holds for
+every large T holds in the limit.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any, TypeVar
+
+import sympy as sp
+
+from symbound.errors import AssumptionError, UndecidedError
+from symbound.parsing.conversion import to_expression
+from symbound.symbols import T, is_integer
+from symbound.theory.assumption import Assumption, State, settle
+from symbound.theory.prose import inline
+
+if TYPE_CHECKING:
+    from symbound.theory.formulas.formula import Formula
+
+F = TypeVar("F", bound="Formula")
+
+
+def is_infinity(value: Any) -> bool:
+    return str(value).strip("$+ \t").casefold() in ("inf", "infinity", "oo", "∞", r"\infty")
+
+
+def read_value(name: str, value: Any) -> sp.Expr:
+    """The expression for one name. Only T may be infinite."""
+    return sp.oo if name == "T" and is_infinity(value) else to_expression(value)
+
+
+def in_the_limit(formula: F) -> F:
+    """The formula as T grows. Its assumptions must hold for all large T."""
+    assumptions = settle((x for each in formula.assumptions for x in _for_large(each)), {})
+    formula = replace(formula, assumptions=assumptions)
+    expr = _limit(formula.expr, formula.open_conditions)
+    if expr.has(sp.oo, -sp.oo):
+        raise AssumptionError(f"{inline(formula.expr)} has no finite limit as `T` grows")
+    values = {**formula.history.values, T: sp.oo}
+    return replace(formula, expr=expr, history=replace(formula.history, values=values))
+
+
+def _for_large(assumption: Assumption) -> Iterator[Assumption]:
+    """Conditions without T, under which the assumption holds for all large T."""
+    condition = assumption.condition
+    if assumption.state is not State.OPEN or "T" not in assumption.names:
+        yield assumption
+    elif isinstance(condition, sp.Lt | sp.Le | sp.Gt | sp.Ge) and assumption.up_to is None:
+        margin = _limit(condition.gts - condition.lts, ())
+        if margin is -sp.oo or margin.is_negative:
+            raise assumption.unmet("which fails as `T` grows")
+        if margin == 0:
+            raise assumption.unmet("which is not proved for large `T`", UndecidedError)
+        if margin is not sp.oo:
+            yield replace(assumption, condition=sp.Gt(margin, 0, evaluate=False))
+    elif condition != is_integer(T):
+        raise assumption.unmet("which is not proved for large `T`", UndecidedError)
+
+
+def _limit(expr: sp.Expr, conditions: tuple[sp.Basic, ...]) -> sp.Expr:
+    from symbound.analysis.asymptotics.limits import limit_of
+
+    return limit_of(expr, T, conditions)
