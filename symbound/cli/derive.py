@@ -55,8 +55,8 @@ def require_bounds(found: Derivation, choice: Choice) -> Derivation:
 def _picked(general: Derivation, choice: Choice, at: Mapping[str, str]) -> list[Bound]:
     """The bounds that ``--via`` names, each bound alone, so that one that fails raises."""
     bounds = choice.bounds(general)
-    shares = dict(zip(map(id, general), share(list(general), by_name(at, {})), strict=True))
-    return [bound.under(shares[id(bound)]) for bound in bounds]
+    shares = share([*bounds, *general], by_name(at, {}))
+    return [bound.under(own) for bound, own in zip(bounds, shares, strict=False)]
 
 
 def _explained(answers: Sequence[Answer]) -> Iterator[str]:

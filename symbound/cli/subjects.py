@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from difflib import get_close_matches
+from typing import Any
 
 from symbound.algorithms.constructors import ALGORITHMS, LOSSES
 from symbound.api import catalogue, derive
@@ -43,11 +44,14 @@ class Choice:
                 raise InputError(f"--{option} goes with an algorithm, and there is none here")
 
 
-def _named(name: str, found: Derivation) -> Bound:
+def _named(name: str, found: Derivation) -> Any:
     labelled = {bound.label: bound for bound in found}
     for label, bound in labelled.items():
         if label.casefold() == name.casefold():
             return bound
+    for stability in found.stabilities:
+        if stability.label.casefold() == name.casefold():
+            return stability
     if " via " in name:
         raise InputError(f"no bound here is {name!r}. {suggestion(name, labelled)}")
     return found[name]

@@ -168,7 +168,7 @@ def _difference(chain: Chain, usual: Chain) -> tuple[str, ...]:
     """The theorems that set a chain apart, leaving out conversions if there are others."""
     extra = [s.theorem for s in chain.steps if s.theorem and (s.theorem, s.depth) not in usual.uses]
     main = [theorem for theorem in extra if not theorem.auxiliary] or extra[:1]
-    if isinstance(chain.fact, Stability) and chain.theorem and chain.theorem.auxiliary:
-        # A conversion's id says little without those of what it converts.
-        main[:0] = [s.theorem for s in chain.steps[:-1] if s.theorem and not s.depth]
+    if isinstance(chain.fact, Stability):
+        # Stabilities may differ by conversions alone, whose ids say little without their premises'.
+        main = [s.theorem for s in chain.steps[:-1] if s.theorem and not s.depth] + extra
     return tuple(dict.fromkeys(theorem.id for theorem in main))
