@@ -11,6 +11,7 @@ import symbound as sb
 import symbound.estimators
 from symbound.algorithms.constructors import ALGORITHMS, LOSSES
 from symbound.symbols import declaration
+from symbound.theory.results import StabilityBound
 from symbound.worlds.results import CheckReport, CheckResult
 
 SECTIONS = {
@@ -18,7 +19,7 @@ SECTIONS = {
     "report latex check Notation",
     "Algorithms": " ".join(ALGORITHMS),
     "Losses": " ".join(LOSSES),
-    "Formulas": "Formula Bound TailBound Theorem Derivation Assumption Source Erratum",
+    "Formulas": "Formula Bound TailBound StabilityBound Theorem Derivation Assumption Source Erratum",
     "Results": "Occupancy Rate Optimum Crossovers Table CheckReport CheckResult",
     "Declarations": "Algorithm Loss Stability BoundedLoss Lipschitz Symmetric PredictionRange "
     "SeedInfluence SecondRemoval Base Gap Tail SecondMoment",
@@ -26,19 +27,21 @@ SECTIONS = {
     "DerivationError InfeasibleError UndecidedError",
     "symbound.estimators": "from_sklearn certify measure_stability Certificate Measurement",
 }
-RETURNED_ONLY = {"CheckReport": CheckReport, "CheckResult": CheckResult}
+RETURNED_ONLY = {each.__name__: each for each in (StabilityBound, CheckReport, CheckResult)}
 
 _OF_GAP = "id ids label error refit predictor algorithm loss statement union_bound"
 MEMBERS = {
-    "Formula": "expr status assumptions free_names names open_conditions theorems sources "
+    "Formula": "expr status assumptions free_names names symbols open_conditions theorems sources "
     "subs unbind "
-    "simplify approximate jensen expansion evaluate enclose lambdify rate sample_size solve_for "
+    "simplify approximate jensen expansion diff evaluate enclose lambdify rate sample_size solve_for "
     "optimize latex explain bibtex",
     "Bound": f"{_OF_GAP} guarantee kind vacuous_from tail",
     "TailBound": f"{_OF_GAP} threshold confidence",
+    "StabilityBound": "id ids label notion of perturbation seed index refit failure algorithm loss "
+    "statement",
     "Theorem": "id title source location premises conditions conclusion notes errata "
     "citation statement",
-    "Derivation": "algorithm loss rejected sources chains best subs explain bibtex",
+    "Derivation": "algorithm loss stabilities rejected sources chains best subs explain bibtex",
     "Assumption": "condition origin state",
     "Source": "key authors title year venue bibtex",
     "Erratum": "key printed correction counterexample printed_expr",
@@ -134,9 +137,10 @@ def python() -> Iterator[str]:
     yield (
         "Everything public in `symbound`, `symbound.symbols` and `symbound.estimators`. A name, "
         "member or argument that is not on this page is private. Wherever a formula is expected, a "
-        "number, a SymPy expression or [text](input.md) will do. `Bound`, `TailBound` and "
-        "`Theorem` are kinds of `Formula`, and a theorem that bounds the gap also has the members "
-        "of its bound. `CheckReport` and `CheckResult` come from `check`, and are not imported."
+        "number, a SymPy expression or [text](input.md) will do. `Bound`, `TailBound`, "
+        "`StabilityBound` and `Theorem` are kinds of `Formula`, and a theorem that bounds the gap "
+        "also has the members of its bound. `StabilityBound` comes from `derive`, and "
+        "`CheckReport` and `CheckResult` from `check`; these three are not imported."
     )
     yield (
         "`**bindings` gives values to names, and `at` does the same with a mapping. The examples, "

@@ -25,7 +25,7 @@ def test_the_limit_is_the_bound_of_the_infinite_ensemble(ensemble):
     for before, after in zip(lasting, limits, strict=True):
         assert after.status == "upper"
         assert after.evaluate() == pytest.approx(before.evaluate(T=10**30))
-        if not after.via:
+        if not after.via and after.id in infinite:
             assert after.evaluate() == pytest.approx(infinite[after.id].evaluate())
 
 
