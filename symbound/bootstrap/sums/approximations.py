@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 from functools import cache
 from math import factorial
-from typing import Any, Literal
+from typing import Literal, NamedTuple
 
 import sympy as sp
 from sympy.core.function import AppliedUndef
@@ -12,6 +12,7 @@ from sympy.core.function import AppliedUndef
 from symbound import numerics
 from symbound.arguments import read_integer
 from symbound.bootstrap.sums.closed_forms import MAX_DEGREE, replace_sums
+from symbound.bootstrap.sums.curvature import Conditions, bases, curvature_needs, rough_part
 from symbound.errors import LimitError, UndecidedError
 from symbound.expressions import BaggingSum, HeldPower, power, substitute
 from symbound.expressions.nodes import PowerSum
@@ -46,7 +47,12 @@ def _at_share(rate: sp.Expr, index: sp.Symbol, size: sp.Expr, share: sp.Expr) ->
     q = sp.Dummy("q", positive=True)
     value = q * substitute(rate, {index: q * size})
     if not share.is_Rational:
-        value = sp.powsimp(sp.expand_power_base(value, deep=False), combine="exp")
+        spread = value.replace(
+            lambda x: x.is_Pow and q in sp.Mul.make_args(x.base),
+            lambda x: q**x.exp * power(x.base / q, x.exp),
+        )
+        terms = (q * each for each in sp.Add.make_args(spread / q))
+        value = sp.Add(*(sp.powsimp(each, combine="exp") for each in terms))
     return substitute(value, {q: share})
 
 
@@ -69,60 +75,33 @@ def _limit_of(part: sp.Expr) -> sp.Expr | None:
     return None if draws.is_number or size.is_number else sp.exp(-ratio)
 
 
-def jensen(node: BaggingSum, given: Iterable[sp.Basic] = ()) -> tuple[sp.Expr, Side]:
-    """``q*rate(q*size)``, with q the mean share of distinct points, and its side of the sum.
+class Jensen(NamedTuple):
+    """A bound on a sum, the side on which it lies, and what it needs of the constants."""
 
-    The curvature of ``j*rate(j)`` must be proved, from the symbols' domains and what is ``given``.
+    bound: sp.Expr
+    side: Side
+    needs: Conditions
+
+
+def jensen(node: BaggingSum, given: Iterable[sp.Basic] = ()) -> list[Jensen]:
+    """``q*rate(q*size)``, with q the mean share of distinct points, on each side that it can take.
+
+    The side follows from the curvature of ``j*rate(j)``. If the symbols' domains and what is
+    ``given`` prove that, there is one answer, which needs nothing. Otherwise the upper comes first.
     """
-    x = sp.Dummy("x", positive=True)
-    known = (*given, x >= 1, x <= node.size, x <= node.draws)
-    rate = substitute(node.rate, {node.index: x})
-    concave, convex = (_is_concave(sign * x, rate, x, known) for sign in (1, -1))
-    if not (concave or convex):
+    given = tuple(given)
+    concave, convex = (curvature_needs(node, sign, given) for sign in (1, -1))
+    if concave is None and convex is None:
         raise UndecidedError(
             "Jensen's inequality needs j*rate(j) to be concave or convex from 1 to the size, "
             "and neither could be proved"
         )
-    bound = _at_share(rate, x, node.size, 1 - power(1 - 1 / node.size, node.draws))
-    return bound, "exact" if concave and convex else "upper" if concave else "lower"
-
-
-def _is_concave(weight: sp.Expr, rate: sp.Expr, x: sp.Symbol, known: tuple[Any, ...]) -> bool:
-    """Whether ``weight*rate`` is proved concave in x."""
-
-    def proved(condition: sp.Basic) -> bool:
-        return condition is sp.true or numerics.decide(condition, given=known) is True
-
-    if not _rough_part(rate, x):
-        second = sp.factor_terms(sp.expand_mul((weight * rate).diff(x, 2)))
-        bases = _bases(weight, x) + _bases(rate, x)
-        return all(proved(base > 0) for base in bases) and proved(second <= 0)
-    rough = [each for each in sp.Mul.make_args(rate) if _rough_part(each, x)]
-    if len(rough) > 1:
-        return False
-    [part] = rough
-    weight *= rate / part
-    # Sums and minima of concave functions are concave.
-    sign = {sp.Min: 1, sp.Max: -1}.get(part.func)
-    if part.is_Add or (sign and proved(sign * weight >= 0)):
-        return all(_is_concave(weight, each, x, known) for each in part.args)
-    return False
-
-
-def _rough_part(expr: sp.Expr, x: sp.Symbol, smooth: Any = ()) -> sp.Expr | None:
-    """A part that depends on x other than by arithmetic, powers, exp, log and ``smooth``."""
-    if expr == x or x not in expr.free_symbols:
-        return None
-    kinds: Any = (sp.Add, sp.Mul, sp.Pow, sp.exp, sp.log, *smooth)
-    if not isinstance(expr, kinds):
-        return expr
-    return next((found for each in expr.args if (found := _rough_part(each, x, smooth))), None)
-
-
-def _bases(expr: sp.Expr, x: sp.Symbol) -> list[sp.Expr]:
-    """What must stay positive for a formula to be smooth in x."""
-    powers = [p for p in expr.atoms(sp.Pow) if not (p.exp.is_Integer and p.exp > 0)]
-    return [part.args[0] for part in (*powers, *expr.atoms(sp.log)) if part.has(x)]
+    bound = _at_share(node.rate, node.index, node.size, 1 - power(1 - 1 / node.size, node.draws))
+    if concave == convex == ():
+        return [Jensen(bound, "exact", ())]
+    sides: dict[Side, Conditions | None] = {"upper": concave, "lower": convex}
+    found = [Jensen(bound, side, needs) for side, needs in sides.items() if needs is not None]
+    return [each for each in found if not each.needs] or found
 
 
 def expansion(node: BaggingSum, order: int) -> sp.Expr:
@@ -178,12 +157,12 @@ def _tidied(weight: sp.Expr, q: sp.Symbol, unseen: sp.Expr) -> tuple[sp.Expr, li
 
 
 def _require_power_like(rate: sp.Expr, j: sp.Symbol) -> None:
-    if part := _rough_part(rate, j, (AppliedUndef,)):
+    if part := rough_part(rate, j, (AppliedUndef,)):
         raise UndecidedError(f"an expansion needs a smooth rate, and {part.func.__name__} is not")
     if any(part.exp.has(j) for part in rate.atoms(sp.Pow, sp.exp)):
         raise UndecidedError("an expansion needs a rate whose exponents do not depend on the size")
     known = (j >= 1,)
-    for base in _bases(rate, j):
+    for base in bases(rate, j):
         if not (base.is_positive or numerics.decide(base > 0, given=known) is True):
             raise UndecidedError("an expansion needs a rate that is proved to have no pole")
 

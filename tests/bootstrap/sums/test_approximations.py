@@ -51,8 +51,8 @@ def test_the_rule_leaves_other_powers_alone():
 @pytest.mark.parametrize("draws", [m, 2 * m])
 def test_jensen_lies_on_its_stated_side(rate, side, draws):
     node = BaggingSum(rate, j, m, draws)
-    bound, found = jensen(node)
-    assert found == side
+    [(bound, found, needs)] = jensen(node)
+    assert (found, needs) == (side, ())
     for size in 4, 5, 1000:
         excess = numerics.evaluate(bound - node, {m: size}, "down" if side == "upper" else "up")
         assert (excess if side == "upper" else -excess) > -1e-40
@@ -60,19 +60,21 @@ def test_jensen_lies_on_its_stated_side(rate, side, draws):
 
 
 def test_jensen_is_exact_for_a_linear_term():
-    assert jensen(BaggingSum(c / j, j, m)) == (c / m, "exact")
+    assert jensen(BaggingSum(c / j, j, m)) == [(c / m, "exact", ())]
 
 
 def test_jensen_uses_what_is_given():
     node = BaggingSum(c * j**-s, j, m)
-    assert jensen(node, given=[s <= 1])[1] == "upper"
-    assert jensen(node, given=[s >= 1])[1] == "lower"
+    assert [each[1:] for each in jensen(node, given=[s <= 1])] == [("upper", ())]
+    assert [each[1:] for each in jensen(node, given=[s >= 1])] == [("lower", ())]
+    assert [each[1:] for each in jensen(node)] == [("upper", (s <= 1,)), ("lower", (s >= 1,))]
 
 
 @pytest.mark.parametrize(
     "rate",
     [
-        j**-s,
+        sp.log(j) ** 2 / j**s,
+        sp.log(j + 1) / sp.sqrt(j),
         gamma(j),
         sp.exp(-j),
         sp.log(j) ** 2 / j,
