@@ -74,6 +74,11 @@ class Case:
         return _is_empty(frozenset(self.facts.items()))
 
     @property
+    def is_boundary(self) -> bool:
+        """Whether it needs an equation to hold."""
+        return frozenset({0}) in self.facts.values()
+
+    @property
     def values(self) -> dict[sp.Symbol, sp.Expr]:
         """The symbols that this case pins to a number."""
         zeros = (p.as_coeff_Add() for p, signs in self.facts.items() if signs == {0})
@@ -149,11 +154,13 @@ class Case:
         raise OpenSign(polynomial)
 
 
-def explore(compute: Callable[[Case], Result], within: Iterable[Case]) -> list[tuple[Case, Result]]:
+def explore(
+    compute: Callable[[Case], Result], within: Iterable[Case], steps: int = MAX_CASES
+) -> list[tuple[Case, Result]]:
     """What ``compute`` gives, in cases that together make up those of ``within``."""
     pending = list(within)
     results: list[tuple[Case, Result]] = []
-    for _ in range(MAX_CASES):
+    for _ in range(steps):
         if not pending:
             return results
         case = pending.pop()
@@ -273,6 +280,27 @@ def cover(inside: Sequence[Case], outside: Sequence[Case]) -> list[Case]:
 def as_condition(cases: Sequence[Case]) -> sp.Basic:
     """The condition that one of the cases applies."""
     return sp.Or(*(sp.And(*(_relation(*fact) for fact in case.facts.items())) for case in cases))
+
+
+def grouped(
+    found: Iterable[tuple[Case, Result]], are_same: Callable[[Result, Result, Case], bool]
+) -> dict[Result, list[Case]]:
+    """The cases of each result, where one result may stand for another that it equals in a case."""
+    # A boundary between cases usually shares the result of a neighbour, so boundaries go last.
+    groups: dict[Result, list[Case]] = {}
+    for case, result in sorted(found, key=lambda each: list(each[0].facts.values()).count({0})):
+        same = next((other for other in groups if are_same(other, result, case)), result)
+        groups.setdefault(same, []).append(case)
+    return groups
+
+
+def in_pieces(groups: Sequence[tuple[sp.Expr, Sequence[Case]]]) -> sp.Expr:
+    """One expression that takes each value in its cases."""
+    pieces, later = [], [case for _, cases in groups for case in cases]
+    for value, cases in groups:
+        later = later[len(cases) :]
+        pieces.append((value, as_condition(cover(cases, later))))
+    return sp.Piecewise(*pieces)
 
 
 def readable(expr: sp.Expr) -> sp.Expr:

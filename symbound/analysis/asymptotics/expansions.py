@@ -49,6 +49,14 @@ class Scale:
             variable = sp.log(variable)
         return value
 
+    def mapped(self, change: Callable[[sp.Expr], sp.Expr]) -> "Scale":
+        """The scale with each coefficient of its logarithm changed."""
+        powers = list(map(change, self.powers))
+        while powers and powers[-1] == 0:
+            powers.pop()
+        exponent = ((scale, change(c)) for scale, c in self.exponent)
+        return Scale(tuple(powers), tuple(term for term in exponent if term[1] != 0))
+
 
 def exponential(terms: Iterable[tuple[Scale, sp.Expr]]) -> Scale:
     """The exponential of a sum of terms that tend to infinity."""

@@ -69,9 +69,9 @@ def allowed_cases(
     allowed: list[Case] = [Case()]
     excluded: list[Case] = []
     for condition in (part for each in conditions for part in sp.And.make_args(each)):
-        verdicts = explore(partial(_fails, condition, variable), allowed)
-        excluded += [case for case, fails in verdicts if fails]
-        allowed = cover([case for case, fails in verdicts if not fails], excluded)
+        verdicts = explore(partial(_verdict, condition, variable), allowed)
+        excluded += [case for case, holds in verdicts if holds is False]
+        allowed = cover([case for case, holds in verdicts if holds is not False], excluded)
         if not allowed:
             raise AssumptionError(
                 f"the assumption {to_text(condition)} fails for all large `{variable}`"
@@ -79,11 +79,16 @@ def allowed_cases(
     return allowed, excluded
 
 
-def _fails(condition: sp.Basic, variable: sp.Symbol, case: Case) -> bool:
+def is_settled(condition: sp.Basic, variable: sp.Symbol, cases: Iterable[Case]) -> bool:
+    """Whether the condition is proved to hold from some point on, in all of the cases."""
+    return all(holds for _, holds in explore(partial(_verdict, condition, variable), cases))
+
+
+def _verdict(condition: sp.Basic, variable: sp.Symbol, case: Case) -> bool | None:
     try:
-        return not deepen(lambda expansion: expansion.holds(condition), variable, case)
+        return deepen(lambda expansion: expansion.holds(condition), variable, case)
     except (UndecidedError, EvaluationError):
-        return False  # It stays an open assumption of the formula.
+        return None  # It stays an open assumption of the formula.
 
 
 class Expansion:
@@ -234,6 +239,8 @@ def _is_polynomially_bounded(rate: sp.Expr, index: sp.Symbol, *others: sp.Symbol
 def _binomial_limit(x: Expansion, errors: sp.Expr, trials: sp.Expr, delta: sp.Expr) -> Series:
     if x.of(trials).limit != sp.oo or x.of(delta).limit == 1:
         raise UndecidedError("a binomial limit needs growing trials, and `delta` away from 1")
+    if errors == 0:
+        return x.of(1 - sp.exp(sp.log(delta) / trials))
     share, slack = x.of(errors / trials), x.of(-sp.log(delta) / trials)
     # Chernoff's bound puts the limit at most a multiple of this above the share of errors.
     spread = ((share * slack) ** sp.S.Half + slack).lead.scale

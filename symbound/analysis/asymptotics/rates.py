@@ -1,35 +1,42 @@
 """The order of a formula as the sample grows, and when it tends to zero."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from functools import partial
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import sympy as sp
 
 from symbound.analysis.asymptotics.cases import (
     Case,
+    Result,
     TooCoarseError,
     UndefinedError,
     Unknown,
     as_condition,
     cover,
     explore,
-    readable,
 )
-from symbound.analysis.asymptotics.expansions import Arithmetic, Scale
+from symbound.analysis.asymptotics.expansions import Scale
+from symbound.analysis.asymptotics.leading_terms import in_all_cases, leading_term
 from symbound.analysis.asymptotics.orders import Expansion, allowed_cases, deepen
+from symbound.analysis.asymptotics.scale_formulas import one_order
 from symbound.errors import EvaluationError, InputError, UndecidedError
-from symbound.expressions import BinomialLimit
+from symbound.expressions import BinomialLimit, names_in
 from symbound.printing.latex import to_latex
 from symbound.printing.text import to_text
 from symbound.renaming import users_name
 from symbound.symbols import STABILITIES, domain_of, symbol
-from symbound.theory.formulas.formula import as_formula
+from symbound.theory.formulas.binding import History
+from symbound.theory.formulas.formula import Formula, as_formula
 from symbound.theory.formulas.given_bindings import SAMPLE_SIZE, At, one_name
 from symbound.theory.formulas.resolution import nearest_name
 from symbound.theory.formulas.size_letters import mistaken_size, size_letters
 from symbound.theory.tags import Status
+
+if TYPE_CHECKING:
+    from symbound.analysis.solving.optima import Optimum
 
 
 @dataclass(frozen=True, repr=False)
@@ -47,13 +54,85 @@ class Rate:
     status: Status = Status.EXACT
     # The constants that a reader might take for the sample size.
     _held: tuple[sp.Symbol, ...] = field(default=(), compare=False)
+    # What was rated, without its history, for the questions that are answered only when asked.
+    _source: Formula | None = field(default=None, compare=False, kw_only=True)
+
+    @property
+    def leading(self) -> sp.Expr:
+        """The leading term, with its constant: the formula divided by it tends to 1.
+
+        That holds wherever ``conditions`` do. If the constants decide which term leads, it is the
+        sum of the terms that can, or a ``Piecewise``. It is 0 for a formula that comes to be 0.
+
+        Raises
+        ------
+        UndecidedError
+            If the constant is not known, or the formula oscillates and has none.
+        """
+        with _asking(f"the leading term as `{self.variable}` grows"):
+            found, _ = self._in_each_case(leading_term)
+            return in_all_cases(found, self.variable)
+
+    def optimize(self, name: Any) -> "Optimum":
+        """The value of an exponent that gives the least order.
+
+        The minimum is exact, over all the values that the assumptions allow for large m. The
+        order's exponents must be piecewise linear in the name, or it raises ``UndecidedError``.
+
+        Parameters
+        ----------
+        name : str or SymPy symbol
+            The exponent to vary, such as s after ``lam="m^-s"``.
+
+        Returns
+        -------
+        Optimum
+            The ``argument``, and the order there as ``value``: SymPy expressions, in cases if
+            other constants matter. Of several best values it gives the least, if there is one,
+            and says so when printed. If the best order is only approached, ``attained`` is false.
+
+        Examples
+        --------
+        >>> bound = sb.theorem("EEP05:thm6-emp").subs(beta="1/(lam*m)")
+        >>> rate = sb.Formula(bound.expr + sb.Formula("lam").expr).rate(lam="m^-s")
+        >>> rate.optimize("s")
+        best order 1/m^(1/4), at s = 1/4
+        """
+        # Optimum's module imports this package.
+        from symbound.analysis.asymptotics.best_exponent import best_exponent, without_kinks
+
+        def order(expr: sp.Expr, expansion: Expansion) -> Scale | None:
+            return _behaviour(without_kinks(expr, symbol(name), expansion), expansion).scale
+
+        name = one_name(name)
+        if name == self.variable.name:
+            raise InputError(f"`{name}` is what grows, so it has no best value")
+        with _asking(f"the best `{name}`"):
+            formula = self._formula
+            known = formula.unbound.union(*map(names_in, formula.open_conditions))
+            known -= {self.variable.name, *STABILITIES}
+            if name not in known:
+                raise InputError(f"the rate has no constant `{name}`. {nearest_name(name, known)}")
+            return best_exponent(formula, self.variable, symbol(name), *self._in_each_case(order))
+
+    @property
+    def _formula(self) -> Formula:
+        if self._source is None:
+            raise UndecidedError("this rate was not made by a formula's rate()")
+        return self._source
+
+    def _in_each_case(
+        self, question: Callable[[sp.Expr, Expansion], Result]
+    ) -> tuple[list[tuple[Case, Result]], list[Case]]:
+        formula = self._formula
+        return _in_each_case(question, formula.expr, self.variable, formula.open_conditions)
 
     def describe(self) -> str:
         """The answer in words, without its status."""
         return "".join(words + ("" if x is None else to_text(x)) for words, x in self._phrases())
 
     def __str__(self) -> str:
-        return self.describe() + " (approximate)" * (self.status == Status.APPROXIMATE)
+        return self.describe() + self._caveat
 
     __repr__ = __str__
 
@@ -62,8 +141,13 @@ class Rate:
             rf"\text{{{words}}}" + ("" if x is None else to_latex(x))
             for words, x in self._phrases()
         ]
-        parts += [r"\text{ (approximate)}"] * (self.status == Status.APPROXIMATE)
+        parts += [rf"\text{{{self._caveat}}}"] * bool(self._caveat)
         return f"$\\displaystyle {''.join(parts)}$"
+
+    @property
+    def _caveat(self) -> str:
+        caveat = Status(self.status).caveat
+        return caveat and f" ({caveat})"
 
     def _phrases(self) -> Iterable[tuple[str, sp.Basic | None]]:
         yield "order ", self.order
@@ -95,7 +179,8 @@ def rate(
         instead = f'the order is 1, and rate("{users_name(doubtful[0])}") lets it grow'
         raise mistaken_size(doubtful[0], "the formula", instead)
     found = rate_of(bound.expr, growing, bound.open_conditions, bound.status)
-    return replace(found, _held=tuple(map(symbol, doubtful)))
+    source = Formula(bound.expr, bound.status, bound.assumptions, history=History())
+    return replace(found, _held=tuple(map(symbol, doubtful)), _source=source)
 
 
 def _growing_symbol(name: str, names: frozenset[str]) -> sp.Symbol:
@@ -121,21 +206,9 @@ def rate_of(
     status: Status = Status.EXACT,
 ) -> Rate:
     """The rate of an expression, for the constants at which the conditions can come to hold."""
-    # At some larger delta, a binomial limit's excess over the share of errors drops in order.
-    deltas = {node.args[2] for node in expr.atoms(BinomialLimit)} - {variable}
-    usual = [each < sp.S.Half for each in deltas if each.is_Symbol]
-    allowed, excluded = allowed_cases([*conditions, *usual], variable)
-    try:
-        outcomes = explore(partial(deepen, partial(_behaviour, expr), variable), allowed)
-        found = [(case, each) for case, each in outcomes if isinstance(each, _Behaviour)]
-        if not found:
-            raise EvaluationError(
-                f"the formula has no value for large `{variable}`: {outcomes[0][1]}"
-            )
-        order = _order([(case, each.scale) for case, each in found], variable)
-    except UndecidedError as error:
-        raise UndecidedError(f"cannot find the order as `{variable}` grows: {error}") from None
-    excluded += [case for case, each in outcomes if not isinstance(each, _Behaviour)]
+    with _asking(f"the order as `{variable}` grows"):
+        found, excluded = _in_each_case(_behaviour, expr, variable, conditions)
+        order = one_order([(case, each.scale) for case, each in found], variable)
     vanishing = [case for case, each in found if each.vanishes]
     lasting = [case for case, each in found if not each.vanishes]
     converges, defined = cover(vanishing, lasting), cover(vanishing + lasting, excluded)
@@ -145,72 +218,43 @@ def rate_of(
     return Rate(order, as_condition(converges), assumed, variable, status)
 
 
-def _behaviour(expr: sp.Expr, expansion: Expansion) -> _Behaviour | UndefinedError:
+@contextmanager
+def _asking(what: str) -> Iterator[None]:
     try:
-        coefficient, scale, _ = expansion.of(expr).lead
-    except UndefinedError as reason:
-        return reason
+        yield
+    except (UndecidedError, UndefinedError) as error:
+        raise UndecidedError(f"cannot find {what}: {error}") from None
+
+
+def _in_each_case(
+    question: Callable[[sp.Expr, Expansion], Result],
+    expr: sp.Expr,
+    variable: sp.Symbol,
+    conditions: Iterable[sp.Basic],
+) -> tuple[list[tuple[Case, Result]], list[Case]]:
+    """The answers, and the cases in which a condition fails or the formula has no value."""
+
+    def answer(expansion: Expansion) -> Result | UndefinedError:
+        try:
+            return question(expr, expansion)
+        except UndefinedError as reason:
+            return reason
+
+    # At some larger delta, a binomial limit's excess over the share of errors drops in order.
+    deltas = {node.args[2] for node in expr.atoms(BinomialLimit)} - {variable}
+    usual = [each < sp.S.Half for each in deltas if each.is_Symbol]
+    allowed, excluded = allowed_cases([*conditions, *usual], variable)
+    outcomes = explore(partial(deepen, answer, variable), allowed)
+    found = [(case, each) for case, each in outcomes if not isinstance(each, UndefinedError)]
+    if not found:
+        raise EvaluationError(f"the formula has no value for large `{variable}`: {outcomes[0][1]}")
+    return found, excluded + [case for case, each in outcomes if isinstance(each, UndefinedError)]
+
+
+def _behaviour(expr: sp.Expr, expansion: Expansion) -> _Behaviour:
+    coefficient, scale, _ = expansion.of(expr).lead
     if coefficient == 0:
         return _Behaviour(None, vanishes=True)
     if scale.at(sp.Dummy()).has(Unknown):
         raise TooCoarseError("an exponent is known only roughly; give the constants in it values")
     return _Behaviour(scale, expansion.arithmetic.growth(scale) < 0)
-
-
-def _order(found: Sequence[tuple[Case, Scale | None]], variable: sp.Symbol) -> sp.Expr:
-    """One expression for the orders in all cases."""
-    # A boundary between cases usually shares the order of a neighbour, so boundaries go last.
-    groups: dict[Scale | None, list[Case]] = {}
-    for case, scale in sorted(found, key=lambda each: list(each[0].facts.values()).count({0})):
-        same = next((other for other in groups if _compare(other, scale, case) == {0}), scale)
-        groups.setdefault(same, []).append(case)
-    if minima := _as_maximum_of_minima(groups):
-        return _formula(minima, variable)
-    pieces, later = [], [case for cases in groups.values() for case in cases]
-    for scale, cases in groups.items():
-        later = later[len(cases) :]
-        order = sp.S.Zero if scale is None else _formula([[scale]], variable)
-        pieces.append((order, as_condition(cover(cases, later))))
-    return sp.Piecewise(*pieces)
-
-
-def _compare(one: Scale | None, other: Scale | None, case: Case) -> set[int]:
-    """Whether ``one`` is smaller (-1), the same (0) or larger (1), anywhere in the case."""
-    if one is None or other is None:
-        return {(other is None) - (one is None)}
-    return {sign for _, sign in explore(lambda c: Arithmetic(c, 1).growth(one / other), [case])}
-
-
-def _as_maximum_of_minima(groups: Mapping[Scale | None, list[Case]]) -> list[list[Scale]] | None:
-    """Lists of scales such that, in every case, the order is the largest of their minima.
-
-    In its own case an order is the minimum of those at least as large. It remains to check that no
-    such minimum exceeds the order in another case, as it does where the order jumps.
-    """
-    scales = [scale for scale in groups if scale is not None]
-    if len(scales) < len(groups):
-        return None
-    table = [{s: _compare(s, own, case) for s in scales} for own in scales for case in groups[own]]
-    minima = [[s for s in scales if -1 not in signs[s]] for signs in table]
-    minima = [each for each in minima if not any(set(other) < set(each) for other in minima)]
-    exact = all(any(1 not in signs[s] for s in each) for each in minima for signs in table)
-    return minima if exact else None
-
-
-def _formula(minima: Sequence[Sequence[Scale]], variable: sp.Symbol) -> sp.Expr:
-    """The largest of the minima, as one power if the scales differ only in that."""
-    powers = {s: s.powers[0] if s.powers else sp.S.Zero for each in minima for s in each}
-    others = {scale: (scale / Scale((power,))).at(variable) for scale, power in powers.items()}
-
-    def lattice(outer: type, inner: type, part: Callable[[Scale], sp.Expr]) -> sp.Expr:
-        # No argument is redundant, and SymPy is slow to find that out; it only tidies a nest.
-        nested = len(minima) > 1 and any(len(each) > 1 for each in minima)
-        return outer(*(inner(*map(part, each), evaluate=False) for each in minima), evaluate=nested)
-
-    if len(set(others.values())) > 1:
-        return lattice(sp.Max, sp.Min, lambda s: variable ** readable(powers[s]) * others[s])
-    if len(powers) > 1 and any(Case().known(power) not in (0, 1) for power in powers.values()):
-        power = -lattice(sp.Min, sp.Max, lambda s: readable(-powers[s]))
-    else:
-        power = lattice(sp.Max, sp.Min, lambda s: readable(powers[s]))
-    return variable**power * next(iter(others.values()))
