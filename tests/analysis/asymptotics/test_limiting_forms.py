@@ -2,7 +2,7 @@ import pytest
 import sympy as sp
 
 import symbound as sb
-from symbound.analysis.asymptotics.limits import limit_of
+from symbound.analysis.asymptotics.limiting_forms import limit_of
 from symbound.errors import AssumptionError, UndecidedError
 from symbound.symbols import T, m, rho, symbol
 
