@@ -48,7 +48,7 @@ MEMBERS = {
     "Occupancy": "m draws pmf logpmf cdf sf ppf isf interval support median mode mean var "
     "std moment "
     "counts probabilities log_probabilities concentration",
-    "Rate": "order converges conditions variable status",
+    "Rate": "order leading converges conditions variable status optimize",
     "Optimum": "name argument value at_boundary attained closed_form conditions status",
     "Crossovers": "name points winners within",
     "Notation": "use",

@@ -188,10 +188,12 @@ def _solve(
     "optimize SUBJECT [NAME=VALUE]... --over NAME",
     'EEP05:thm6-emp --over lam --plus lam "beta=1/(lam*m)" M=1 m=1e4 delta=0.05',
     "a/x --over x --plus x",
+    "a/T --over T --plus T --relax",
 )
 def _optimize(
-    over: o.Over, plus: o.Plus = "0", within: o.Within = None, words: o.Words = None,
-    loss: o.Loss = None, sources: o.Sources = None, via: o.Via = None, json: o.Json = False,
+    over: o.Over, plus: o.Plus = "0", within: o.Within = None, relax: o.Relax = False,
+    words: o.Words = None, loss: o.Loss = None, sources: o.Sources = None, via: o.Via = None,
+    json: o.Json = False,
 ) -> None:  # fmt: skip
     """Choose a parameter to make a bound least.
 
@@ -200,7 +202,7 @@ def _optimize(
     """
     from symbound.cli.questions import optimize
 
-    optimize(read(words), _choice(loss, sources, via), over, plus, within, json)
+    optimize(read(words), _choice(loss, sources, via), over, plus, within, relax, json)
 
 
 @_command("occupancy M", "5 --exact", "1e9", "1000 --draws m/2 --k 390..395", "m")

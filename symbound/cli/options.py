@@ -31,7 +31,9 @@ Word = Annotated[Text, Argument(hidden=True)]
 
 Loss = Annotated[Text, _value("--loss", "LOSS", "The loss, such as gibbs; else the natural one.")]
 Sources = Annotated[Texts, _value("--sources", "KEYS", "Only these sources, such as EEP05,BE02.")]
-Via = Annotated[Texts, _value("--via", "ID", "Only the bound with this id; may be repeated.")]
+Via = Annotated[
+    Texts, _value("--via", "ID", "Only the bound or stability with this id; may be repeated.")
+]
 Digits = Annotated[int, _value("--digits", "N", "Significant digits.", min=1, max=10_000)]
 Notation = Annotated[Texts, _value("--notation", "LETTERS", "Your letters, as in m=n,delta=eta.")]
 Json = Annotated[bool, _flag("--json", "Print one JSON object.")]
@@ -45,6 +47,7 @@ For = Annotated[Text, _value("--for", "NAME", "The parameter to solve for; else 
 Over = Annotated[str, _value("--over", "NAME", "The parameter to choose.")]
 Plus = Annotated[str, _value("--plus", "TERM", "A term to add, such as a bias.")]
 Within = Annotated[Text, _value("--within", "LOW..HIGH", "Where to look; else the whole domain.")]
+Relax = Annotated[bool, _flag("--relax", "Treat an integer parameter as real.")]
 
 Draws = Annotated[Text, _value("--draws", "N", "The number of draws; else m.")]
 K = Annotated[Text, _value("--k", "K", "A value of d, a list or a range.")]

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
@@ -22,7 +23,7 @@ from symbound.cli.derive import require_bounds
 from symbound.cli.output import print_json, print_lines, wrapped
 from symbound.cli.subjects import A_SUBJECT, Choice, read_subject
 from symbound.cli.words import Words
-from symbound.errors import InputError, SymboundError
+from symbound.errors import InputError, SymboundError, UndecidedError
 from symbound.expressions import names_in
 from symbound.parsing.conversion import to_expression
 from symbound.parsing.reading import Span, parse, parse_values, refuse_suffixes
@@ -58,12 +59,19 @@ def rate(words: Words, choice: Choice, as_json: bool) -> None:
     def question(formula: Formula, at: dict[str, Any]) -> Answer:
         formula = formula.under(at)
         found = formula.rate()
-        keys = {
-            "order": to_text(found.order),
-            "converges": _truth_or_text(found.converges),
-            "conditions": _truth_or_text(found.conditions),
-        }
-        return Answer(formula, found.describe(), keys.copy)
+
+        def keys() -> dict[str, Any]:
+            leading = None
+            with suppress(UndecidedError):
+                leading = to_text(found.leading)
+            return {
+                "order": to_text(found.order),
+                "leading": leading,
+                "converges": _truth_or_text(found.converges),
+                "conditions": _truth_or_text(found.conditions),
+            }
+
+        return Answer(formula, found.describe(), keys)
 
     _ask(question, "has a bound of", words, choice, as_json)
 
@@ -113,7 +121,13 @@ def _safe_decimal(formula: Formula, name: str, solution: float, target: sp.Expr)
 
 
 def optimize(
-    words: Words, choice: Choice, over: str, plus: str, within: str | None, as_json: bool
+    words: Words,
+    choice: Choice,
+    over: str,
+    plus: str,
+    within: str | None,
+    relax: bool,
+    as_json: bool,
 ) -> None:
     from symbound.analysis.solving import optima
 
@@ -124,7 +138,7 @@ def optimize(
         raise InputError(f"--within takes a range such as 0.01..10, not {within.strip()}")
 
     def question(formula: Formula, at: dict[str, Any]) -> Answer:
-        found = optima.optimize(formula, name, added, ends, at)
+        found = optima.optimize(formula, name, added, ends, at, relax)
         asked = _reopened(formula, name, at)
         keys = {
             "name": found.name,

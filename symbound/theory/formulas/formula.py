@@ -342,8 +342,8 @@ class Formula(Operators):
         """Jensen's bound in place of each bagging sum, where its curvature is proved.
 
         A sum becomes ``q*gamma(q*m)``, where ``q = 1 - (1 - 1/m)**draws``. That is an upper bound
-        if ``k*gamma(k)`` is concave, and a lower bound if it is convex. If neither can be proved,
-        it raises ``UndecidedError``.
+        if ``k*gamma(k)`` is concave, and a lower bound if it is convex. If that depends on a constant,
+        the condition becomes an assumption. If nothing is proved, it raises ``UndecidedError``.
 
         Returns
         -------
@@ -535,8 +535,8 @@ class Formula(Operators):
         Returns
         -------
         Rate
-            Its ``order`` has no constant factors, and ``converges`` is the condition under which
-            the formula tends to zero.
+            Its ``order`` has no constant factors, which ``leading`` keeps, and ``converges`` is the
+            condition under which the formula tends to zero.
 
         Examples
         --------

@@ -62,6 +62,6 @@ def _for_large(assumption: Assumption) -> Iterator[Assumption]:
 
 
 def _limit(expr: sp.Expr, conditions: tuple[sp.Basic, ...]) -> sp.Expr:
-    from symbound.analysis.asymptotics.limits import limit_of
+    from symbound.analysis.asymptotics.limiting_forms import limit_of
 
     return limit_of(expr, T, conditions)

@@ -99,7 +99,7 @@ def test_open_assumptions_travel_with_the_table():
     [
         ({"delta": 2, "m": [10]}, sb.AssumptionError, "delta"),
         ({"delta": [0.5, 2], "m": 10}, sb.AssumptionError, "delta"),
-        ({"delta": 0.5, "m": [10, 2.5]}, sb.AssumptionError, "m to be an integer"),
+        ({"delta": 0.5, "m": "10, 2.5"}, sb.AssumptionError, "m to be an integer"),
         ({"m": [10]}, sb.EvaluationError, "delta is not bound"),
         ({"detla": 0.5, "m": [10]}, sb.InputError, "Did you mean delta"),
         ({"m": []}, sb.InputError, "empty"),
