@@ -21,6 +21,7 @@ from symbound.theory.formulas.evaluation import require_bound
 from symbound.theory.formulas.formula import Formula, as_formula, from_origin, read_values, share
 from symbound.theory.formulas.given_bindings import SAMPLE_SIZE, At, by_name, one_name
 from symbound.theory.formulas.resolution import reachable, require_known
+from symbound.theory.tags import Status
 
 REACH = 10**18
 
@@ -180,5 +181,7 @@ def _lines(problem: Problem, stretches: list[Run]) -> Iterator[str]:
         yield f"They bound different gaps: {one.kind}; and {other.kind}."
     elif isinstance(one, Bound) and isinstance(other, Bound) and None not in (one.loss, other.loss):
         yield from ["They are for different losses."] * (one.loss != other.loss)
-    if problem.is_approximate:
+    if problem.doubt is Status.APPROXIMATE:
         yield "This is approximate."
+    elif problem.doubt:
+        yield "One of these formulas is not a bound."

@@ -5,8 +5,10 @@ from typing import NamedTuple
 
 import sympy as sp
 
-from symbound.analysis.solving.problems import Problem, slope_of
-from symbound.analysis.solving.spot_checks import INEQUALITY, direction, goes_both_ways, proved
+from symbound.analysis.solving.leading_order import leading_trade_off
+from symbound.analysis.solving.power_laws import TradeOff, trade_off
+from symbound.analysis.solving.problems import Problem, linear_edge, slope_of
+from symbound.analysis.solving.spot_checks import direction, goes_both_ways, proved
 from symbound.errors import AssumptionError, InfeasibleError, UndecidedError
 from symbound.expressions import BaggingSum, substitute
 from symbound.printing.text import to_text
@@ -20,7 +22,17 @@ ROUGH = (sp.floor, sp.ceiling, sp.Min, sp.Max, sp.Abs, sp.Piecewise)
 class ClosedForm(NamedTuple):
     value: sp.Expr
     assumptions: tuple[Assumption, ...]
-    slope: int  # of the formula in the unknown; 0 at an interior optimum
+    slope: int  # of the formula in the unknown
+
+
+class Minimum(NamedTuple):
+    argument: sp.Expr
+    value: sp.Expr
+    conditions: dict[sp.Basic, sp.Basic]  # each, and how to print it
+    at_boundary: bool = False
+    attained: bool = True
+    near: sp.Expr | None = None  # the real optimum, if the argument is an integer next to it
+    grows: sp.Symbol | None = None  # the size, if the answer is only to leading order in it
 
 
 class _Limits(NamedTuple):
@@ -73,33 +85,82 @@ def _solved(problem: Problem, expr: sp.Expr, real: sp.Symbol, level: sp.Expr) ->
     raise no_closed_form(problem)
 
 
-def minimiser(problem: Problem, expr: sp.Expr) -> ClosedForm:
-    """Where ``expr`` is least, if it is monotone or else falls and then rises."""
-    x = problem.variable
-    lows, highs, others = _limits(problem)
-    if slope := direction(expr, x, open_conditions(problem.assumptions)):
-        domain, whole = problem.domain, problem.whole
-        if slope > 0:
-            first = problem.axis.exact(whole.first) if problem.axis.integer else sp.S(domain.low)
-            end = sp.Max(first, *lows)
-        else:
-            end = sp.Min(sp.oo if domain.high is None else sp.S(domain.high), *highs)
-        if not all(_eases(each, x, -slope) for each in others):
-            raise no_closed_form(problem)
-        if is_open_end(problem, end):
-            return ClosedForm(end, _apart_from(problem), slope)
-        return ClosedForm(end, _assumed(problem, _inside(problem, end), end), slope)
-    root, needs = turning_point(problem, expr)
+def minimum(problem: Problem, expr: sp.Expr, size: sp.Symbol) -> Minimum:
+    """Where ``expr`` is least: exactly if that can be had, or else as ``size`` grows."""
+    if slope := direction(expr, problem.variable, open_conditions(problem.assumptions)):
+        return _at_an_end(problem, expr, slope)
     try:
-        if not problem.axis.integer:
-            return ClosedForm(root, _assumed(problem, needs + _inside(problem, root), root), 0)
-        below = sp.Max(problem.axis.exact(problem.whole.first), sp.floor(root))
-        above = sp.ceiling(root)
-        costs = (substitute(expr, {x: each}) for each in (below, above))
-        best = sp.Piecewise((below, sp.Le(*costs, evaluate=False)), (above, True), evaluate=False)
-        return ClosedForm(best, _assumed(problem, needs, below, above), 0)
-    except AssumptionError:
-        raise no_closed_form(problem) from None
+        return _in_between(problem, expr)
+    except (UndecidedError, AssumptionError):
+        found = leading_trade_off(problem, expr, size) if size.name in problem.unbound else None
+        if found is None:
+            raise no_closed_form(problem) from None
+    conditions = (*found.needs, *open_conditions(problem.apart))
+    return Minimum(found.argument, found.value, {each: each for each in conditions}, grows=size)
+
+
+def _at_an_end(problem: Problem, expr: sp.Expr, slope: int) -> Minimum:
+    x, domain = problem.variable, problem.domain
+    lows, highs, others = _limits(problem)
+    if slope > 0:
+        first = problem.axis.exact(problem.whole.first) if problem.axis.integer else domain.low
+        end = sp.Max(first, *lows)
+        others = [a for a in others if end != first or not problem.holds_on_axis(a.condition)]
+    else:
+        end = sp.Min(sp.oo if domain.high is None else sp.S(domain.high), *highs)
+    if not all(_eases(each, x, -slope) for each in others):
+        raise no_closed_form(problem)
+    if attained := end not in map(problem.approached, problem.whole[:2]):
+        assumptions = _assumed(problem, _inside(problem, end), end)
+        value = substitute(grouped(expr, x), {x: end})
+    else:
+        assumptions, value = problem.apart, problem.limit(expr, end, from_below=slope < 0)
+    conditions = {each: each for each in open_conditions(assumptions)}
+    return Minimum(end, value, conditions, at_boundary=True, attained=attained)
+
+
+def _in_between(problem: Problem, expr: sp.Expr) -> Minimum:
+    x, axis = problem.variable, problem.axis
+    if found := exact_trade_off(problem, expr):
+        root, value, needs = found
+    else:
+        root, needs = turning_point(problem, expr)
+        value = None
+    if not axis.integer:
+        value = substitute(grouped(expr, x), {x: root}) if value is None else value
+        assumptions = _assumed(problem, needs + _inside(problem, root), root)
+        return Minimum(root, value, _briefly(problem, assumptions, root))
+    steps = (root - axis.offset) / axis.step
+    below, above = (axis.offset + axis.step * way(steps) for way in (sp.floor, sp.ceiling))
+    below = sp.Max(axis.exact(problem.whole.first), below)
+    costs = [substitute(expr, {x: each}) for each in (below, above)]
+    best = sp.Piecewise((below, sp.Le(*costs, evaluate=False)), (above, True), evaluate=False)
+    conditions = _briefly(problem, _assumed(problem, needs, below, above), below, above)
+    return Minimum(best, sp.Min(*costs, evaluate=False), conditions, near=root)
+
+
+def _briefly(
+    problem: Problem, assumptions: tuple[Assumption, ...], *values: sp.Expr
+) -> dict[sp.Basic, sp.Basic]:
+    """Each condition, and the same with the unknown's name in place of these long values."""
+    x = problem.variable
+    own = [*problem.assumptions, *map(Assumption, _inside(problem, x))]
+    short = {a.substituted({x: value}).condition: a.condition for a in own for value in values}
+    shown = {each: short.get(each, each) for each in open_conditions(assumptions)}
+    return {each: brief for each, brief in shown.items() if not problem.holds_on_axis(brief)}
+
+
+def exact_trade_off(problem: Problem, expr: sp.Expr) -> TradeOff | None:
+    """The minimum over the positive reals, if it is a balance of two powers."""
+    x, given = problem.variable, open_conditions(problem.apart)
+    if found := trade_off(expr, x, given):
+        return found
+    # A weight such as rho or log(m) is positive except at the very start of its domain.
+    names = sorted(expr.free_symbols - {x}, key=str)
+    starts = [sp.Gt(each, 0, evaluate=False) for each in names if not each.is_positive]
+    starts += [sp.Gt(n, 1, evaluate=False) for n in names if n.is_integer and expr.has(sp.log(n))]
+    found = trade_off(expr, x, [*given, *starts]) if starts else None
+    return found and found._replace(needs=[*found.needs, *starts])
 
 
 def turning_point(problem: Problem, expr: sp.Expr) -> tuple[sp.Expr, list[sp.Basic]]:
@@ -121,17 +182,6 @@ def turning_point(problem: Problem, expr: sp.Expr) -> tuple[sp.Expr, list[sp.Bas
         raise no_closed_form(problem)
     needs = [substitute(each, held) for each in solution.conditions(proved)]
     return substitute(solution.value, held), needs
-
-
-def value_at(expr: sp.Expr, x: sp.Symbol, argument: sp.Expr) -> sp.Expr:
-    """The value at a minimiser, with the terms that balance there added up."""
-    if isinstance(argument, sp.Piecewise):
-        return sp.Min(*(substitute(expr, {x: piece}) for piece, _ in argument.args), evaluate=False)
-    return substitute(grouped(expr, x), {x: argument})
-
-
-def is_open_end(problem: Problem, end: sp.Expr) -> bool:
-    return end in map(problem.approached, problem.whole[:2])
 
 
 def no_closed_form(problem: Problem) -> UndecidedError:
@@ -166,30 +216,18 @@ def _real(problem: Problem) -> sp.Symbol:
 def _limits(problem: Problem) -> _Limits:
     limits, x = _Limits([], [], []), problem.variable
     for assumption in problem.assumptions:
-        condition = assumption.condition
         if problem.name not in assumption.names:
             continue
-        if assumption.up_to is None and isinstance(condition, INEQUALITY):
-            is_strict = isinstance(condition, sp.Lt | sp.Gt)
-            rest, part = (condition.gts - condition.lts).as_independent(x, as_Add=True)
-            if part in (x, -x) and (problem.axis.integer or not is_strict):
-                side, edge = part / x, -rest * part / x
-                if problem.axis.integer:
-                    inwards, outwards = (sp.ceiling, sp.floor)[:: int(side)]
-                    edge = outwards(edge) + side if is_strict else inwards(edge)
-                (limits.lows if side > 0 else limits.highs).append(edge)
-                continue
-        limits.others.append(assumption)
+        if found := linear_edge(assumption, x, problem.axis.integer):
+            (limits.lows if found[0] > 0 else limits.highs).append(found[1])
+        else:
+            limits.others.append(assumption)
     return limits
 
 
 def _eases(assumption: Assumption, x: sp.Symbol, way: int) -> bool:
     """Whether an assumption that holds goes on holding as x moves this way."""
     return assumption.up_to is None and slope_of(assumption.condition, x) in (0, way)
-
-
-def _apart_from(problem: Problem) -> tuple[Assumption, ...]:
-    return tuple(each for each in problem.assumptions if problem.name not in each.names)
 
 
 def _inside(problem: Problem, value: sp.Expr) -> list[sp.Basic]:

@@ -93,9 +93,8 @@ class _Target(Problem):
         status = Status.EXACT if self.axis.integer else safe
         vouched = [each for each in self.formula.assumptions if each.state is State.YOURS]
         remark = f"set the formula equal to {inline(self.gap)}, and solve for `{self.name}`"
-        status = Status.APPROXIMATE if self.is_approximate else status
         return self.formula.consequence(
-            answer.value, status, (*vouched, *answer.assumptions), remark
+            answer.value, self.doubt or status, (*vouched, *answer.assumptions), remark
         )
 
     def _met_from_end(self, allowed: list[Run], top: bool) -> Run | None:

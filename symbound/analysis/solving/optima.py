@@ -4,7 +4,7 @@ import heapq
 import math
 from collections.abc import Mapping
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
 import sympy as sp
@@ -14,14 +14,17 @@ from symbound import numerics
 from symbound.analysis.solving import in_symbols
 from symbound.analysis.solving.bisection import MAX_BOXES, Place, Run
 from symbound.analysis.solving.enclosures import BITS, MAX_WORK, Enclosures
+from symbound.analysis.solving.power_laws import under_one_root
 from symbound.analysis.solving.problems import Problem, range_ends, reopen, unknown_name
-from symbound.errors import EvaluationError, UndecidedError
+from symbound.analysis.solving.relaxation import over_the_reals
+from symbound.errors import EvaluationError, InputError, UndecidedError
+from symbound.expressions import substitute
 from symbound.numerics.arithmetic.balls import float_below
 from symbound.numerics.arithmetic.intervals import INFINITY
 from symbound.printing.numbers import format_number
 from symbound.printing.text import to_text
 from symbound.renaming import users_name
-from symbound.theory.assumption import open_conditions
+from symbound.symbols import symbol
 from symbound.theory.formulas.binding import require_no_capture
 from symbound.theory.formulas.formula import Formula, as_formula, read_values
 from symbound.theory.prose import listed
@@ -39,7 +42,8 @@ class Optimum:
 
     ``at_boundary`` marks an end of the allowed values. If that end is not attained, as infinity is
     not, ``value`` is the limit. ``closed_form`` is the argument as an exact expression, if there is
-    one, and an answer in symbols holds under ``conditions``.
+    one, and an answer in symbols holds under ``conditions``. ``relaxed`` marks an optimum of an
+    integer parameter over the reals.
     """
 
     _name: str
@@ -50,6 +54,10 @@ class Optimum:
     closed_form: sp.Expr | None = None
     conditions: tuple[sp.Basic, ...] = ()
     attained: bool = True
+    relaxed: bool = False
+    _grows: sp.Symbol | None = None  # the size, if the answer is only to leading order in it
+    _near: sp.Expr | None = field(default=None, compare=False)  # the real optimum, for an integer
+    _brief: tuple[sp.Basic, ...] = field(default=(), compare=False)  # the conditions, to print
 
     @property
     def name(self) -> str:
@@ -58,18 +66,23 @@ class Optimum:
 
     def describe(self) -> str:
         """The answer in words, without its status and conditions."""
+        if self._near is not None:
+            words = f"least at an allowed integer next to {self.name} = {_text(self._near)}"
+            return f"{words}; relax=True gives a short form of the value"
         argument, value = _text(self.argument), _text(self.value, self.status.rounding)
         if self.attained:
             words = f"least value {value}, at {self.name} = {argument}"
         else:
             words = f"tends to {value} as {self.name} -> {argument}"
-        return words + ", on the boundary" * self.at_boundary
+        words += ", on the boundary" * self.at_boundary + ", over the reals" * self.relaxed
+        if self._grows is not None:
+            words += f", to leading order as {to_text(self._grows)} grows"
+        return words
 
     def __str__(self) -> str:
-        words = self.describe() + " (approximate)" * (self.status is Status.APPROXIMATE)
-        return words + (
-            f"  [if {listed(map(to_text, self.conditions))}]" if self.conditions else ""
-        )
+        words = self.describe() + f" ({self.status.caveat})" * bool(self.status.caveat)
+        conditions = _chained([to_text(each) for each in self._brief or self.conditions], self.name)
+        return words + (f"  [if {listed(conditions)}]" if conditions else "")
 
     __repr__ = __str__
 
@@ -82,28 +95,44 @@ def optimize(
     bindings: Mapping[str, Any],
     relax: bool = False,
 ) -> Optimum:
+    if not isinstance(relax, bool):
+        raise InputError(f"relax must be True or False, not {relax!r}")
     name = unknown_name(name, bindings)
     ends = range_ends(name, within)
     require_no_capture(formula, {**read_values(bindings), "plus": as_formula(plus)})
     companions = [plus, *(0 if end is None else end for end in ends)]
     formula, added, *bound = reopen(formula, name, bindings, companions)
     low, high = (None if e is None else b.expr for e, b in zip(ends, bound, strict=True))
-    problem = Problem([formula, added], name, (low, high))
-    expr = formula.expr + added.expr
+    problem, size = Problem([formula, added], name, (low, high)), symbol(formula.size_name)
     statuses = {formula.status, added.status} - {Status.EXACT} or {Status.EXACT}
-    status = statuses.pop() if len(statuses) == 1 else Status.APPROXIMATE
-    return (_in_symbols if problem.unbound else _in_numbers)(problem, expr, status)
+    status = problem.doubt or (statuses.pop() if len(statuses) == 1 else Status.UNKNOWN)
+    if not (relax and problem.axis.integer):
+        return _solved(problem, status, size)
+    with over_the_reals(problem) as real:
+        # No integer need attain this value, so it bounds nothing.
+        found = _solved(real, problem.doubt or Status.APPROXIMATE, size)
+    brief = tuple(substitute(each, {real.variable: problem.variable}) for each in found._brief)
+    return replace(found, _name=name, relaxed=True, _brief=brief)
 
 
-def _in_symbols(problem: Problem, expr: sp.Expr, status: Status) -> Optimum:
-    argument, assumptions, slope = in_symbols.minimiser(problem, expr)
-    if attained := not in_symbols.is_open_end(problem, argument):
-        value = in_symbols.value_at(expr, problem.variable, argument)
-    else:
-        value = problem.limit(expr, argument, from_below=slope < 0)
-    conditions = tuple(dict.fromkeys(open_conditions(assumptions)))
+def _solved(problem: Problem, status: Status, size: sp.Symbol) -> Optimum:
+    expr = sp.Add(*(each.expr for each in problem.formulas))
+    if not problem.unbound:
+        return _in_numbers(problem, expr, status)
+    found = in_symbols.minimum(problem, expr, size)
+    is_exact = found.grows is None
     return Optimum(
-        problem.name, argument, value, bool(slope), status, argument, conditions, attained
+        problem.name,
+        found.argument,
+        found.value,
+        found.at_boundary,
+        status if is_exact else problem.doubt or Status.APPROXIMATE,
+        found.argument if is_exact else None,
+        tuple(found.conditions),
+        found.attained,
+        _grows=found.grows,
+        _near=found.near,
+        _brief=tuple(dict.fromkeys(found.conditions.values())),
     )
 
 
@@ -118,7 +147,8 @@ def _in_numbers(problem: Problem, expr: sp.Expr, status: Status) -> Optimum:
         value = numerics.evaluate(least.limit, rounding=status.rounding)
     if not (least.at_boundary or problem.axis.integer):
         with suppress(UndecidedError, EvaluationError):
-            root, needs = in_symbols.turning_point(problem, expr)
+            found = in_symbols.exact_trade_off(problem, expr)
+            root, needs = found[::2] if found else in_symbols.turning_point(problem, expr)
             exact = root if all(map(numerics.decide, needs)) else None
     attained = least.limit is None
     conditions = problem.left_open(least.place) if attained else ()
@@ -253,9 +283,21 @@ class _Search:
         return floor
 
 
+def _chained(conditions: list[str], name: str) -> list[str]:
+    """The conditions, with "p >= 1" and "p <= m" as "1 <= p <= m"."""
+    low, high = (
+        next((each for each in conditions if each.startswith(f"{name} {sign} ")), None)
+        for sign in (">=", "<=")
+    )
+    if low is None or high is None:
+        return conditions
+    both = f"{low.removeprefix(f'{name} >= ')} <= {high}"
+    return [both if each == high else each for each in conditions if each != low]
+
+
 def _text(value: Any, rounding: str = "nearest") -> str:
     if isinstance(value, sp.Basic):
-        return {sp.oo: "infinity", -sp.oo: "-infinity"}.get(value) or to_text(value)
+        return {sp.oo: "infinity", -sp.oo: "-infinity"}.get(value) or to_text(under_one_root(value))
     if math.isinf(value):
         return "infinity" if value > 0 else "-infinity"
     return (

@@ -91,7 +91,7 @@ class Problem:
         self, formulas: Iterable[Formula], name: str, ends: tuple[Any, Any] = (None, None)
     ) -> None:
         self.formulas, self.name, self.variable = tuple(formulas), name, symbol(name)
-        self.domain = domain_of(name)
+        self.domain, self.ends = domain_of(name), ends
         integer = self.domain.integer or any(name in each.integers() for each in self.formulas)
         self._range = [
             Assumption(relation(self.variable, end, evaluate=False), "the range")
@@ -134,15 +134,22 @@ class Problem:
         slope, rest = rest.as_coeff_Mul()
         return (slope, intercept) if rest == self.variable else None
 
-    def _holds_on_axis(self, condition: Any) -> bool:
+    def holds_on_axis(self, condition: Any) -> bool:
         if not (self.axis.integer and self._as_line(condition)):
             return False
         points = ({self.variable: self.axis.exact(place)} for place in (0, 1))
         return all(numerics.decide(condition, point) for point in points)
 
     @property
-    def is_approximate(self) -> bool:
-        return any(each.status is Status.APPROXIMATE for each in self.formulas)
+    def doubt(self) -> Status | None:
+        """The status that any answer inherits from a formula that is neither exact nor a bound."""
+        statuses = {each.status for each in self.formulas}
+        return next((x for x in (Status.APPROXIMATE, Status.UNKNOWN) if x in statuses), None)
+
+    @property
+    def apart(self) -> tuple[Assumption, ...]:
+        """The assumptions that do not concern the unknown."""
+        return tuple(each for each in self.assumptions if self.name not in each.names)
 
     @cached_property
     def whole(self) -> Run:
@@ -160,7 +167,7 @@ class Problem:
     def needs(self) -> list[tuple[Assumption, Judge]]:
         """What the unknown alone must satisfy. Assumptions on other unbound names stay open."""
         own = (each for each in dict.fromkeys(self.assumptions) if each.names == {self.name})
-        return [(a, self._judge(a)) for a in own if not self._holds_on_axis(a.condition)]
+        return [(a, self._judge(a)) for a in own if not self.holds_on_axis(a.condition)]
 
     def _judge(self, assumption: Assumption) -> Judge:
         if assumption.up_to is None:
@@ -227,6 +234,24 @@ def _at_worst_size(assumption: Assumption) -> Assumption:
         return assumption
     worst = assumption.up_to if slope < 0 else sp.S.One
     return replace(assumption.substituted({EACH_SIZE: worst}), up_to=None)
+
+
+def linear_edge(
+    assumption: Assumption, x: sp.Symbol, integer: bool
+) -> tuple[sp.Expr, sp.Expr] | None:
+    """1 and the least value that a condition such as ``x < m`` allows, or -1 and the largest."""
+    condition = assumption.condition
+    if assumption.up_to is not None or not isinstance(condition, INEQUALITY):
+        return None
+    is_strict = isinstance(condition, sp.Lt | sp.Gt)
+    rest, part = (condition.gts - condition.lts).as_independent(x, as_Add=True)
+    if part not in (x, -x) or (is_strict and not integer):
+        return None
+    side, edge = part / x, -rest * part / x
+    if integer:
+        inwards, outwards = (sp.ceiling, sp.floor)[:: int(side)]
+        edge = outwards(edge) + side if is_strict else inwards(edge)
+    return side, edge
 
 
 def slope_of(condition: Any, variable: sp.Symbol) -> int | None:
