@@ -40,12 +40,12 @@ from symbound.analysis.solving.power_laws import (
     raised,
 )
 from symbound.analysis.solving.problems import Problem
-from symbound.analysis.solving.spot_checks import INEQUALITY
+from symbound.analysis.solving.spot_checks import INEQUALITY, trials_met
 from symbound.errors import EvaluationError, UndecidedError
 from symbound.expressions import substitute
 from symbound.theory.assumption import open_conditions
 
-_MAX_GUESSES = 60
+_MAX_GUESSES, _MAX_TRIES, _MAX_SIGNS = 60, 250, 6  # a try is one guess in one case
 _LARGE = 16  # from here on, log(m) and log(log(m)) are positive weights
 _FACTOR = sp.Dummy("factor", positive=True)  # the constant in x0
 
@@ -59,18 +59,19 @@ class _Guess(NamedTuple):
 def leading_trade_off(problem: Problem, expr: sp.Expr, size: sp.Symbol) -> TradeOff | None:
     """An argument and a value whose ratios to the true ones tend to 1 as ``size`` grows.
 
-    Where that depends on the constants, this is the answer that asks the least of them.
+    Where that depends on the constants, this is the answer that holds for most of them.
     """
     is_large = sp.Ge(size, _LARGE, evaluate=False)
     reader = Reader(problem.variable, [*open_conditions(problem.apart), is_large])
-    found = None
+    answers = []
     with suppress(NotPowerLaws, UndecidedError, EvaluationError):
         laws = reader.read(expr)
         if reader.is_convex(laws) and not any(each.has(size) for each in _exponents(laws)):
-            for each in _Balances(problem, laws, size).answers():
-                found = each if found is None or len(each.needs) < len(found.needs) else found
-                if not found.needs:
+            for answer in _Balances(problem, laws, size).answers():
+                answers.append(answer)
+                if not answer.needs:
                     break
+    found = max(answers, key=lambda each: (trials_met(each.needs), -len(each.needs)), default=None)
     if found:  # Orders are worked out for positive constants, which rho need not be.
         constants = sorted(expr.atoms(sp.Symbol, AppliedUndef), key=sp.default_sort_key)
         found.needs.extend(sp.Gt(c, 0, evaluate=False) for c in constants if not c.is_positive)
@@ -80,7 +81,7 @@ def leading_trade_off(problem: Problem, expr: sp.Expr, size: sp.Symbol) -> Trade
 class _Balances:
     def __init__(self, problem: Problem, laws: Laws, size: sp.Symbol) -> None:
         self.problem, self.laws, self.size = problem, laws, size
-        self.slope = list(_slope(laws))
+        self.slope, self.tries = list(_slope(laws)), 0
 
     def answers(self) -> Iterator[TradeOff]:
         """Each guess that is right for some constants, with conditions that make it so."""
@@ -97,11 +98,11 @@ class _Balances:
         constants = (Law(w.as_independent(self.size, as_Add=False)[0], e) for w, e in pair)
         factor = {_FACTOR: balance_point(*constants)}
         needs = [substitute(each, factor) for each in sp.And.make_args(as_condition([case]))]
-        verdicts = {each: numerics.decide(each) for each in needs}
-        if False not in verdicts.values():
+        needs = sorted((c for c in needs if not numerics.decide(c)), key=sp.default_sort_key)
+        # The cases are sure not to be empty only where their conditions are linear.
+        if all(map(_is_linear, needs)) or trials_met(needs):
             terms = (_monomial(*term, guess.leads) for term in self.laws)
             value = sp.Add(least_sum(*pair), *(law.weight for law in terms if law.exponent == 0))
-            needs = sorted((each for each in needs if not verdicts[each]), key=sp.default_sort_key)
             yield TradeOff(balance_point(*pair), value, needs)
 
     def _allowed_cases(self) -> list[Case]:
@@ -120,7 +121,10 @@ class _Balances:
                     yield _Guess(leads, up, down)
 
     def _in_case(self, guess: _Guess, case: Case) -> tuple[Law, Law] | None:
-        if case.sign(guess.up) <= 0 or case.sign(guess.down) >= 0:
+        self.tries += 1
+        if self.tries > _MAX_TRIES:
+            raise UndecidedError("there are too many cases")
+        if len(case.facts) > _MAX_SIGNS or case.sign(guess.up) <= 0 or case.sign(guess.down) >= 0:
             return None
         try:
             return deepen(partial(self._confirmed, guess), self.size, case)
@@ -142,10 +146,11 @@ class _Balances:
                 return None
             pair.append(Law(weight, exponent))
             scales.append(scale)
-        place = (scales[1] / scales[0]) ** (1 / (guess.up - guess.down))
+        level, degree = scales[1] / scales[0], guess.up - guess.down
 
         def order(law: Law) -> Scale:
-            return expansion.of(law.weight).lead.scale * place**law.exponent
+            """The order at x0, to the power ``degree``, which keeps the conditions linear."""
+            return expansion.of(law.weight).lead.scale ** degree * level**law.exponent
 
         # Each list starts with the term that must outgrow the rest.
         contests = [[pair[0], *(law for _, law in slope if law.exponent not in guess[1:])]]
@@ -155,14 +160,14 @@ class _Balances:
         for first, *rest in contests:
             if any(arithmetic.growth(order(law) / order(first)) >= 0 for law in rest):
                 return None
-        return (pair[0], pair[1]) if self._is_allowed(expansion, place) else None
+        return (pair[0], pair[1]) if self._is_allowed(expansion, level, degree) else None
 
-    def _is_allowed(self, expansion: Expansion, place: Scale) -> bool:
+    def _is_allowed(self, expansion: Expansion, level: Scale, degree: sp.Expr) -> bool:
         """Whether the assumptions come to hold at the balance, or at the integers next to it."""
         problem, arithmetic = self.problem, expansion.arithmetic
-        x, point = problem.variable, arithmetic.series([(place, _FACTOR)])
+        x, point = problem.variable, arithmetic.series([(level ** (1 / degree), _FACTOR)])
         if problem.axis.integer:
-            if arithmetic.growth(place) <= 0:
+            if arithmetic.growth(level) <= 0:
                 return False
             point = point.blurred(ONE)
         own = [each for each in problem.assumptions if problem.name in each.names]
@@ -171,6 +176,11 @@ class _Balances:
         there = Expansion(arithmetic, expansion.moving | {x: point})
         conditions = [*problem.domain.conditions(x), *(each.condition for each in own)]
         return all(there.holds(each) for each in conditions if not problem.holds_on_axis(each))
+
+
+def _is_linear(condition: sp.Basic) -> bool:
+    terms = [t.as_coeff_Mul()[1] for t in sp.Add.make_args(condition.lhs - condition.rhs)]
+    return bool(condition.free_symbols) and all(each.is_Atom for each in terms)
 
 
 def _slope(laws: Laws) -> Iterator[tuple[sp.Expr, Shape, sp.Expr]]:

@@ -16,7 +16,7 @@ from symbound.expressions.building import build
 from symbound.expressions.sizes import length
 from symbound.printing.text import to_text
 
-_MAX_TERMS, _MAX_INDEX = 64, 100
+_MAX_TERMS, _MAX_INDEX = 64, 1000
 
 
 class Shape(NamedTuple):
@@ -189,11 +189,8 @@ def balance_point(rising: Law, falling: Law) -> sp.Expr:
 def least_sum(rising: Law, falling: Law) -> sp.Expr:
     """The sum of the two at their balance point, as one product."""
     up, down = _in_lowest_terms(rising, falling)
-    factors = (gathered(rising.weight / down), down), (gathered(falling.weight / up), up)
-    total = up + down
-    if total.is_Integer:
-        return total * _root(sp.Mul(*(raised(*each) for each in factors)), total)
-    return sp.Mul(total, *(_root(base, total / share) for base, share in factors))
+    total, parts = up + down, ((rising.weight, down), (falling.weight, up))
+    return sp.Mul(total, *(_root(gathered(w / share), total / share) for w, share in parts))
 
 
 def _balance(rising: Law, falling: Law) -> tuple[sp.Expr, sp.Expr]:

@@ -37,6 +37,13 @@ def goes_both_ways(condition: sp.Basic, given: Sequence[sp.Basic] = ()) -> bool:
     return any(verdict != first for verdict in verdicts)
 
 
+def trials_met(conditions: Sequence[sp.Basic]) -> int:
+    """How many of the trial points are seen to meet all of these inequalities."""
+    if not conditions:
+        return _TRIALS
+    return sum(_verdicts(conditions[-1], conditions[:-1], short=0))
+
+
 def direction(expr: sp.Expr, x: sp.Symbol, given: Sequence[sp.Basic] = ()) -> int | None:
     """``numerics.monotonicity``, unless the expression is seen both to rise and to fall."""
     doubled = [substitute(each, {x: 2 * x}) for each in (expr, *given)]
@@ -46,11 +53,13 @@ def direction(expr: sp.Expr, x: sp.Symbol, given: Sequence[sp.Basic] = ()) -> in
     return numerics.monotonicity(expr, x, given)
 
 
-def _verdicts(condition: sp.Basic, given: Sequence[sp.Basic]) -> Iterator[bool]:
+def _verdicts(
+    condition: sp.Basic, given: Sequence[sp.Basic], short: int = _SHORT
+) -> Iterator[bool]:
     """Whether an inequality holds, at the trial points that clearly meet the given ones."""
     parts = (*given, condition)
     is_cheap = all(isinstance(each, INEQUALITY) and not each.has(*_COSTLY) for each in parts)
-    if not is_cheap or length(condition) <= _SHORT:
+    if not is_cheap or length(condition) <= short:
         return
     names = tuple(sorted(set().union(*(each.free_symbols for each in parts)), key=str))
     *needs, margin = (numerics.compile_ball(each.gts - each.lts, names) for each in parts)

@@ -21,6 +21,7 @@ SVM = sb.derive(sb.svm(objective="mean"))
 KNN, ODD_KNN = (each for each in sb.derive(sb.knn()) if each.id == "EEP05:thm2")
 BAGS = sb.theorem("EEP05:thm17-emp").subs(gamma="c/sqrt(m)")
 ROOTED = sb.theorem("EEP05:thm16-loo")
+CANTELLI = RIDGE["symbound:cantelli"]
 UNIT = {"B": 1, "M": 1, "W": 1, "c": 1, "delta": 0.05}
 
 
@@ -162,7 +163,8 @@ def test_a_stability_that_cancels_the_bag_size_wants_whole_bags():
     [
         (RIDGE["EEP05:thm2"], "lam", "b*lam^r", False, []),
         (SVM["EEP05:thm9"], "lam", "lam", False, []),
-        (RIDGE["symbound:cantelli"], "lam", "b*lam^r", False, ["r > 1"]),
+        (CANTELLI, "lam", "b*lam^r", False, ["r < 1"]),
+        (Formula(CANTELLI.expr, assumptions="r > 1"), "lam", "b*lam^r", False, ["r > 1"]),
         (KNN, "k", "b/k^r", False, []),
         (ODD_KNN, "k", "b/k^r", False, ["r > 1/4"]),
         (ROOTED.subs(gamma="c/m^a"), "p", "b/p^r", True, ["a < 1", "a < 2*r"]),
@@ -171,7 +173,7 @@ def test_a_stability_that_cancels_the_bag_size_wants_whole_bags():
         (Formula("sqrt(a + b*x/m)"), "x", "1/x^r", False, []),
         (Formula("sqrt((1 + x)*log(m)/m)"), "x", "b/x", False, []),
     ],
-    ids=range(10),
+    ids=range(11),
 )  # fmt: skip
 def test_a_leading_order_answer_tends_to_the_truth(formula, name, plus, relax, conditions):
     best = formula.optimize(name, plus=plus, relax=relax)
