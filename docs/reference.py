@@ -19,7 +19,8 @@ SECTIONS = {
     "report latex check Notation",
     "Algorithms": " ".join(ALGORITHMS),
     "Losses": " ".join(LOSSES),
-    "Formulas": "Formula Bound TailBound StabilityBound Theorem Derivation Assumption Source Erratum",
+    "Formulas": "Formula Bound TailBound StabilityBound Theorem Derivation Assumption Source "
+    "Erratum",
     "Results": "Occupancy Rate Optimum Crossovers Table CheckReport CheckResult",
     "Declarations": "Algorithm Loss Stability BoundedLoss Lipschitz Symmetric PredictionRange "
     "SeedInfluence SecondRemoval Base Gap Tail SecondMoment",
@@ -31,10 +32,9 @@ RETURNED_ONLY = {each.__name__: each for each in (StabilityBound, CheckReport, C
 
 _OF_GAP = "id ids label error refit predictor algorithm loss statement union_bound"
 MEMBERS = {
-    "Formula": "expr status assumptions free_names names symbols open_conditions theorems sources "
-    "subs unbind "
-    "simplify approximate jensen expansion diff evaluate enclose lambdify rate sample_size solve_for "
-    "optimize latex explain bibtex",
+    "Formula": "expr status assumptions free_names names symbols open_conditions theorems "
+    "sources subs unbind simplify approximate jensen expansion diff evaluate enclose lambdify "
+    "rate sample_size solve_for optimize latex explain bibtex",
     "Bound": f"{_OF_GAP} guarantee kind vacuous_from tail",
     "TailBound": f"{_OF_GAP} threshold confidence",
     "StabilityBound": "id ids label notion of perturbation seed index refit failure algorithm loss "
@@ -49,7 +49,7 @@ MEMBERS = {
     "std moment "
     "counts probabilities log_probabilities concentration",
     "Rate": "order leading converges conditions variable status optimize",
-    "Optimum": "name argument value at_boundary attained closed_form conditions status",
+    "Optimum": "name argument value at_boundary attained relaxed closed_form conditions status",
     "Crossovers": "name points winners within",
     "Notation": "use",
     "Table": "latex markdown csv text save",

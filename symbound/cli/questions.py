@@ -30,9 +30,8 @@ from symbound.parsing.reading import Span, parse, parse_values, refuse_suffixes
 from symbound.printing.text import to_text
 from symbound.progress import track
 from symbound.renaming import users_name
-from symbound.symbols import STABILITIES, symbol
 from symbound.theory.assumption import Assumption
-from symbound.theory.formulas.formula import Formula, share
+from symbound.theory.formulas.formula import Formula, from_origin, share
 from symbound.theory.formulas.given_bindings import by_name, one_name
 from symbound.theory.search.derivation import Derivation
 
@@ -147,6 +146,7 @@ def optimize(
             "value": _finite(found.value),
             "expr": _text_of(found.value),
             "at_boundary": found.at_boundary,
+            "relaxed": found.relaxed,
         }
         return Answer(
             _at_optimum(asked, name, found, added), found.describe(), keys.copy, asked=asked
@@ -159,11 +159,12 @@ def optimize(
 
 def _at_optimum(formula: Formula, name: str, found: "Optimum", added: sp.Expr) -> Formula:
     """The formula with the assumptions that are still open at its optimum, and its value there."""
-    if found.attained and _finite(found.argument) is not None and name in formula.all_names:
+    is_point = found.attained and not found.relaxed and _finite(found.argument) is not None
+    if is_point and name in formula.all_names:
         formula = formula.under({name: found.argument})
     else:
         kept = [each for each in formula.assumptions if each.names != {name}]
-        kept += [Assumption(each) for each in found.conditions]
+        kept += [Assumption(each) for each in found.brief_conditions]
         is_own_value = added == 0 and _finite(found.value) is not None
         expr = found.value if is_own_value else formula.expr
         distinct = {each.describe(): each for each in kept}
@@ -191,7 +192,7 @@ def _reopened(formula: Formula, name: str, at: Mapping[str, Any]) -> Formula:
     """The formula with the unknown free. Names that only an option uses may be bound too."""
     from symbound.analysis.solving.problems import reopen
 
-    return reopen(formula, name, at, [symbol(each) for each in (name, *at.keys() - STABILITIES)])[0]
+    return reopen(formula, name, at, [from_origin(0, names=frozenset([name, *at]))])[0]
 
 
 def _ask(

@@ -94,8 +94,7 @@ class Rate:
         Examples
         --------
         >>> bound = sb.theorem("EEP05:thm6-emp").subs(beta="1/(lam*m)")
-        >>> rate = sb.Formula(bound.expr + sb.Formula("lam").expr).rate(lam="m^-s")
-        >>> rate.optimize("s")
+        >>> (bound + "lam").rate(lam="m^-s").optimize("s")
         best order 1/m^(1/4), at s = 1/4
         """
         # Optimum's module imports this package.
@@ -243,6 +242,10 @@ def _in_each_case(
     # At some larger delta, a binomial limit's excess over the share of errors drops in order.
     deltas = {node.args[2] for node in expr.atoms(BinomialLimit)} - {variable}
     usual = [each < sp.S.Half for each in deltas if each.is_Symbol]
+    # A symbolic power is taken only of a positive base, as in the value of an optimum.
+    powers = (x for x in expr.atoms(sp.Pow) if x.exp.free_symbols and not x.exp.is_integer)
+    bases = {x.base for x in powers if not (x.base.is_nonnegative or x.base.has(sp.Dummy))}
+    usual += [sp.Gt(sp.Mul(*sp.fraction(x)), 0, evaluate=False) for x in sp.ordered(bases)]
     allowed, excluded = allowed_cases([*conditions, *usual], variable)
     outcomes = explore(partial(deepen, answer, variable), allowed)
     found = [(case, each) for case, each in outcomes if not isinstance(each, UndefinedError)]

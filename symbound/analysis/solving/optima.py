@@ -34,6 +34,7 @@ from symbound.theory.tags import Status
 # minimum to the last digits of a float, and after many boxes the one that is promised.
 _FINE, TOLERANCE = 2.0**-100, 1e-9
 _PATIENCE = 300
+_LINE = 100  # characters; a relaxed optimum prints its value only if that fits
 
 
 @dataclass(frozen=True, repr=False)
@@ -64,14 +65,22 @@ class Optimum:
         """The parameter that was varied."""
         return users_name(self._name)
 
+    @property
+    def brief_conditions(self) -> tuple[sp.Basic, ...]:
+        """``conditions``, with the parameter's name in place of its long value."""
+        return self._brief or self.conditions
+
     def describe(self) -> str:
         """The answer in words, without its status and conditions."""
+        return self._words(_text(self.value, self.status.rounding))
+
+    def _words(self, value: str | None) -> str:
         if self._near is not None:
             words = f"least at an allowed integer next to {self.name} = {_text(self._near)}"
             return f"{words}; relax=True gives a short form of the value"
-        argument, value = _text(self.argument), _text(self.value, self.status.rounding)
+        argument = _text(self.argument)
         if self.attained:
-            words = f"least value {value}, at {self.name} = {argument}"
+            words = f"least{f' value {value},' if value else ''} at {self.name} = {argument}"
         else:
             words = f"tends to {value} as {self.name} -> {argument}"
         words += ", on the boundary" * self.at_boundary + ", over the reals" * self.relaxed
@@ -80,9 +89,13 @@ class Optimum:
         return words
 
     def __str__(self) -> str:
-        words = self.describe() + f" ({self.status.caveat})" * bool(self.status.caveat)
-        conditions = _chained([to_text(each) for each in self._brief or self.conditions], self.name)
-        return words + (f"  [if {listed(conditions)}]" if conditions else "")
+        conditions = _chained(self.brief_conditions, symbol(self._name))
+        caveats = f" ({self.status.caveat})" * bool(self.status.caveat)
+        caveats += f"  [if {listed(conditions)}]" if conditions else ""
+        words = self.describe()
+        if self.relaxed and self.attained and len(words + caveats) > _LINE:
+            words = self._words(None)
+        return words + caveats
 
     __repr__ = __str__
 
@@ -283,16 +296,16 @@ class _Search:
         return floor
 
 
-def _chained(conditions: list[str], name: str) -> list[str]:
+def _chained(conditions: tuple[sp.Basic, ...], x: sp.Symbol) -> list[str]:
     """The conditions, with "p >= 1" and "p <= m" as "1 <= p <= m"."""
     low, high = (
-        next((each for each in conditions if each.startswith(f"{name} {sign} ")), None)
-        for sign in (">=", "<=")
+        next((each for each in conditions if isinstance(each, side) and each.lhs == x), None)
+        for side in (sp.Ge, sp.Le)
     )
     if low is None or high is None:
-        return conditions
-    both = f"{low.removeprefix(f'{name} >= ')} <= {high}"
-    return [both if each == high else each for each in conditions if each != low]
+        return list(map(to_text, conditions))
+    both = f"{to_text(low.rhs)} <= {to_text(high)}"
+    return [both if each == high else to_text(each) for each in conditions if each != low]
 
 
 def _text(value: Any, rounding: str = "nearest") -> str:

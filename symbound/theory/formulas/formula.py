@@ -342,8 +342,8 @@ class Formula(Operators):
         """Jensen's bound in place of each bagging sum, where its curvature is proved.
 
         A sum becomes ``q*gamma(q*m)``, where ``q = 1 - (1 - 1/m)**draws``. That is an upper bound
-        if ``k*gamma(k)`` is concave, and a lower bound if it is convex. If that depends on a constant,
-        the condition becomes an assumption. If nothing is proved, it raises ``UndecidedError``.
+        if ``k*gamma(k)`` is concave, and a lower bound if it is convex. If that depends on a
+        constant, the condition becomes an assumption. With no proof, it raises ``UndecidedError``.
 
         Returns
         -------
@@ -642,13 +642,17 @@ class Formula(Operators):
             that the assumptions allow.
         at : mapping, optional
             Bindings as a mapping, whose keys are names or SymPy symbols.
+        relax : bool, default False
+            Let an integer parameter, such as p, T or k, be real. The answer is then short, but
+            approximate.
         **bindings : number, str, expression or Formula
             Values for the other names.
 
         Returns
         -------
         Optimum
-            The global minimum: its ``argument``, and the ``value`` with the added term.
+            The global minimum: its ``argument``, and the ``value`` with the added term. An answer
+            in symbols that is right only to leading order in m says so, and is approximate.
 
         Examples
         --------
