@@ -1,5 +1,6 @@
 """The nodes that symbound adds to SymPy, the table of functions, and substitution."""
 
+from symbound.expressions import sympy_patches  # noqa: F401
 from symbound.expressions.nodes import BaggingSum, BinomialLimit, HeldPower, power
 from symbound.expressions.substitution import Rule, names_in, substitute
 

@@ -14,7 +14,7 @@ from sympy.core.function import AppliedUndef
 from symbound.errors import EvaluationError, LimitError
 from symbound.expressions.functions import WAVES
 from symbound.expressions.held import PRODUCTS, plain_class, product
-from symbound.expressions.nodes import HeldPower, exceeds, limit_exponent, power, rounded
+from symbound.expressions.nodes import HeldPower, exceeds, limit_exponent, power
 from symbound.expressions.sympy_workarounds import is_long_formula, with_signs_known
 from symbound.symbols import domain_of
 
@@ -32,7 +32,7 @@ def build(function: Any, *args: sp.Basic) -> sp.Basic:
     if function is sp.log and len(args) == 1:
         return _logarithm(*args)
     if function in (sp.floor, sp.ceiling):
-        return rounded(function, *args)
+        return _rounded(function, *args)
     if function in (sp.Min, sp.Max):
         return _extreme(function, args)
     if function is sp.Abs and _need_proof(args):
@@ -90,6 +90,27 @@ def _logarithm(value: sp.Expr) -> sp.Expr:
             scale = value.q if value.is_Rational else 2
             return sp.log(scale * value) - sp.log(scale)
     return sp.log(value)
+
+
+def _rounded(direction: Any, value: sp.Expr) -> sp.Expr:
+    """The floor or ceiling, by enclosure, since SymPy's estimates can be far out.
+
+    Close calls, which are slow to settle, stay as written.
+    """
+    constant = sp.Add(*(term for term in sp.Add.make_args(value) if term.is_number))
+    if constant.is_Rational:
+        return direction(value)
+    if (value - constant).is_integer:
+        from symbound.numerics import evaluate_digits
+
+        with suppress(EvaluationError):
+            size = abs(evaluate_digits(constant, 3))
+            if 1e-9 < size < 10**1000:
+                digits = len(str(int(size))) + 12
+                estimate = sp.Rational(sp.Float(evaluate_digits(constant, digits), digits))
+                if 1e-9 < estimate % 1 < 1 - 1e-9:
+                    return value - constant + direction(estimate)
+    return direction(value, evaluate=False)
 
 
 def _extreme(function: Any, args: Sequence[sp.Expr]) -> sp.Expr:

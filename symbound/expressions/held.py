@@ -5,12 +5,18 @@ unpickle one. It would then multiply out ``factorial(10**9)``. These subclasses 
 as the classes that they come from, and compare equal to them.
 """
 
+from contextlib import suppress
 from typing import Any
 
 import sympy as sp
 
-from symbound.expressions.nodes import evalf_by_enclosure
+from symbound.errors import SymboundError
+from symbound.expressions.nodes import exceeds
+from symbound.expressions.plain_sympy import Node, is_unbounded
+from symbound.expressions.sympy_workarounds import is_our_call
 
+# The dummy_index of our sums' indices: below SymPy's own, and positive, as code spells it out.
+SUM_INDEX = 999_999
 MAX_FACTORS = 2000
 _MAX_BITS = 500_000
 _MAX_IRRATIONAL_FACTORS = 20
@@ -18,7 +24,7 @@ _MAX_SYMBOLIC_FACTORS = 100
 _MAX_FACTORS_ON_REQUEST = 100_000
 
 
-class _Held(sp.Expr):
+class _Held(Node):
     def __init_subclass__(cls) -> None:
         super().__init_subclass__()
         cls.__name__ = cls.__bases__[-1].__name__  # SymPy prints, sorts and hashes by this name
@@ -32,16 +38,30 @@ class _Held(sp.Expr):
 
 class _HeldProduct(_Held):
     @classmethod
-    def eval(cls, *args: sp.Expr) -> None:
-        return None
+    def eval(cls, *args: sp.Expr) -> sp.Expr | None:
+        return sp.nan if is_unbounded(*args) else None
 
     def doit(self, **hints: Any) -> sp.Expr:
         count = self.args[-1]
         is_feasible = count.is_Integer and abs(count) <= _MAX_FACTORS_ON_REQUEST
         return plain_class(type(self))(*self.args) if is_feasible else self
 
-    def _eval_evalf(self, prec: int) -> sp.Expr | None:
-        return evalf_by_enclosure(self, prec)
+    def written_out(self) -> sp.Expr | None:
+        if any(arg.is_number and exceeds(arg, _MAX_FACTORS_ON_REQUEST) for arg in self.args):
+            return None
+        return plain_class(type(self))._eval_rewrite_as_gamma(self, *self.args, piecewise=False)
+
+    def _rewrite(self, pattern: Any, rule: Any, method: str, **hints: Any) -> sp.Expr:
+        """``simplify`` rewrites to gamma and back to factorials, and SymPy multiplies those out."""
+        if rule != "tractable" and self.written_out() is None:
+            return self
+        return super()._rewrite(pattern, rule, method, **hints)
+
+    def _eval_expand_func(self, **hints: Any) -> sp.Expr:
+        if self.written_out() is None:
+            return self
+        plain = plain_class(type(self))(*self.args)
+        return plain.expand(func=True, deep=False, basic=False, mul=False, multinomial=False)
 
 
 class HeldFactorial(_HeldProduct, sp.factorial):
@@ -58,6 +78,33 @@ class HeldFallingFactorial(_HeldProduct, sp.FallingFactorial):
 
 class HeldSum(_Held, sp.Sum):
     """SymPy would add up the terms of an ordinary sum just to learn its sign."""
+
+    @property
+    def counts(self) -> tuple[sp.Expr, ...]:
+        return tuple(end for _, *ends in self.limits for end in ends)
+
+    def written_out(self) -> sp.Expr | None:
+        return None if (closed := self.doit()).has(sp.Sum) else closed
+
+    def _eval_expand_func(self, **hints: Any) -> sp.Expr:
+        return self
+
+    def _rewrite(self, pattern: Any, rule: Any, method: str, **hints: Any) -> sp.Expr:
+        """A limit takes the sum whole, since its terms may be simple only at each index."""
+        whole = self._eval_rewrite_as_tractable(**hints) if rule == "tractable" else None
+        return super()._rewrite(pattern, rule, method, **hints) if whole is None else whole
+
+    def _eval_evalf(self, prec: int) -> sp.Expr | None:
+        """Only on a user's request, since our own calls want no more than an estimate."""
+        if not is_our_call(besides=__name__):
+            with suppress(SymboundError):
+                return super()._eval_evalf(prec)
+        return None
+
+    def _eval_is_extended_positive(self) -> bool | None:
+        return None
+
+    _eval_is_extended_negative = _eval_is_extended_positive
 
     def _eval_is_nonnegative(self) -> bool | None:
         return (self.function.is_nonnegative and self.has_reversed_limits is False) or None
@@ -90,4 +137,4 @@ def product(node: Any, *args: sp.Expr) -> sp.Expr:
 
 def sum_index(name: str, first: sp.Expr = sp.S.One) -> sp.Dummy:
     """The index of a ``Sum`` that starts at ``first``. Equal sums get the same one."""
-    return sp.Dummy(name, dummy_index=-3, integer=True, positive=first.is_positive or None)
+    return sp.Dummy(name, dummy_index=SUM_INDEX, integer=True, positive=first.is_positive or None)

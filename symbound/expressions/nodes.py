@@ -1,12 +1,12 @@
 """Expressions that SymPy lacks, or would try to multiply out."""
 
-from contextlib import suppress
 from typing import Any
 
 import sympy as sp
 from mpmath.libmp import prec_to_dps
 
-from symbound.errors import EvaluationError, LimitError
+from symbound.errors import InputError, LimitError
+from symbound.expressions.plain_sympy import Node, is_few, is_unbounded
 from symbound.expressions.stirling import stirling
 
 MAX_EXACT_POWER_BITS = 20_000
@@ -51,31 +51,31 @@ def _is_costly(base: sp.Expr, exponent: sp.Expr) -> bool:
     return bits * max(abs(exponent.p), exponent.q - 1) > MAX_EXACT_POWER_BITS
 
 
-def rounded(direction: Any, value: sp.Expr) -> sp.Expr:
-    """The floor or ceiling, by enclosure, since SymPy's estimates can be far out.
+def _proofs() -> Any:
+    """Only SymPy's limits and series need this module."""
+    from symbound.expressions import leading_terms
 
-    Close calls, which are slow to settle, stay as written.
-    """
-    constant = sp.Add(*(term for term in sp.Add.make_args(value) if term.is_number))
-    if constant.is_Rational:
-        return direction(value)
-    if (value - constant).is_integer:
-        from symbound.numerics import evaluate_digits
-
-        with suppress(EvaluationError):
-            size = abs(evaluate_digits(constant, 3))
-            if 1e-9 < size < 10**1000:
-                digits = len(str(int(size))) + 12
-                estimate = sp.Rational(sp.Float(evaluate_digits(constant, digits), digits))
-                if 1e-9 < estimate % 1 < 1 - 1e-9:
-                    return value - constant + direction(estimate)
-    return direction(value, evaluate=False)
+    return leading_terms
 
 
-class HeldPower(sp.Function):
+class HeldPower(Node, sp.Function):
     """An exact power too large to write out, such as ``(1 - 1e-9)**1e9``."""
 
     nargs = 2
+
+    @classmethod
+    def eval(cls, base: sp.Expr, exponent: sp.Expr) -> sp.Expr | None:
+        return base**exponent if base in (0, 1) or is_unbounded(base, exponent) else None
+
+    def leading_term(self, x: sp.Symbol) -> sp.Expr | None:
+        parts = _proofs().parts_of_power(self, x)
+        return parts and parts[0]
+
+    def expansion(self, x: sp.Symbol, order: int, logx: Any) -> sp.Expr | None:
+        return _proofs().series_of_power(self, x, order, logx)
+
+    def _eval_rewrite_as_tractable(self, *args: Any, **hints: Any) -> None:
+        return None  # it grows as a power of its base, which is what Gruntz's algorithm assumes
 
     def _eval_evalf(self, prec: int) -> sp.Expr | None:
         if not self.is_number:
@@ -92,6 +92,9 @@ class HeldPower(sp.Function):
     def _sympystr(self, printer: Any) -> str:
         return "(({})**({}))".format(*map(printer._print, self.args))
 
+    def _pretty(self, printer: Any) -> Any:
+        return printer._print(sp.Pow(*self.args, evaluate=False))
+
     def _latex(self, printer: Any, exp: str | None = None) -> str:
         held = r"\left({}\right)^{{{}}}".format(*map(printer._print, self.args))
         return held if exp is None else rf"\left({held}\right)^{{{exp}}}"
@@ -101,7 +104,7 @@ class HeldRoot(HeldPower):
     """A root of a long fraction, which SymPy would take minutes to factorise."""
 
 
-class BaggingSum(sp.Expr):
+class BaggingSum(Node):
     """The sum over j of ``j*rate(j)*P[d = j]/size``.
 
     d is the number of distinct points in ``draws`` draws with replacement from ``size``.
@@ -117,6 +120,10 @@ class BaggingSum(sp.Expr):
         rate, size, draws = (
             sp.Integer(x) if isinstance(x, int) else x for x in (rate, size, draws)
         )
+        if not index.is_Symbol:
+            raise InputError("the index of a BaggingSum cannot be given a value")
+        if is_unbounded(rate, size, draws):
+            return sp.nan
         canonical = _index_at_depth(_depth(rate))
         return super().__new__(cls, rate.xreplace({index: canonical}), canonical, size, draws)
 
@@ -138,6 +145,10 @@ class BaggingSum(sp.Expr):
         return self.args[3]
 
     @property
+    def counts(self) -> tuple[sp.Expr, ...]:
+        return self.size, self.draws
+
+    @property
     def bound_symbols(self) -> list[sp.Dummy]:
         return [self.index]
 
@@ -149,6 +160,38 @@ class BaggingSum(sp.Expr):
     @property
     def is_number(self) -> bool:
         return not self.free_symbols and not self.atoms(sp.core.function.AppliedUndef)
+
+    def written_out(self) -> sp.Expr | None:
+        levels = 1 + _depth(self.rate)
+        if not (few := [count for count in self.counts if is_few(count) and is_few(count**levels)]):
+            return None
+        terms = (self._term(sp.Integer(j)) for j in range(1, min(few) + 1))
+        return sp.Add(*terms).replace(Stirling2, lambda *args: Stirling2(*args).expand(func=True))
+
+    def _eval_rewrite_as_Sum(self, *args: sp.Expr, **hints: Any) -> sp.Expr:
+        j = sp.Dummy("j", integer=True, positive=True)
+        return sp.Sum(self._term(j), (j, 1, sp.Min(*self.counts))).rewrite(sp.Sum)
+
+    def _term(self, j: sp.Expr) -> sp.Expr:
+        ways = sp.ff(self.size, j) * Stirling2(self.draws, j)
+        return j * self.rate.subs(self.index, j) * ways / power(self.size, self.draws + 1)
+
+    def leading_term(self, x: sp.Symbol) -> sp.Expr | None:
+        return (_proofs().of_large_bags if self.counts_vary(x) else _proofs().of_rate)(self, x)
+
+    def expansion(self, x: sp.Symbol, order: int, logx: Any) -> sp.Expr | None:
+        return _proofs().series_of_rate(self, x, order, logx)
+
+    def _eval_subs(self, old: sp.Basic, new: sp.Basic) -> sp.Expr:
+        """The index is bound: it is not replaced, and it captures nothing."""
+        is_bound = isinstance(old, sp.Basic) and self.index in old.free_symbols
+        rate = self.rate if is_bound else self.rate._subs(old, new)
+        if rate != self.rate and isinstance(new, sp.Basic) and self.index in new.free_symbols:
+            raise InputError("the index of a BaggingSum cannot be substituted into it")
+        return BaggingSum(rate, self.index, *(count._subs(old, new) for count in self.counts))
+
+    def _eval_is_real(self) -> bool | None:
+        return self.rate.is_real or None
 
     def _eval_is_positive(self) -> bool | None:
         return self.rate.is_positive or None
@@ -163,12 +206,9 @@ class BaggingSum(sp.Expr):
     _eval_is_extended_negative = _eval_is_extended_positive
 
     def _eval_derivative(self, variable: sp.Symbol) -> sp.Expr | None:
-        if self.size.has(variable) or self.draws.has(variable):
+        if self.counts_vary(variable):
             return None
         return BaggingSum(self.rate.diff(variable), *self.args[1:])
-
-    def _eval_evalf(self, prec: int) -> sp.Expr | None:
-        return evalf_by_enclosure(self, prec)
 
     def _sympystr(self, printer: Any) -> str:
         from symbound.printing.text import to_text
@@ -191,7 +231,7 @@ def _index_at_depth(depth: int) -> sp.Dummy:
     return sp.Dummy(name, dummy_index=depth + 1, integer=True, positive=True)
 
 
-class BinomialLimit(sp.Function):
+class BinomialLimit(Node, sp.Function):
     """``BinomialLimit(errors, n, delta)``: the largest r with P[Binomial(n, r) <= errors] >= delta.
 
     This is the one-sided Clopper-Pearson limit.
@@ -200,11 +240,43 @@ class BinomialLimit(sp.Function):
     nargs = 3
     is_positive = True
 
-    def _eval_evalf(self, prec: int) -> sp.Expr | None:
-        return evalf_by_enclosure(self, prec)
+    @classmethod
+    def eval(cls, *args: sp.Expr) -> sp.Expr | None:
+        return sp.nan if is_unbounded(*args) else None
+
+    @property
+    def counts(self) -> tuple[sp.Expr, ...]:
+        return self.args[:2]
+
+    def written_out(self) -> sp.Expr | None:
+        errors, n, delta = self.args
+        if (excess := errors - n).is_Integer and excess >= 0:
+            return sp.S.One
+        if errors == n - 1:
+            return (1 - delta) ** (1 / n)
+        return 1 - delta ** (1 / n) if errors == 0 else None
+
+    def leading_term(self, x: sp.Symbol) -> sp.Expr | None:
+        return _proofs().of_binomial_limit(self, x)
+
+    def expansion(self, x: sp.Symbol, order: int, logx: Any) -> sp.Expr | None:
+        return _proofs().series_of_binomial_limit(self, x, order)
+
+    def fdiff(self, argindex: int = 3) -> sp.Expr:
+        """In delta, it is the inverse of the slope of P[Binomial(n, r) <= errors] in r."""
+        from symbound.expressions.held import product
+
+        errors, n, _ = self.args
+        if argindex != 3:
+            return super().fdiff(argindex)
+        if (errors - n).is_nonnegative:
+            return sp.S.Zero
+        ways = n * product(sp.binomial, n - 1, errors)
+        slope = -(self**-errors) * (1 - self) ** (errors + 1 - n) / ways
+        return sp.Piecewise((slope, errors < n), (0, True))
 
 
-class PowerSum(sp.Function):
+class PowerSum(Node, sp.Function):
     """``PowerSum(m, n)``: the sum of ``(i/m)**n`` over i = 1, ..., m, for integers m > 0, n >= 0.
 
     It is ``harmonic(m, -n)/m**n``, which SymPy would add up term by term at any m.
@@ -215,6 +287,8 @@ class PowerSum(sp.Function):
 
     @classmethod
     def eval(cls, size: sp.Expr, exponent: sp.Expr) -> sp.Expr | None:
+        if is_unbounded(size, exponent):
+            return sp.nan
         if exponent == 0 or size == 1:
             return size
         if exponent == 1:
@@ -222,6 +296,19 @@ class PowerSum(sp.Function):
         if _are_counts(size, exponent) and _bits(size, exponent) <= _MAX_READABLE_BITS:
             return _exact(size, exponent)
         return None
+
+    @property
+    def counts(self) -> tuple[sp.Expr, ...]:
+        return self.args
+
+    def written_out(self) -> sp.Expr | None:
+        size, exponent = self.args
+        if is_few(size):
+            return sp.Add(*(power(i / size, exponent) for i in range(1, size + 1)))
+        return sp.expand_mul(_faulhaber(size, int(exponent))) if is_few(exponent) else None
+
+    def leading_term(self, x: sp.Symbol) -> sp.Expr | None:
+        return _proofs().of_power_sum(self, x)
 
     def doit(self, **hints: Any) -> sp.Expr:
         size, exponent = self.args
@@ -232,16 +319,6 @@ class PowerSum(sp.Function):
     def _eval_rewrite_as_Sum(self, size: sp.Expr, exponent: sp.Expr, **hints: Any) -> sp.Expr:
         i = sp.Dummy("i", integer=True, positive=True)
         return sp.Sum(sp.Pow(i / size, exponent, evaluate=False), (i, 1, size))
-
-    def _eval_evalf(self, prec: int) -> sp.Expr | None:
-        return evalf_by_enclosure(self, prec)
-
-    @staticmethod
-    def _imp_(size: Any, exponent: Any) -> Any:
-        """What ``sympy.lambdify`` calls."""
-        from symbound.numerics import power_sum_array
-
-        return power_sum_array(size, exponent)[()]
 
     def _latex(self, printer: Any, exp: str | None = None) -> str:
         from symbound.printing.latex import to_latex
@@ -262,11 +339,14 @@ def _exact(size: sp.Integer, exponent: sp.Integer) -> sp.Rational:
     m, n = int(size), int(exponent)
     if m <= 20 * n:
         return sp.Rational(sum(i**n for i in range(1, m + 1)), m**n)
-    faulhaber = (sp.bernoulli(n + 1, m + 1) - sp.bernoulli(n + 1, 1)) / (n + 1)
-    return faulhaber / m**n
+    return _faulhaber(size, n)
 
 
-class Stirling2(sp.Function):
+def _faulhaber(size: sp.Expr, n: int) -> sp.Expr:
+    return sp.expand((sp.bernoulli(n + 1, size + 1) - sp.bernoulli(n + 1, 1)) / (n + 1)) / size**n
+
+
+class Stirling2(Node, sp.Function):
     """``Stirling2(n, k)``: the number of partitions of n things into k nonempty parts."""
 
     nargs = 2
@@ -277,26 +357,31 @@ class Stirling2(sp.Function):
     def eval(cls, n: sp.Expr, k: sp.Expr) -> sp.Expr | None:
         if n.is_Integer and k.is_Integer and n > 0:
             return sp.Integer(stirling(int(n), int(k)))
+        if is_unbounded(n, k):
+            return sp.nan
+        if any(each.is_Number and not (each % 1).is_zero for each in (n, k)):
+            return None
         if n == k:
             return sp.S.One
-        if n.is_positive and (k == 1 or k.is_nonpositive or (k - n).is_positive):
+        # To expand at infinity SymPy puts 1/n for an integer n, and then holds that to be small.
+        is_short = (k - n).is_positive and sp.denom(sp.together(n)).is_number
+        if n.is_positive and (k == 1 or k.is_nonpositive or is_short):
             return sp.S.One if k == 1 else sp.S.Zero
         return None
+
+    @property
+    def counts(self) -> tuple[sp.Expr, ...]:
+        return self.args
+
+    def written_out(self) -> sp.Expr | None:
+        """By inclusion and exclusion, for n >= 1."""
+        n, k = self.args
+        if not is_few(k):
+            return None
+        terms = ((-1) ** (k - j) * sp.binomial(k, j) * power(sp.S(j), n) for j in range(1, k + 1))
+        return sp.Add(*terms) / sp.factorial(k)
 
     def _latex(self, printer: Any, exp: str | None = None) -> str:
         n, k = map(printer._print, self.args)
         brace = rf"\left\{{\begin{{matrix}}{n}\\{{{k}}}\end{{matrix}}\right\}}"
         return brace if exp is None else f"{brace}^{{{exp}}}"
-
-
-def evalf_by_enclosure(node: sp.Expr, prec: int) -> sp.Expr | None:
-    """What a node gives SymPy's ``evalf``: digits that Arb has proved."""
-    from symbound.numerics import enclose, evaluate_digits
-
-    if not node.is_number:
-        return None
-    try:
-        return sp.Float(evaluate_digits(node, prec_to_dps(prec)), precision=prec)
-    except EvaluationError:
-        enclose(node)  # raises if there is no value at all
-        return None  # SymPy asks for digits as it builds, and can do without them

@@ -1,4 +1,4 @@
-"""Everything in symbound that leans on how SymPy works inside.
+"""What symbound's own calls need of how SymPy works inside. Users' calls are in sympy_patches.py.
 
 Most of it keeps SymPy from working without end. If a later SymPy drops or renames what that uses,
 some formulas get slow and no answer gets wrong. The last part withdraws four false claims that
@@ -118,14 +118,17 @@ def _bound_the_search_for_signs() -> None:
 
         def bounded(*args: Any, **options: Any) -> Any:
             is_slow = any(isinstance(each, sp.Expr) and is_long_formula(each) for each in args)
-            return None if is_slow and _is_our_call() else search(*args, **options)
+            return None if is_slow and is_our_call() else search(*args, **options)
 
         module._monotonic_sign = bounded
 
 
-def _is_our_call() -> bool:
+def is_our_call(besides: str = "") -> bool:
+    """Whether symbound is among the callers, not counting the module that asks."""
     modules = (frame.f_globals.get("__name__") for frame, _ in walk_stack(currentframe()))
-    return any(name != __name__ and str(name).startswith("symbound.") for name in modules)
+    return any(
+        name not in (__name__, besides) and str(name).startswith("symbound.") for name in modules
+    )
 
 
 _bound_the_search_for_signs()

@@ -1,8 +1,8 @@
 from .arithmetic.balls import precision as precision
 from .arithmetic.compiled import compile_ball as compile_ball, to_ball as to_ball
-from .arithmetic.power_sum import power_sum_array as power_sum_array
 from .arithmetic.series import NotSmooth as NotSmooth
 from .arrays.array_function import compile_array as compile_array
+from .lambdified import arguments_of as arguments_of, require_counts as require_counts
 from .mean_value import enclose_between as enclose_between
 from .proofs.decisions import decide as decide, decide_throughout as decide_throughout
 from .proofs.monotone import monotonicity as monotonicity

@@ -9,7 +9,7 @@ from symbound.bootstrap.law import exact as integers, moments
 from symbound.bootstrap.law.long_numbers import Cancelling, printable
 from symbound.errors import EvaluationError, InputError, LimitError
 from symbound.expressions import power, substitute
-from symbound.expressions.held import sum_index
+from symbound.expressions.held import HeldSum, sum_index
 from symbound.expressions.nodes import Stirling2
 from symbound.parsing.conversion import to_expression
 from symbound.parsing.own_symbols import as_the_users
@@ -201,7 +201,7 @@ class Occupancy:
             below = self._probability(integers.count_at_most(*self._sizes(), int(k)))
         else:
             index = sum_index(self._unused_name("j", k))
-            below = sp.Sum(self._symbolic_pmf(index), (index, 1, k))
+            below = HeldSum(self._symbolic_pmf(index), (index, 1, k))
         return below, printable(1 - below)
 
     def _symbolic_pmf(self, k: sp.Expr) -> sp.Expr:

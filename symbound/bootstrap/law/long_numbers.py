@@ -5,6 +5,8 @@ from typing import Any
 import sympy as sp
 from mpmath.libmp import prec_to_dps
 
+from symbound.expressions.plain_sympy import Node
+
 
 class LongRational(sp.Rational):
     """A fraction that prints, though Python refuses to write integers of over 4,300 digits."""
@@ -40,7 +42,7 @@ def printable(expr: sp.Expr) -> sp.Expr:
     return expr
 
 
-class Cancelling(sp.UnevaluatedExpr):
+class Cancelling(Node, sp.UnevaluatedExpr):
     """A sum that cancels more than the 100 digits past which ``evalf`` returns noise."""
 
     is_commutative = True
