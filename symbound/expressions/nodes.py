@@ -74,6 +74,10 @@ class HeldPower(Node, sp.Function):
     def expansion(self, x: sp.Symbol, order: int, logx: Any) -> sp.Expr | None:
         return _proofs().series_of_power(self, x, order, logx)
 
+    def _eval_subs(self, old: sp.Basic, new: sp.Basic) -> sp.Expr | None:
+        """A float goes in exactly, since the power would magnify the rounding of its base."""
+        return self._subs(old, sp.Rational(new)) if isinstance(new, sp.Float) else None
+
     def _eval_rewrite_as_tractable(self, *args: Any, **hints: Any) -> None:
         return None  # it grows as a power of its base, which is what Gruntz's algorithm assumes
 
@@ -165,8 +169,7 @@ class BaggingSum(Node):
         levels = 1 + _depth(self.rate)
         if not (few := [count for count in self.counts if is_few(count) and is_few(count**levels)]):
             return None
-        terms = (self._term(sp.Integer(j)) for j in range(1, min(few) + 1))
-        return sp.Add(*terms).replace(Stirling2, lambda *args: Stirling2(*args).expand(func=True))
+        return sp.Add(*(self._term(sp.Integer(j)) for j in range(1, min(few) + 1)))
 
     def _eval_rewrite_as_Sum(self, *args: sp.Expr, **hints: Any) -> sp.Expr:
         j = sp.Dummy("j", integer=True, positive=True)

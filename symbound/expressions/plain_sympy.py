@@ -60,7 +60,7 @@ class Node(sp.Expr):
         return None if self.counts_vary(x) else super()._eval_derivative(x)
 
     def _eval_expand_func(self, **hints: Any) -> sp.Expr:
-        return self if (plain := self.written_out()) is None else plain
+        return self if (plain := self.written_out()) is None else sp.expand_func(plain)
 
     def _eval_as_leading_term(self, x: sp.Symbol, logx: Any = None, cdir: Any = 0) -> sp.Expr:
         # A limit from the left comes with a negative cdir, and x as it is.

@@ -18,7 +18,7 @@ from symbound.expressions.nodes import BaggingSum
 from symbound.expressions.plain_sympy import Node, NoExpansion, code_of
 from symbound.symbols import STABILITIES, symbol
 
-_PRINTER = "sympy.printing.pycode:PythonCodePrinter"
+_PRINTER = "sympy.printing.pycode:AbstractPythonCodePrinter"
 
 
 def _round(owner: str, name: str) -> Callable[[Callable[..., Any]], Callable[..., Any]]:
@@ -54,7 +54,8 @@ def _keep_indices_in_their_sums(
 @_round(_PRINTER, "_print_Mul")
 def _compute_whole(usual: Any, printer: Any, expr: sp.Expr, *args: Any, **named: Any) -> str:
     """In floats ``Stirling2(m, k)/m**m`` underflows, and a sum of held powers cancels to noise."""
-    if expr.has(Node) and not expr.has(sp.I, sp.oo, sp.S.NegativeInfinity):
+    is_python = hasattr(Node, printer.printmethod)
+    if is_python and expr.has(Node) and not expr.has(sp.I, sp.oo, sp.S.NegativeInfinity):
         with suppress(EvaluationError):  # it has a function that only SymPy knows
             return code_of(expr, printer)
     return usual(printer, expr, *args, **named)

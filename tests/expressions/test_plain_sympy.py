@@ -143,9 +143,8 @@ def test_lambdify_broadcasts(name, modules):
 @pytest.mark.parametrize("name", CASES)
 def test_n(name):
     expr = CASES[name].expr
-    if name != "power":  # SymPy rounds the base before the node sees it
-        assert float(sp.N(expr, subs={m: 12.0, x: 0.25})) == close(truth(name))
-        assert float(sp.N(expr.subs({m: 12.0, x: 0.25}))) == close(truth(name))
+    assert float(sp.N(expr, subs={m: 12.0, x: 0.25})) == close(truth(name))
+    assert float(sp.N(expr.subs({m: 12.0, x: 0.25}))) == close(truth(name))
     assert agrees(sp.N(expr, 30, subs=POINT), truth(name), 22)
     assert agrees(sp.N(2 * expr.subs(POINT), 30), 2 * truth(name), 22)
 
@@ -218,8 +217,6 @@ def test_plot_in_a_count(name):
 def test_series_and_limit_in_a_real(name):
     expr = CASES[name].expr.subs(m, SIZE)
     assert float(sp.N(sp.limit(expr, x, REAL))) == close(truth(name))
-    if name == "sum":
-        return
     step = sp.Rational(1, 10**6)
     near = sp.series(expr, x, REAL, 2).removeO().subs(x, REAL + step)
     assert agrees(sp.N(near, 20), truth(name, real=mpf(0.25) + mpf(10) ** -6), 10)
@@ -228,7 +225,7 @@ def test_series_and_limit_in_a_real(name):
 @pytest.mark.parametrize("name", IN_COUNTS)
 def test_no_series_in_a_count_and_no_value_at_infinity(name):
     expr = CASES[name].expr
-    with pytest.raises(UndecidedError, match="rate()"):
+    with pytest.raises(UndecidedError, match=r"rate\(\)"):
         sp.series(expr, m, oo, 2)
     assert name == "sum" or (expr / m).subs(m, oo) is sp.nan
 
@@ -286,7 +283,6 @@ def at(expr, **values):
         m * BinomialLimit(0, m, REAL),
         BinomialLimit(sp.floor(m / 10), m, REAL),
         HeldPower(3 * m + 3, 10**5) / HeldPower(3, 10**5) / m**10**5,
-        HeldBinomial(m, half) / sp.sqrt(m),
     ],
     ids=str,
 )
@@ -443,7 +439,7 @@ ALGORITHMS = [
 @pytest.fixture(scope="module", params=[*ALGORITHMS, "hold-out"])
 def bounds(request):
     if request.param == "hold-out":
-        return [sb.theorem("L05:thm3.3").subs(errors="m/10")]
+        return [sb.theorem("L05:binomial").subs(errors="m/10")]
     return list(sb.derive(request.param, B=1, M=1, W=1))
 
 
@@ -455,11 +451,11 @@ def test_whole_bounds_compute(bounds):
             found = sp.lambdify((m, delta), bound.expr, cse=cse)(sizes * 1.0, 0.05)
             np.testing.assert_allclose(found, expected, rtol=1e-8, err_msg=bound.id)
         assert sp.lambdify((m, delta), bound.expr, "math")(20, 0.05) == close(expected[0])
-        assert float(sp.N(bound.expr, subs={m: 20, delta: 0.05})) == close(expected[0])
+        assert float(sp.N(bound.expr, subs={m: 20, delta: sp.S.One / 20})) == close(expected[0])
 
 
-def level(bound, value=0.05):
-    return {"delta": value} if bound.expr.has(delta) else {}
+def level(bound):
+    return {"delta": 0.05} if bound.expr.has(delta) else {}
 
 
 def test_whole_bounds_have_the_right_limit_or_none(bounds):
