@@ -320,8 +320,10 @@ class PowerSum(Node, sp.Function):
         return self
 
     def _eval_rewrite_as_Sum(self, size: sp.Expr, exponent: sp.Expr, **hints: Any) -> sp.Expr:
+        from symbound.expressions.held import HeldSum
+
         i = sp.Dummy("i", integer=True, positive=True)
-        return sp.Sum(sp.Pow(i / size, exponent, evaluate=False), (i, 1, size))
+        return HeldSum(sp.Pow(i / size, exponent, evaluate=False), (i, 1, size))
 
     def _latex(self, printer: Any, exp: str | None = None) -> str:
         from symbound.printing.latex import to_latex

@@ -1,4 +1,4 @@
-"""Corrections to ``cse``, ``lambdify``, ``limit`` and ``series`` that no node can make by itself.
+"""Corrections to ``cse``, ``lambdify``, ``N``, ``limit`` and ``series`` that no node can make.
 
 Each acts only on an expression that holds a node, a symbol or a stability of ours, and any other
 gets SymPy's usual answer. tests/expressions/test_plain_sympy.py sees that each still takes hold.
@@ -13,7 +13,7 @@ from typing import Any
 import sympy as sp
 
 from symbound.errors import EvaluationError
-from symbound.expressions.held import SUM_INDEX
+from symbound.expressions.held import SUM_INDEX, HeldSum
 from symbound.expressions.nodes import BaggingSum
 from symbound.expressions.plain_sympy import Node, NoExpansion, code_of
 from symbound.symbols import STABILITIES, symbol
@@ -72,6 +72,14 @@ def _code_of_stability(call: sp.Expr, printer: Any) -> str:
 for _stability in STABILITIES.values():
     for _hook in ("_pythoncode", "_numpycode", "_mpmathcode"):
         setattr(_stability, _hook, _code_of_stability)
+
+
+@_round("sympy:Sum", "euler_maclaurin")
+def _add_every_term(usual: Any, total: sp.Sum, *args: Any, **named: Any) -> Any:
+    """``N`` would stop at the first term below eps, and the occupancy law starts with tiny ones."""
+    if named.get("eps") and total.has(Node) and total.is_number and total.has_finite_limits:
+        return HeldSum(*total.args), sp.S.Zero
+    return usual(total, *args, **named)
 
 
 def _is_our_count(x: Any, expr: sp.Expr) -> bool:

@@ -53,7 +53,7 @@ def law(size, draws):
 
 def bagged(rate, size, draws=None):
     draws = draws or size
-    terms = (d * rate(d) * ways for d, ways in enumerate(law(size, draws)) if ways)
+    terms = (d * rate(d) * mpf(ways) for d, ways in enumerate(law(size, draws)) if ways)
     return mpmath.fsum(terms) / size ** (draws + 1)
 
 
@@ -393,6 +393,15 @@ def test_the_occupancy_law_neither_underflows_nor_cancels():
             assert sp.lambdify((), vast.moment(order, central=True))() == close(expected)
 
 
+def test_n_adds_every_term_of_a_sum_that_starts_with_tiny_ones():
+    mean = sp.Sum(k / m * sb.occupancy(m).pmf(k), (k, 1, m))
+    assert float(sp.N(mean, subs={m: 150})) == close(1 - (1 - 1 / 150) ** 150)
+    defined = ROOT_SUM.rewrite(sp.Sum).subs(m, 150)
+    assert float(sp.N(defined)) == close(bagged(lambda d: d**-0.5, 150))
+    powers = PowerSum(m, 9 * m).rewrite(sp.Sum).subs(m, 150)
+    assert float(sp.N(powers)) == close(truth("power-sum", 150))
+
+
 def test_where_there_is_no_value_lambdify_warns():
     with pytest.warns(RuntimeWarning, match="no value"):
         _, found = points(BinomialLimit(3, SIZE, x), (x, 0, 1), n=3)
@@ -451,7 +460,9 @@ def test_whole_bounds_compute(bounds):
             found = sp.lambdify((m, delta), bound.expr, cse=cse)(sizes * 1.0, 0.05)
             np.testing.assert_allclose(found, expected, rtol=1e-8, err_msg=bound.id)
         assert sp.lambdify((m, delta), bound.expr, "math")(20, 0.05) == close(expected[0])
-        assert float(sp.N(bound.expr, subs={m: 20, delta: sp.S.One / 20})) == close(expected[0])
+        assert float(sp.N(bound.expr.subs(m, 20), subs={delta: sp.S.One / 20})) == close(
+            expected[0]
+        )
 
 
 def level(bound):
@@ -461,7 +472,7 @@ def level(bound):
 def test_whole_bounds_have_the_right_limit_or_none(bounds):
     for bound in bounds:
         expr = bound.expr.subs(delta, REAL)
-        if expr.has(sp.Max):
+        if expr.has(sp.Max, BinomialLimit):  # whose leading term is the share of errors
             with pytest.raises(NotImplementedError):
                 sp.limit(expr, m, oo)
         else:
