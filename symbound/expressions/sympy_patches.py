@@ -115,7 +115,7 @@ def _limit(usual: Any, limit: sp.Limit, **hints: Any) -> sp.Expr:
         return sp.Limit(expr.xreplace({x: real}), real, end).doit(**hints).xreplace({real: x})
     if not any(node.has(x) for node in expr.atoms(Node)):
         return usual(limit, **hints)
-    from symbound.expressions.leading_terms import limit_of_exponentials
+    from symbound.expressions.node_limits import limit_of_exponentials
 
     if end == sp.oo and (found := limit_of_exponentials(expr, x)) is not None:
         return found
