@@ -53,9 +53,9 @@ def _is_costly(base: sp.Expr, exponent: sp.Expr) -> bool:
 
 def _proofs() -> Any:
     """Only SymPy's limits and series need this module."""
-    from symbound.expressions import leading_terms
+    from symbound.expressions import node_limits
 
-    return leading_terms
+    return node_limits
 
 
 class HeldPower(Node, sp.Function):
