@@ -5,6 +5,7 @@ from math import comb, prod
 import sympy as sp
 
 _MAX_TERMS = 200
+_MAX_DEGREE = 20
 
 
 def length(expr: sp.Basic) -> int:
@@ -25,6 +26,11 @@ def can_factor(expr: sp.Basic) -> bool:
     It multiplies out, and then seeks a prime longer than the coefficients.
     """
     return can_expand(expr) and all(length(each) <= 4 for each in expr.atoms(sp.Rational))
+
+
+def has_high_power(expr: sp.Basic) -> bool:
+    """Whether a dense polynomial would be long, though the formula may have few terms."""
+    return any(x.exp.is_Rational and abs(x.exp) > _MAX_DEGREE for x in expr.atoms(sp.Pow))
 
 
 def _terms(expr: sp.Basic) -> int:

@@ -12,6 +12,7 @@ from symbound.expressions.nodes import PowerSum
 from symbound.parsing.names import is_variant_of_stability
 from symbound.parsing.sample_sizes import may_be_factor
 from symbound.parsing.spellings import is_order
+from symbound.printing.decimals import numeral
 from symbound.printing.escaping import escape_latex
 from symbound.printing.layout import (
     Product,
@@ -20,7 +21,6 @@ from symbound.printing.layout import (
     index_name,
     log2,
     log10,
-    numeral,
     ordered_terms,
     primed,
     sides,

@@ -1,7 +1,6 @@
 """How a paper would arrange an expression: which fractions, which roots, and in what order."""
 
-from collections.abc import Collection, Iterable
-from decimal import Decimal
+from collections.abc import Callable, Collection, Iterable
 from itertools import chain, count
 from math import gcd
 from typing import Any, NamedTuple
@@ -12,6 +11,16 @@ from sympy.core.function import AppliedUndef
 from symbound.expressions import BaggingSum, HeldPower
 from symbound.expressions.nodes import PowerSum
 from symbound.parsing.spellings import greek_name, split_name
+from symbound.printing.decimals import (
+    DecimalPower,
+    decimal_digits,
+    decimal_power,
+    figures,
+    is_decimal,
+    is_over_a_decimal,
+    terminates,
+    written_digits,
+)
 from symbound.renaming import in_force, users_name
 from symbound.symbols import STABILITIES, delta, m
 
@@ -44,7 +53,61 @@ _BASES = {sp.log(2): log2, sp.log(10): log10}
 def arrange(expr: sp.Expr) -> Product:
     """One term as a fraction, with its square roots gathered into one."""
     coefficient, factors = _split(expr)
-    radicand, under, outside = 1, [], []
+    roots, others = sp.sift(factors, _is_root_of_integer, binary=True)
+    plain = _with_one_root(coefficient, factors)
+    if not roots:
+        return plain
+    likely = {x.exp for x in others if x.is_Pow and x.exp.is_Rational and not x.exp.is_Integer}
+    likely |= {-x for x in likely if x < 0}
+    way = decimal_power(abs(coefficient), tuple(roots), tuple(sorted(likely)))
+    if way is None:
+        return plain
+    # With a 5 both under the root and below the line, a decimal coefficient is SymPy's doing.
+    is_scattered = coefficient.q % 5 == 0 and any(root.base.p % 5 == 0 for root in roots)
+    saved = _digits_in(plain, figures if is_scattered else written_digits) - way.digits
+    if way.exponent in likely or (is_scattered and way.base.p > 1):
+        saved += way.is_share or way.exponent.q > 2
+    else:
+        saved -= 1  # sqrt(2)/5 is not taken for sqrt(0.08)
+    return _with_decimal(way, others)._replace(negative=plain.negative) if saved > 0 else plain
+
+
+def _is_root_of_integer(factor: sp.Expr) -> bool:
+    return factor.is_Pow and factor.base.is_Integer and factor.base.p > 1 and factor.exp.is_Rational
+
+
+def _digits_in(product: Product, digits: Callable[[sp.Rational], int]) -> int:
+    total = 0
+    for factor in product.above + product.below:
+        if isinstance(factor, Root):
+            total += _digits_in(factor.radicand, digits)
+        elif factor.is_Rational or _is_root_of_integer(factor):
+            total += digits(factor.base if factor.is_Pow else factor)
+    return total
+
+
+def _with_decimal(way: DecimalPower, factors: list[sp.Expr]) -> Product:
+    """A term in which a decimal shares its power with the factors that have the same one."""
+    coefficient, base, exponent = way
+    if exponent == sp.S.Half:
+        return _with_one_root(coefficient, factors, base)
+    inside, outside = [base], []
+    for factor in factors:
+        if factor.is_Pow and factor.exp == exponent and factor.base.is_nonnegative:
+            inside.append(factor.base)
+        elif factor.is_Pow and factor.exp == -exponent < 0 and factor.base.is_positive:
+            inside.append(1 / factor.base)
+        else:
+            outside.append(factor)
+    # Unevaluated, or SymPy would scatter the decimal again.
+    power = sp.Pow(sp.Mul(*inside, evaluate=False), exponent, evaluate=False)
+    return _with_one_root(coefficient, [*outside, power])
+
+
+def _with_one_root(
+    coefficient: sp.Rational, factors: list[sp.Expr], decimal: sp.Rational | None = None
+) -> Product:
+    radicand, under, outside = decimal or 1, [], []
     sign_unknown = has_numerator = False
     for factor in sorted(factors, key=_factor_order):
         base, exponent = factor.args if factor.is_Pow else (factor, 1)
@@ -61,7 +124,7 @@ def arrange(expr: sp.Expr) -> Product:
             outside.append(factor)
     if radicand == 1 and not under:
         return _fraction(coefficient, outside)
-    moved = _movable(coefficient, radicand, under)
+    moved = sp.S.One if decimal else _movable(coefficient, radicand, under)
     coefficient /= moved
     number = radicand * moved**2 * sp.Mul(*(x for x in under if x.is_Rational))
     inner = _fraction(number, [x for x in under if not x.is_Rational])
@@ -72,11 +135,11 @@ def arrange(expr: sp.Expr) -> Product:
 
 def standing_alone(number: sp.Rational) -> list[Product]:
     """A number outside any formula, as it was likely typed: 0.2, or 1 and 1e-9 to subtract."""
-    if not _terminates(number):
+    if not terminates(number):
         return [arrange(number)]
     if 0 < 1 - number < sp.Rational(1, 10**6):
         return [arrange(sp.S.One), *standing_alone(1 - number)]
-    is_short = number.q < 10 or len(_decimal_digits(number)[0]) <= 4
+    is_short = number.q < 10 or len(decimal_digits(number)[0]) <= 4
     return [Product(number.p < 0, [abs(number)], []) if is_short else arrange(number)]
 
 
@@ -124,20 +187,26 @@ def _with_bases(factors: list[sp.Expr]) -> list[sp.Expr]:
     return factors
 
 
-def is_nonnegative(expr: sp.Expr) -> bool:
-    """Whether this is plain from its form, given that delta < 1 and no stability is negative."""
+def is_nonnegative(expr: sp.Expr, where_real: bool = False) -> bool:
+    """Whether this is plain from its form, given that delta < 1 and no stability is negative.
+
+    ``where_real`` leaves out the points at which a root or a logarithm has no real value.
+    """
     if isinstance(expr, AppliedUndef):
         return expr.name in STABILITIES
     if expr.is_nonnegative or expr == 1 - delta:
         return True
     if isinstance(expr, sp.log):
-        return bool((expr.args[0] * delta - 1).is_nonnegative)
+        (inside,) = expr.args
+        return bool((where_real and inside.is_integer) or (inside * delta - 1).is_nonnegative)
     if isinstance(expr, BaggingSum):
-        return is_nonnegative(expr.rate)
+        return is_nonnegative(expr.rate, where_real)
     if expr.is_Pow:
-        return is_nonnegative(expr.base) and bool(expr.exp.is_real)
+        if where_real and expr.exp.is_Rational and expr.exp.q % 2 == 0:
+            return True
+        return is_nonnegative(expr.base, where_real) and bool(expr.exp.is_real)
     keeps_sign = isinstance(expr, sp.Add | sp.Mul | sp.Min | sp.Max | sp.floor | sp.ceiling)
-    return keeps_sign and all(map(is_nonnegative, expr.args))
+    return keeps_sign and all(is_nonnegative(x, where_real) for x in expr.args)
 
 
 def _fraction(
@@ -150,17 +219,19 @@ def _fraction(
     bottom: list[Any] = [*below]
     for factor in _with_bases(factors):
         side = top
+        if factor.is_Pow and factor.base.is_Rational and is_over_a_decimal(factor.base):
+            factor = sp.Pow(1 / factor.base, -factor.exp, evaluate=False)
         if _is_reciprocal(factor):
             side, exponent = bottom, -factor.exp
             factor = factor.base if exponent == 1 else sp.Pow(factor.base, exponent, evaluate=False)
         if factor.is_Pow and factor.exp == sp.S.Half:
             factor = Root(arrange(factor.base))
-        side.append(factor)
+        side += _factors(factor) if isinstance(factor, sp.Mul) else [factor]
     size = abs(coefficient)
     alone = not top and not bottom
-    if _is_decimal(size) and (alone or size.p > 1):
+    if is_decimal(size) and (alone or size.p > 1):
         top.append(size)
-    elif _is_over_a_decimal(size):
+    elif is_over_a_decimal(size):
         bottom.append(1 / size)
     else:
         top += [sp.Integer(size.p)] * (size.p != 1)
@@ -171,43 +242,11 @@ def _fraction(
 
 
 def _is_reciprocal(factor: sp.Expr) -> bool:
-    if not factor.is_Pow or (factor.base.is_Rational and not factor.base.is_Integer):
+    if not factor.is_Pow:
         return False
-    return bool(factor.exp.as_coeff_Mul()[0].is_negative)
-
-
-def _terminates(number: sp.Rational) -> bool:
-    return not pow(10, number.q.bit_length(), number.q)
-
-
-def _is_decimal(number: sp.Rational) -> bool:
-    """Whether a fraction reads better with a point: 0.632 and 0.05, but 3/4 and 2/5."""
-    if number.q < 10 or number.q % 5 or not _terminates(number):
+    if factor.base.is_Rational and not (factor.base.is_Integer or is_decimal(factor.base)):
         return False
-    return len(_decimal_digits(number)[0]) * 3 <= abs(number.p).bit_length() + number.q.bit_length()
-
-
-def _is_over_a_decimal(number: sp.Rational) -> bool:
-    """Whether a fraction is a long decimal's reciprocal in disguise: 125/79, but not 1000/999."""
-    is_disguised = number.p % 125 == 0 and number.p % 1000 != 0 and number.q > 50
-    return bool(is_disguised and 1 < number < 10 and _is_decimal(1 / number))
-
-
-def _decimal_digits(number: sp.Rational) -> tuple[str, int]:
-    """The significant digits of a terminating decimal, and the power of ten of the first."""
-    places = number.q.bit_length()
-    # Decimal, unlike str, accepts an integer of any length.
-    digits = str(Decimal(abs(number.p) * 10**places // number.q))
-    return digits.rstrip("0") or "0", len(digits) - 1 - places
-
-
-def numeral(number: sp.Rational) -> tuple[str, int]:
-    """A positive integer or decimal as a mantissa and a power of ten, which is usually 0."""
-    digits, exponent = _decimal_digits(number)
-    if number != 0 and (exponent < -4 or exponent - len(digits) + 1 >= 5):
-        return f"{digits[0]}.{digits[1:]}".rstrip("."), exponent
-    value = Decimal(f"{digits}e{exponent - len(digits) + 1}")
-    return (f"{value:f}" if number else "0"), 0
+    return all(term.as_coeff_Mul()[0].is_negative for term in sp.Add.make_args(factor.exp))
 
 
 def _factor_order(factor: Any) -> tuple[Any, ...]:

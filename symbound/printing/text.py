@@ -9,11 +9,11 @@ from sympy.printing.str import StrPrinter
 from symbound.expressions import BaggingSum, HeldPower
 from symbound.expressions.functions import FUNCTIONS
 from symbound.parsing.sample_sizes import may_be_factor
+from symbound.printing.decimals import numeral
 from symbound.printing.layout import (
     Product,
     Root,
     arrange,
-    numeral,
     ordered_terms,
     primed,
     sides,
