@@ -119,7 +119,7 @@ def decimal_power(
 
 
 def _ways_back(primes: dict[int, Fraction], exponent: Fraction) -> Iterator[DecimalPower]:
-    """Each decimal whose power leaves a fraction with no point. Higher roots take any short number."""
+    """Each decimal whose power leaves a fraction with no point, or any number for a higher root."""
     degree, choices = exponent.denominator, []
     if degree == 2 and primes[5] * exponent >= 0:
         return

@@ -168,6 +168,7 @@ def _movable(coefficient: sp.Rational, radicand: int, under: list[sp.Expr]) -> s
     whole = abs(coefficient)
     was_denominator = matching > 1 and whole.p == 1
     was_numerator = radicand > 1 and whole.q == 1 and any(x.is_Add for x in under)
+    was_numerator = was_numerator and figures(whole**2 * radicand) <= 2  # 20, but not 1728
     is_small = whole.p * whole.q * radicand < _LARGEST_MOVED_UNDER_A_ROOT
     if (was_denominator or was_numerator) and is_small:
         return whole
@@ -219,8 +220,6 @@ def _fraction(
     bottom: list[Any] = [*below]
     for factor in _with_bases(factors):
         side = top
-        if factor.is_Pow and factor.base.is_Rational and is_over_a_decimal(factor.base):
-            factor = sp.Pow(1 / factor.base, -factor.exp, evaluate=False)
         if _is_reciprocal(factor):
             side, exponent = bottom, -factor.exp
             factor = factor.base if exponent == 1 else sp.Pow(factor.base, exponent, evaluate=False)
@@ -244,7 +243,9 @@ def _fraction(
 def _is_reciprocal(factor: sp.Expr) -> bool:
     if not factor.is_Pow:
         return False
-    if factor.base.is_Rational and not (factor.base.is_Integer or is_decimal(factor.base)):
+    base = factor.base
+    is_fraction = base.is_Rational and not base.is_Integer and not factor.exp.is_Rational
+    if is_fraction and (base.p == 1 or not is_decimal(base)):
         return False
     return all(term.as_coeff_Mul()[0].is_negative for term in sp.Add.make_args(factor.exp))
 

@@ -1,3 +1,4 @@
+import random
 import shutil
 import subprocess
 
@@ -193,3 +194,40 @@ def test_a_number_on_its_own_is_a_short_decimal(text):
 def test_a_number_just_below_one_is_a_difference():
     assert to_text(1 - sp.Rational(1, 10**300)) == "1 - 1e-300"
     assert to_latex(1 - sp.Rational(1, 10**300)) == "1 - 10^{-300}"
+
+
+@pytest.mark.parametrize(
+    ("text", "latex"),
+    [
+        ("12*M*c*sqrt(0.632*m)", r"12 M c \sqrt{0.632 m}"),
+        ("3*c/sqrt(0.632*m)", r"\frac{3 c}{\sqrt{0.632 m}}"),
+        ("2*sqrt(0.632)*c", r"2 \sqrt{0.632}\, c"),
+        ("0.632^(1/4)*c/m^(3/4)", r"\frac{0.632^{1/4} c}{m^{3/4}}"),
+        ("-c/(0.632*m)^(3/2)", r"-\frac{c}{(0.632 m)^{3/2}}"),
+        ("5*c/(0.37*m)^0.63", None),
+        ("(0.3/m)^(2/3)", None),
+        ("c/0.632^a", None),
+        ("c/m^(a + 1)", r"\frac{c}{m^{a + 1}}"),
+        ("sqrt(0.45*m)", None),
+        ("sqrt(0.6321*m)", None),
+        ("sqrt(15.8*m)", None),
+        ("41*sqrt(log(1/delta)/2000)", None),
+        ("24*sqrt(3*(1 - exp(-1)))", None),
+        ("sqrt(2)*c/5", None),
+        ("7.584*sqrt(3*m)", None),
+    ],
+)
+def test_a_decimal_stays_one_under_a_root_or_a_power(text, latex):
+    assert to_text(parse(text)) == text
+    assert latex in (None, to_latex(parse(text)))
+    assert parse(f"${to_latex(parse(text))}$") == parse(text)
+
+
+@pytest.mark.parametrize("exponent", ["1/2", "-1/2", "3/2", "1/3", "-3/4"])
+def test_powers_of_decimals_keep_their_value(exponent):
+    rng = random.Random(exponent)
+    for _ in range(40):
+        times, decimal = rng.randint(1, 50), rng.randint(1, 2000) / 1000
+        printed = to_text(parse(f"{times}*({decimal}*m)^({exponent})"))
+        expected = times * (decimal * 7) ** float(sp.Rational(exponent))
+        assert float(parse(printed).subs(m, 7)) == pytest.approx(expected, rel=1e-12), printed

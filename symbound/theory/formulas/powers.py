@@ -19,12 +19,8 @@ _SHIFTS = [sp.Rational(n, 2) for n in (2, -2, 4, -4, 1, -1, 3, -3, 6, -6, 8, -8)
 def gathered(product: sp.Expr) -> sp.Expr:
     """The product with each base once. If none recurs, its brackets stay as they are."""
     number, powers = powers_of(product)
-    pairs = [pair for factor in sp.Mul.make_args(product) for pair in _pairs(factor, sp.S.One)]
-    recurs = sum(not _is_plain_number(*pair) for pair in pairs) > len(powers)
-    for base in [base for base in powers if base.is_Rational]:
-        if shift := _shift(number, base):
-            number, recurs = number / base**shift, True
-            powers[base] = lowest_terms(powers[base] + shift)
+    written = sum(not _is_plain_number(*pair) for pair in _pairs(product, sp.S.One))
+    recurs = written > len(powers) or any(_shift(number, x) for x in powers if x.is_Rational)
     return product_of(number, powers) if recurs else product
 
 
@@ -32,17 +28,20 @@ def powers_of(product: sp.Expr) -> tuple[sp.Expr, Powers]:
     """The fraction with any roots of fractions, and the exponent of each other base."""
     number = sp.S.One
     exponents: dict[sp.Expr, list[sp.Expr]] = {}
-    for factor in sp.Mul.make_args(product):
-        for base, exponent in _pairs(factor, sp.S.One):
-            if _is_plain_number(base, exponent):
-                number *= build(sp.Pow, base, exponent)
-            else:
-                exponents.setdefault(base, []).append(exponent)
+    for base, exponent in _pairs(product, sp.S.One):
+        if _is_plain_number(base, exponent):
+            number *= build(sp.Pow, base, exponent)
+        else:
+            exponents.setdefault(base, []).append(exponent)
     return number, {base: lowest_terms(sp.Add(*each)) for base, each in exponents.items()}
 
 
 def product_of(number: sp.Expr, powers: Powers) -> sp.Expr:
     """The product, in which bases with one exponent, up to its sign, share a bracket."""
+    powers = dict(powers)
+    for base in powers:
+        if base.is_Rational and (shift := _shift(number, base)):
+            number, powers[base] = number / base**shift, lowest_terms(powers[base] + shift)
     factors = [number]
     brackets: dict[sp.Expr, list[sp.Expr]] = {}
 
@@ -56,7 +55,10 @@ def product_of(number: sp.Expr, powers: Powers) -> sp.Expr:
         exponent, may_join = powers[base], is_nonnegative(base)
         opposite = lowest_terms(-exponent)
         may_invert = may_join and (base.is_positive or opposite.is_positive)
-        if exponent in brackets and not may_join:
+        # SymPy would multiply a number into a lone sum.
+        partners = brackets.get(exponent) or brackets.get(opposite) or []
+        is_scattered = base.is_Rational and len(partners) == 1 and partners[0].is_Add
+        if is_scattered or (exponent in brackets and not may_join):
             factors.append(build(sp.Pow, base, exponent))
         elif exponent not in brackets and opposite in brackets and may_invert:
             brackets[opposite].append(1 / base)

@@ -117,16 +117,33 @@ class _Tidier:
             for chosen in dict.fromkeys([*((x,) for x in changed), tuple(changed)]):
                 if chosen:
                     yield _with_bases(number, powers, chosen, rewrite)
-        # A root outside a sum is the rate of a deviation, which a paper leaves there.
-        has_root = not number.is_Rational or any(x.is_Rational and x.q > 1 for x in powers.values())
         for total in sums:
-            if powers[total] == 1 and not has_root and _cancels(powers, total):
-                rest = product_of(number, {x: powers[x] for x in powers if x != total})
-                expanded = sp.Add(*(gathered(rest * term) for term in total.args))
-                if self.length(expanded) + 1 < self.length(product):
-                    yield expanded
+            if powers[total] == 1:
+                yield from self._multiplied_in(number, powers, total)
         yield _without_squares(product)
         yield _with_fewer_logs(product)
+
+    def _multiplied_in(self, number: sp.Expr, powers: Powers, total: sp.Expr) -> Iterator[sp.Expr]:
+        """The product, with factors moved into one of its sums to meet their own bases."""
+        outside = {x: exponent for x, exponent in powers.items() if x != total}
+        met = [outside.keys() & powers_of(term)[1].keys() for term in total.args]
+
+        def moved(factor: sp.Expr) -> sp.Expr:
+            return sp.Add(*(gathered(factor * term) for term in total.args))
+
+        # A root outside a sum is the rate of a deviation, which a paper leaves there.
+        roots = {x for x, exponent in outside.items() if exponent.is_Rational and exponent.q > 1}
+        if everywhere := set.intersection(*met) - roots:
+            inside = moved(
+                product_of(sp.S.One, {x: outside[x] for x in outside if x in everywhere})
+            )
+            yield (
+                product_of(number, {x: outside[x] for x in outside if x not in everywhere}) * inside
+            )
+        if any(met) and number.is_Rational and not roots:
+            expanded = moved(product_of(number, outside))
+            if self.length(expanded) + 1 < self.length(product_of(number, powers)):
+                yield expanded
 
 
 def _multiplied(factors: Factors) -> sp.Expr:
@@ -162,16 +179,10 @@ def _content(numbers: tuple[sp.Expr, ...]) -> sp.Expr:
     ratios = [x / roots for x in numbers]
     if not all(x.is_Rational for x in ratios):
         return sp.S.One
-    content = sp.Rational(gcd(*(x.p for x in ratios)), lcm(*(x.q for x in ratios)))
-    # Clearing a decimal's denominator would turn 0.25 and 0.316 into 125 and 158.
-    if content.q % 5 == 0 and roots == 1 and content not in map(abs, ratios):
-        content = sp.S.One
+    least, shared = lcm(*(x.q for x in ratios)), gcd(*(x.q for x in ratios))
+    # Clearing every denominator would turn 0.25 and 0.316 into 125 and 158.
+    content = sp.Rational(gcd(*(x.p for x in ratios)), least if least <= 4 * shared else shared)
     return (-content if all(x < 0 for x in ratios) else content) * roots
-
-
-def _cancels(powers: Powers, total: sp.Expr) -> bool:
-    """Whether a factor outside the sum meets its own base inside, so that expanding may help."""
-    return any(powers.keys() & powers_of(term)[1].keys() for term in total.args)
 
 
 def _factorised(total: sp.Expr) -> Factors:
@@ -181,7 +192,7 @@ def _factorised(total: sp.Expr) -> Factors:
     def masked(expr: sp.Expr) -> sp.Expr:
         if expr.is_Rational:
             return expr
-        if expr.is_Add or expr.is_Mul:
+        if (expr.is_Add and not expr.is_number) or expr.is_Mul:
             return expr.func(*map(masked, expr.args))
         if expr.is_Pow and expr.exp.is_Integer:
             return masked(expr.base) ** expr.exp
