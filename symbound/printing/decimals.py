@@ -30,7 +30,8 @@ class DecimalPower(NamedTuple):
     @property
     def is_share(self) -> bool:
         """Whether this is a whole multiple of a power of a number such as 0.632."""
-        return self.coefficient.q == 1 and self.base.p < self.base.q < 10 * self.base.p
+        coefficient, base, _ = self
+        return coefficient.q == 1 and base.p < base.q < 10 * base.p and is_decimal(base)
 
 
 def terminates(number: sp.Rational) -> bool:
@@ -109,7 +110,8 @@ def decimal_power(
 
     def effort(way: DecimalPower) -> tuple[float, ...]:
         coefficient, base, exponent = way
-        digits = way.digits + (coefficient.p % 10 == 0) - (way.is_share and base.q <= 1000)
+        zeros = (coefficient.p % 10 == 0) + 2 * (base.p % 10 == 0)
+        digits = way.digits + zeros - (way.is_share and base.q <= 1000)
         # 32*sqrt(0.711) has put a 3 under the root of 48*sqrt(0.316), and gained nothing.
         digits += coefficient != 1 and any(base.p % x**degree == 0 for x in primes.keys() - {2, 5})
         oddities = exponent not in likely, not way.is_share, coefficient != 1, exponent.p < 0
@@ -123,6 +125,8 @@ def _ways_back(primes: dict[int, Fraction], exponent: Fraction) -> Iterator[Deci
     degree, choices = exponent.denominator, []
     if degree == 2 and primes[5] * exponent >= 0:
         return
+    if exponent < 0 and all(times >= 0 for x, times in primes.items() if x not in (2, 5)):
+        return  # 10*sqrt(2) is not 1/sqrt(0.005)
     for prime, times in primes.items():
         least = int(times * degree) * pow(exponent.numerator, -1, degree) % degree
         whole = times / exponent
@@ -135,7 +139,9 @@ def _ways_back(primes: dict[int, Fraction], exponent: Fraction) -> Iterator[Deci
         inside = list(zip(primes, chosen, strict=True))
         base = _value(inside)
         rest = _value((prime, primes[prime] - count * exponent) for prime, count in inside)
-        if (degree > 2 or is_decimal(base)) and base.p < _MAX_FACTORISED and rest.q % 5:
+        if exponent < 0 and 10 * base < 1:
+            continue
+        if base.p < _MAX_FACTORISED and (degree > 2 or (is_decimal(base) and rest.q % 5)):
             yield DecimalPower(rest, base, sp.Rational(exponent.numerator, degree))
 
 

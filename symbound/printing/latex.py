@@ -259,7 +259,10 @@ class _LatexPrinter(LatexPrinter):
         outside, name = self.names, self.index()
         self.names = {**outside, total.index: name}
         weight = sp.Mul(total.index, total.rate, sp.Pow(total.size, -1))
+        # Even in an exponent, where a slash would seem to divide by the probability.
+        slashes, self.slashes = self.slashes, False
         summand = "" if weight == 1 else self._print(weight)
+        self.slashes = slashes
         if weight.has(BaggingSum, PowerSum, sp.Sum) or weight.is_Add or weight.is_Piecewise:
             summand = _enclosed(summand)
         self.names = outside

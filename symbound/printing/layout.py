@@ -66,7 +66,7 @@ def arrange(expr: sp.Expr) -> Product:
     is_scattered = coefficient.q % 5 == 0 and any(root.base.p % 5 == 0 for root in roots)
     saved = _digits_in(plain, figures if is_scattered else written_digits) - way.digits
     if way.exponent in likely or (is_scattered and way.base.p > 1):
-        saved += way.is_share or way.exponent.q > 2
+        saved += (way.is_share and way.exponent.p > 0) or way.exponent.q > 2
     else:
         saved -= 1  # sqrt(2)/5 is not taken for sqrt(0.08)
     return _with_decimal(way, others)._replace(negative=plain.negative) if saved > 0 else plain

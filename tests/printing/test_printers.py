@@ -214,6 +214,9 @@ def test_a_number_just_below_one_is_a_difference():
         ("41*sqrt(log(1/delta)/2000)", None),
         ("24*sqrt(3*(1 - exp(-1)))", None),
         ("sqrt(2)*c/5", None),
+        ("10*sqrt(2/m)", None),
+        ("5*sqrt(c/(3*m))", None),
+        ("2*(2*c/m)^(2/3)", None),
         ("7.584*sqrt(3*m)", None),
     ],
 )

@@ -128,6 +128,11 @@ def test_the_law_shows_any_size_but_m(size):
     assert parse(to_latex(total)) == total
 
 
+def test_a_bagging_sum_in_an_exponent_reads_back():
+    expr = M ** BaggingSum(sp.log(INDEX) / INDEX, INDEX, m)
+    assert parse(to_latex(expr)) == expr
+
+
 def test_an_accented_letter_takes_a_second_subscript():
     total = BaggingSum(gamma(INDEX), INDEX, m, p)
     with sb.Notation(d=r"\hat{d}_n"):

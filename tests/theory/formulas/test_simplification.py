@@ -106,7 +106,7 @@ def bagging_bounds(rate):
     sample += [sb.theorem("EEP05:thm15-loo").subs(beta="0.632*gamma(0.632*m)").subs(gamma=rate)]
     for bound in rng.sample(with_sums, min(5, len(with_sums))):
         sample += [bound.approximate(), bound.expansion()]
-        with suppress(sb.UndecidedError):
+        with suppress(sb.UndecidedError, sb.AssumptionError):
             sample.append(bound.jensen())
     return [bound.expr for bound in sample]
 
