@@ -12,6 +12,7 @@ from symbound.expressions.nodes import PowerSum
 from symbound.parsing.names import is_variant_of_stability
 from symbound.parsing.sample_sizes import may_be_factor
 from symbound.parsing.spellings import is_order
+from symbound.printing.decimals import numeral
 from symbound.printing.escaping import escape_latex
 from symbound.printing.layout import (
     Product,
@@ -20,7 +21,6 @@ from symbound.printing.layout import (
     index_name,
     log2,
     log10,
-    numeral,
     ordered_terms,
     primed,
     sides,
@@ -259,7 +259,10 @@ class _LatexPrinter(LatexPrinter):
         outside, name = self.names, self.index()
         self.names = {**outside, total.index: name}
         weight = sp.Mul(total.index, total.rate, sp.Pow(total.size, -1))
+        # Even in an exponent, where a slash would seem to divide by the probability.
+        slashes, self.slashes = self.slashes, False
         summand = "" if weight == 1 else self._print(weight)
+        self.slashes = slashes
         if weight.has(BaggingSum, PowerSum, sp.Sum) or weight.is_Add or weight.is_Piecewise:
             summand = _enclosed(summand)
         self.names = outside
