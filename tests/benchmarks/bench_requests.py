@@ -1,12 +1,13 @@
 """Random requests with names left open, beside the import of SymPy alone."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, partial
 from random import Random
 from typing import Any
 
 import symbound as sb
+from symbound.expressions import BaggingSum
 from symbound.progress import track
 from tests.benchmarks.bench_processes import IMPORT
 from tests.benchmarks.harness import Benchmark, Side, clear_caches, cpu_time
@@ -131,7 +132,66 @@ def _about(algorithm: str, random: Random) -> Iterator[Request]:
         yield Request(algorithm, loss, bindings, question, arguments.get(question, {}), place)
 
 
-def outcome(request: Request) -> str:
+def _best_bag(bound: Any, relax: bool) -> Any:
+    return bound.optimize("p", plus="b/p^r", relax=relax)
+
+
+# Each is asked of every bound that has the name, and of the first stability.
+CLOSED_FORMS: dict[str, tuple[str, Callable[[Any], Any]]] = {
+    "simplify": ("m", lambda bound: bound.simplify()),
+    "0.632 rule": ("m", lambda bound: bound.approximate().simplify()),
+    "Jensen": ("m", lambda bound: bound.jensen().simplify()),
+    "leading term": ("m", lambda bound: bound.rate().leading),
+    "infinite T": ("T", lambda bound: bound.subs(T="inf")),
+    "derivative": ("c", lambda bound: (bound**2 / "c").diff("c").simplify()),
+    "best T": ("T", lambda bound: bound.optimize("T", plus="b*T/m", relax=True)),
+    "best p": ("p", partial(_best_bag, relax=False)),
+    "best real p": ("p", partial(_best_bag, relax=True)),
+    "best k": ("k", lambda bound: bound.optimize("k", plus="b/k^r", relax=True)),
+    "best lam": ("lam", lambda bound: bound.optimize("lam", plus="b*lam^r")),
+    "best power for p": ("p", lambda bound: (bound + "b/p^r").rate(p="m^s").optimize("s")),
+    "best power for lam": ("lam", lambda x: (x + "b*lam^r").rate(lam="m^-s").optimize("s")),
+}
+_RATES = ("c/m", "c/sqrt(m)", "c/m^a", "c*log(m)/m")
+_TUNED = (
+    "knn()",
+    "tikhonov(objective=mean)",
+    *(
+        f"{kind}({_STABLE(rate, 'uniform', 'prediction', 'remove')})"
+        for kind in ("bagging", "subbagging")
+        for rate in _RATES
+    ),
+)
+
+
+@dataclass(frozen=True)
+class ClosedFormRequest:
+    """One of ``CLOSED_FORMS``, for the bound or the stability at ``place``."""
+
+    algorithm: str
+    question: str
+    place: int
+
+    def answer(self) -> str:
+        """The printed answer, from the description of the algorithm on."""
+        return str(CLOSED_FORMS[self.question][1](_results(self.algorithm)[self.place]))
+
+
+def _results(algorithm: str) -> list[Any]:
+    found = sb.derive(algorithm)
+    return [*found, found.stabilities[0]]
+
+
+def closed_form_requests() -> Iterator[ClosedFormRequest]:
+    for algorithm in _TUNED:
+        for place, result in enumerate(_results(algorithm)):
+            for question, (name, _) in CLOSED_FORMS.items():
+                needs_a_sum = question in ("0.632 rule", "Jensen")
+                if name in result.free_names and (result.expr.has(BaggingSum) or not needs_a_sum):
+                    yield ClosedFormRequest(algorithm, question, place)
+
+
+def outcome(request: Request | ClosedFormRequest) -> str:
     """The answer, or the reason for a refusal. Any other error stops the sweep."""
     try:
         return request.answer()
@@ -140,24 +200,29 @@ def outcome(request: Request) -> str:
 
 
 @cache
-def _by_cost() -> list[Request]:
-    def cost(request: Request) -> float:
+def _by_cost(kind: str) -> list[Any]:
+    def cost(request: Any) -> float:
         clear_caches()
         start = cpu_time()
         outcome(request)
         return cpu_time() - start
 
-    every = [request for seed in SEEDS for request in requests(seed)]
+    at_random = (request for seed in SEEDS for request in requests(seed))
+    every = list(at_random if kind == "random request" else closed_form_requests())
     costs = [cost(request) for request in track(every, "requests")]
     return [every[place] for place in sorted(range(len(every)), key=costs.__getitem__)]
 
 
-def _ranked(label: str, share: float, target: float) -> Benchmark:
-    def pick() -> Request:
-        return _by_cost()[round(share * (len(_by_cost()) - 1))]
+def _ranked(label: str, kind: str, share: float, target: float) -> Benchmark:
+    def pick() -> Any:
+        return _by_cost(kind)[round(share * (len(_by_cost(kind)) - 1))]
 
-    work = Side(f"{label} random request, CPU", outcome, pick)
+    work = Side(f"{label} {kind}, CPU", outcome, pick)
     return Benchmark(work, IMPORT, target, lambda answer, _: bool(answer), clock=cpu_time)
 
 
-BENCHMARKS = [_ranked("median", 1 / 2, target=1), _ranked("slowest", 1, target=1 / 8)]
+BENCHMARKS = [
+    _ranked("median", "random request", 1 / 2, target=1),
+    _ranked("slowest", "random request", 1, target=1 / 8),
+    _ranked("slowest", "closed form", 1, target=1 / 8),
+]

@@ -305,7 +305,7 @@ class Formula(Operators):
     # --- Rewriting ---
 
     def simplify(self: _Gives[F]) -> F:
-        """The same formula, tidied term by term.
+        """The same formula as a paper would print it, with the powers of one base gathered.
 
         Returns
         -------
