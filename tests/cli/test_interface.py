@@ -14,7 +14,7 @@ OPTIONS = {
     "eval": f"{CHOICE} --digits --json",
     "rate": f"{CHOICE} --json",
     "solve": f"{CHOICE} --gap --for --json",
-    "optimize": f"{CHOICE} --over --plus --within --json",
+    "optimize": f"{CHOICE} --over --plus --within --relax --json",
     "occupancy": "--draws --k --exact --json",
     "sum": "--draws --approximate --jensen --expansion --digits --json",
     "table": f"{CHOICE} --output -o --format --label --error --digits --rates --caption",
@@ -25,9 +25,9 @@ OPTIONS = {
 CAVEATS = "status open vacuous label theorems error refit predictor guarantee"
 KEYS = {
     "eval": "value expr",
-    "rate": "order converges conditions",
+    "rate": "order leading converges conditions",
     "solve --gap 0.1": "name value expr",
-    "optimize --over delta": "name argument argument_expr value expr at_boundary",
+    "optimize --over delta": "name argument argument_expr value expr at_boundary relaxed",
 }
 
 
