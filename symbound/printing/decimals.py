@@ -80,7 +80,10 @@ def written_digits(number: sp.Rational) -> int:
 
 @lru_cache(maxsize=1024)
 def decimal_power(
-    coefficient: sp.Rational, roots: tuple[sp.Pow, ...], likely: tuple[sp.Rational, ...]
+    coefficient: sp.Rational,
+    roots: tuple[sp.Pow, ...],
+    likely: tuple[sp.Rational, ...],
+    only_likely: bool = False,
 ) -> DecimalPower | None:
     """A positive fraction times roots of integers, as a multiple of a power of one decimal.
 
@@ -100,7 +103,7 @@ def decimal_power(
     if len(primes) > _MAX_PRIMES or not 1 < degree <= _MAX_DEGREE:
         return None
     hints = [Fraction(x.p, x.q) for x in likely]
-    own = [times for prime, times in primes.items() if prime not in (2, 5)]
+    own = [] if only_likely else [times for prime, times in primes.items() if prime not in (2, 5)]
     exponents = {*hints, *(x % 1 for x in own), *(x % 1 - 1 for x in own)}
     ways = (
         way

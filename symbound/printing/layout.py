@@ -25,6 +25,7 @@ from symbound.renaming import in_force, users_name
 from symbound.symbols import STABILITIES, delta, m
 
 _LARGEST_MOVED_UNDER_A_ROOT = 10**9  # SymPy finds every square factor of a number below this
+_LARGEST_POWER_UNDER_A_ROOT = 4
 
 
 class Product(NamedTuple):
@@ -53,10 +54,20 @@ _BASES = {sp.log(2): log2, sp.log(10): log10}
 def arrange(expr: sp.Expr) -> Product:
     """One term as a fraction, with its square roots gathered into one."""
     coefficient, factors = _split(expr)
+    factors = _with_higher_roots_gathered(factors)
     roots, others = sp.sift(factors, _is_root_of_integer, binary=True)
     plain = _with_one_root(coefficient, factors)
     if not roots:
         return plain
+    for shared in (x.exp for x in others if x.is_Pow and x.base.is_Mul and x.exp.is_Rational):
+        # The numbers join a root that several names share, if they stay short there.
+        way = decimal_power(abs(coefficient), tuple(roots), (shared, -shared), only_likely=True)
+        if way and shared.q > 2 and way.digits <= _digits_in(plain, written_digits) + 1:
+            base = way.base ** (way.exponent / shared)
+            if shared < 0 and not (base.is_Integer or is_decimal(base)):
+                base, shared = 1 / base, -shared  # or a fraction would stand in the denominator
+            way = DecimalPower(way.coefficient, base, shared)
+            return _with_decimal(way, others)._replace(negative=plain.negative)
     likely = {x.exp for x in others if x.is_Pow and x.exp.is_Rational and not x.exp.is_Integer}
     likely |= {-x for x in likely if x < 0}
     way = decimal_power(abs(coefficient), tuple(roots), tuple(sorted(likely)))
@@ -70,6 +81,33 @@ def arrange(expr: sp.Expr) -> Product:
     else:
         saved -= 1  # sqrt(2)/5 is not taken for sqrt(0.08)
     return _with_decimal(way, others)._replace(negative=plain.negative) if saved > 0 else plain
+
+
+def _with_higher_roots_gathered(factors: list[sp.Expr]) -> list[sp.Expr]:
+    """``a**(2/3)/b**(2/3)``, as SymPy has it, as ``(a/b)**(2/3)``."""
+
+    def index(x: sp.Expr) -> int:
+        is_root = x.is_Pow and x.exp.is_Rational and x.exp.q > 2 and not x.is_number
+        return x.exp.q if is_root and is_nonnegative(x.base) else 0
+
+    groups = sp.sift(factors, index)
+    gathered = groups.pop(0, [])
+    for roots in groups.values():
+        unit = sp.gcd([abs(x.exp) for x in roots] * 2)
+        # Whole powers under the root are worth their exponents only if they are small and many.
+        is_one = len(roots) > 2 and all(
+            abs(x.exp) <= _LARGEST_POWER_UNDER_A_ROOT * unit for x in roots
+        )
+        for exponent, alike in (
+            {unit: roots} if is_one else sp.sift(roots, lambda x: abs(x.exp))
+        ).items():
+            exponent *= -1 if all(x.exp < 0 for x in alike) else 1
+            inside = (
+                x.base if x.exp == exponent else sp.Pow(x.base, x.exp / exponent, evaluate=False)
+                for x in alike
+            )
+            gathered.append(sp.Pow(sp.Mul(*inside, evaluate=False), exponent, evaluate=False))
+    return gathered
 
 
 def _is_root_of_integer(factor: sp.Expr) -> bool:
@@ -93,10 +131,12 @@ def _with_decimal(way: DecimalPower, factors: list[sp.Expr]) -> Product:
         return _with_one_root(coefficient, factors, base)
     inside, outside = [base], []
     for factor in factors:
-        if factor.is_Pow and factor.exp == exponent and factor.base.is_nonnegative:
+        if not (factor.is_Pow and is_nonnegative(factor.base)):
+            outside.append(factor)
+        elif factor.exp == exponent:
             inside.append(factor.base)
-        elif factor.is_Pow and factor.exp == -exponent < 0 and factor.base.is_positive:
-            inside.append(1 / factor.base)
+        elif factor.exp == -exponent < 0:
+            inside += (sp.Pow(x, -1, evaluate=False) for x in _factors(factor.base))
         else:
             outside.append(factor)
     # Unevaluated, or SymPy would scatter the decimal again.

@@ -350,3 +350,25 @@ def test_solve_says_when_the_unknown_does_not_matter(shell):
     learner = "subbagging(stable(1/m, notion=uniform, of=prediction, perturbation=remove))"
     line = f'solve "{learner}" --via EEP05:thm9 --for p --gap 0.9 B=1 M=1 delta=0.1 m=1000'
     assert "the same for every p" in shell.prose(line)
+
+
+HALVES = '"subbagging(stable(c/sqrt(m), notion=uniform, of=prediction, perturbation=remove))"'
+
+
+def test_via_takes_a_stability(shell):
+    line = f"{HALVES} --via EEP05:prop4.4 p=m/2 B=1"
+    assert shell.json(f"eval {line} c=1 m=200")["value"] == pytest.approx(0.05)
+    assert shell.json(f"rate {line}")["leading"] == "c/sqrt(2*m)"
+    assert "sup E_r |loss" in shell.text(f"derive {line}")
+
+
+def test_a_leading_term_that_does_not_exist_is_null(shell):
+    answer = shell.json('rate "2^ceil(log(m)/log(2))"')
+    assert (answer["order"], answer["leading"]) == ("m", None)
+
+
+def test_a_relaxed_optimum_for_an_infinite_ensemble(shell):
+    line = f'optimize {HALVES} --via EEP05:thm17-emp --over p --plus "1/sqrt(p)" --relax T=inf'
+    answer = shell.json(f"{line} B=1 M=1 c=1 m=1000 delta=0.05")
+    assert answer["argument"] == pytest.approx(500 / (1 + math.sqrt(2000 * math.log(40))))
+    assert (answer["relaxed"], answer["status"]) == (True, "approximate")

@@ -234,3 +234,34 @@ def test_powers_of_decimals_keep_their_value(exponent):
         printed = to_text(parse(f"{times}*({decimal}*m)^({exponent})"))
         expected = times * (decimal * 7) ** float(sp.Rational(exponent))
         assert float(parse(printed).subs(m, 7)) == pytest.approx(expected, rel=1e-12), printed
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "(3*B*M*kappa^2/(4*b^2*m*delta))^(1/3)",
+        "(4*b^2*m*delta/(3*B*M*c))^(2/5)",
+        "4*(log(2/delta)/(2*m))^(1/4)*sqrt(b*c)",
+        "(3/(4*m*delta))^(1/3)",
+        "c/(0.632*m*p)^(3/4)",
+        "p^(1/4)/m^(3/4)",
+        "b^(1/3)*(a - 1)^(1/3)",
+    ],
+)
+def test_higher_roots_are_gathered(text):
+    assert to_text(parse(text)) == text
+
+
+def test_gathered_roots_keep_their_value():
+    rng = random.Random(0)
+    values = {"2": 2, "(3/5)": 0.6, "0.632": 0.632, "a": 2.5, "b": 0.3, "(1 + m)": 8}
+    point = {parse("a"): 2.5, parse("b"): 0.3, m: 7}
+    for _ in range(150):
+        index, expected = rng.choice([3, 4, 5, 6]), rng.choice([-9, -1, 1, 2, 12])
+        text = str(expected)
+        for base in rng.sample(list(values), rng.randint(2, 5)):
+            times = rng.randint(-4, 4)
+            text += f"*{base}^({times}/{index})"
+            expected *= values[base] ** (times / index)
+        for printed in (to_text(parse(text)), f"${to_latex(parse(text))}$"):
+            assert float(parse(printed).subs(point)) == pytest.approx(expected, rel=1e-12), text

@@ -14,7 +14,6 @@ from symbound import numerics
 from symbound.analysis.solving import in_symbols
 from symbound.analysis.solving.bisection import MAX_BOXES, Place, Run
 from symbound.analysis.solving.enclosures import BITS, MAX_WORK, Enclosures
-from symbound.analysis.solving.power_laws import under_one_root
 from symbound.analysis.solving.problems import Problem, range_ends, reopen, unknown_name
 from symbound.analysis.solving.relaxation import over_the_reals
 from symbound.errors import EvaluationError, InputError, UndecidedError
@@ -310,7 +309,7 @@ def _chained(conditions: tuple[sp.Basic, ...], x: sp.Symbol) -> list[str]:
 
 def _text(value: Any, rounding: str = "nearest") -> str:
     if isinstance(value, sp.Basic):
-        return {sp.oo: "infinity", -sp.oo: "-infinity"}.get(value) or to_text(under_one_root(value))
+        return {sp.oo: "infinity", -sp.oo: "-infinity"}.get(value) or to_text(value)
     if math.isinf(value):
         return "infinity" if value > 0 else "-infinity"
     return (

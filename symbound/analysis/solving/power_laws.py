@@ -5,7 +5,6 @@ positive powers of such sums. So wherever its slope vanishes, it has its global 
 """
 
 from collections.abc import Iterable, Sequence
-from itertools import product
 from typing import NamedTuple
 
 import sympy as sp
@@ -14,9 +13,8 @@ from symbound.analysis.solving.spot_checks import proved
 from symbound.expressions import HeldPower
 from symbound.expressions.building import build
 from symbound.expressions.sizes import length
-from symbound.printing.text import to_text
 
-_MAX_TERMS, _MAX_INDEX = 64, 1000
+_MAX_TERMS = 64
 
 
 class Shape(NamedTuple):
@@ -249,25 +247,3 @@ def gathered(weight: sp.Expr, leading: sp.Expr | None = None) -> sp.Expr:
             shared *= raised(base, exponents[0] + (max if base == leading else min)(offsets))
     number, total = sp.Add(*(term / shared for term in terms)).primitive()
     return sp.Mul(number, shared, total)
-
-
-def under_one_root(expr: sp.Expr) -> sp.Expr:
-    """For printing only: ``a**(2/3)/b**(2/3)``, as SymPy has it, as ``(a/b)**(2/3)``."""
-    return sp.Add(*map(_under_one_root, sp.Add.make_args(expr)))
-
-
-def _under_one_root(term: sp.Expr) -> sp.Expr:
-    roots = [f for f in sp.Mul.make_args(term) if f.is_Pow and f.exp.is_Rational and f.exp.q > 1]
-    named = [root for root in roots if not root.is_number]
-    if len(named) < 2 or not 2 < (outer := sp.gcd([root.exp for root in named])).q <= _MAX_INDEX:
-        return term
-    coefficient = term.as_coeff_Mul()[0]
-    number = sp.Mul(abs(coefficient), *(root for root in roots if root.is_number))
-    forms = [term]
-    for exponent, outside in product((outer, outer / outer.p), (abs(coefficient.p), number, 1)):
-        if (inside := raised(number / outside, 1 / exponent)).is_Rational:
-            radicand = sp.Mul(inside, *(raised(root.base, root.exp / exponent) for root in named))
-            rest = term * outside / sp.Mul(number, *named)
-            forms.append(rest * HeldPower(radicand, exponent))
-    # A product sign is free, so that 3*(3*x)^(1/3) ties with (81*x)^(1/3), and comes first.
-    return min(forms, key=lambda form: len(to_text(form).replace("*", "")))

@@ -11,7 +11,6 @@ import sympy as sp
 
 import symbound as sb
 from symbound import Formula
-from symbound.analysis.solving.power_laws import under_one_root
 from symbound.printing.text import to_text
 from symbound.symbols import m, symbol
 
@@ -379,14 +378,3 @@ def test_answers_and_errors_are_in_the_users_letters():
         assert str(best).endswith("q = sqrt(b*n), over the reals (approximate)  [if 1 <= q <= n]")
         with pytest.raises(sb.UndecidedError, match="no closed form for q; bind b to"):
             Formula("b/q + log(q)^3").optimize("q", relax=True)
-
-
-def test_a_gathered_root_reads_back_as_the_same_number():
-    random = Random(0)
-    for _ in range(60):
-        index = random.choice([3, 4, 5, 6, 7])
-        bases = [sp.Integer(2), sp.Rational(3, 5), a, b, 1 + m]
-        term = sp.Mul(*(base ** sp.Rational(random.randint(-4, 4), index) for base in bases))
-        expr, point = random.randint(-9, 9) * term + r, {"a": 2.5, "b": 0.3, "m": 7, "r": 1}
-        read = Formula(to_text(under_one_root(expr))).expr
-        assert value(read, point) == pytest.approx(value(expr, point), rel=1e-12)
