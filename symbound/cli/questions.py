@@ -33,6 +33,7 @@ from symbound.renaming import users_name
 from symbound.theory.assumption import Assumption
 from symbound.theory.formulas.formula import Formula, from_origin, share
 from symbound.theory.formulas.given_bindings import by_name, one_name
+from symbound.theory.formulas.resolution import expressions_of
 from symbound.theory.search.derivation import Derivation
 
 if TYPE_CHECKING:
@@ -251,7 +252,8 @@ def _text(
 ) -> Iterator[str]:
     if found is not None:
         bound: Any = answers[0].asked or answers[0].formula  # a binding may have overruled them
-        yield from (*header(replace(found, algorithm=bound.algorithm, loss=bound.loss)), "")
+        loss = found.loss.under(expressions_of(bound.bindings))
+        yield from (*header(replace(found, algorithm=bound.algorithm, loss=loss)), "")
     yield from listing(answers, claim)
     if refused:
         yield from ("", "No answer from", *grouped(refused))

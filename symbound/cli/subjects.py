@@ -4,11 +4,10 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from difflib import get_close_matches
-from typing import Any
 
 from symbound.algorithms.constructors import ALGORITHMS, LOSSES
 from symbound.api import catalogue, derive
-from symbound.errors import InputError, suggestion
+from symbound.errors import InputError
 from symbound.theory.bounds import Bound
 from symbound.theory.formulas.formula import Formula
 from symbound.theory.search.derivation import Derivation
@@ -35,26 +34,13 @@ class Choice:
         """Those that ``--via`` names, by id or by the label that is printed; without it, all."""
         if not self.via:
             return list(found)
-        picked = (_named(" ".join(name.split()), found) for name in self.via)
+        picked = (found[name] for name in self.via)
         return list({bound.label: bound for bound in picked}.values())
 
     def require_unused(self) -> None:
         for option, value in vars(self).items():
             if value:
                 raise InputError(f"--{option} goes with an algorithm, and there is none here")
-
-
-def _named(name: str, found: Derivation) -> Any:
-    labelled = {bound.label: bound for bound in found}
-    for label, bound in labelled.items():
-        if label.casefold() == name.casefold():
-            return bound
-    for stability in found.stabilities:
-        if stability.label.casefold() == name.casefold():
-            return stability
-    if " via " in name:
-        raise InputError(f"no bound here is {name!r}. {suggestion(name, labelled)}")
-    return found[name]
 
 
 def read_subject(text: str, choice: Choice) -> Formula | Derivation:

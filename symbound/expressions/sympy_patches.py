@@ -89,7 +89,7 @@ def _is_our_count(x: Any, expr: sp.Expr) -> bool:
     """
     if not (isinstance(x, sp.Symbol) and x.is_integer):
         return False
-    return x is symbol(x.name) or expr.has(Node)
+    return x == symbol(x.name) or expr.has(Node)
 
 
 @_round("sympy:Expr", "series")

@@ -12,7 +12,7 @@ from symbound.errors import AssumptionError, EvaluationError, InputError, LimitE
 from symbound.expressions import substitute
 from symbound.expressions.plain_sympy import Node
 from symbound.numerics.program import NOWHERE, Point, as_expr, program, variables_of
-from symbound.numerics.values import evaluate, evaluate_digits, truth
+from symbound.numerics.values import enclose, evaluate, evaluate_digits, truth
 from symbound.symbols import is_integer
 
 _REMEDY = "to plot, pass only_integers=True; to solve, use the formula's solve_for()"
@@ -51,7 +51,13 @@ def as_mpf(packed: bytes, *values: Any) -> mpmath.mpf:
     expr, variables, _ = _unpacked(packed)
     point = dict(zip(variables, map(_exact, values), strict=True))
     require_counts(expr, point)
-    return +evaluate_digits(expr, mpmath.mp.dps + 2, point)
+    try:
+        return +evaluate_digits(expr, mpmath.mp.dps + 2, point)
+    except EvaluationError:
+        # At an exact root there are no digits to prove, and nsolve may land on one.
+        if max(map(abs, enclose(expr, point))) < mpmath.eps**2:
+            return mpmath.mpf(0)
+        raise
 
 
 def _exact(value: Any) -> sp.Expr:

@@ -10,7 +10,11 @@ from typing import NamedTuple
 
 import sympy as sp
 
+ROUGH_SHARE = sp.Rational(632, 1000)  # of the points in a bag: 1 - 1/e, as the papers round it
+
 _MAX_FACTORISED = 10**15
+_MAX_TRIED = 1000  # as a factor of a longer number
+_MAX_BITS = 1000
 _MAX_PRIMES = 6
 _MAX_PLACES = 8
 _MAX_DEGREE = 1000  # of a root
@@ -25,7 +29,9 @@ class DecimalPower(NamedTuple):
 
     @property
     def digits(self) -> int:
-        return written_digits(self.coefficient) + written_digits(self.base)
+        """What it costs to read. In this field 0.632 is read as one sign, like a digit."""
+        of_base = 1 if self.base == ROUGH_SHARE else written_digits(self.base)
+        return written_digits(self.coefficient) + of_base
 
     @property
     def is_share(self) -> bool:
@@ -93,11 +99,14 @@ def decimal_power(
     """
     wholes = [(coefficient.p, Fraction(1)), (coefficient.q, Fraction(-1))]
     wholes += [(root.base.p, Fraction(root.exp.p, root.exp.q)) for root in roots]
-    if any(whole > _MAX_FACTORISED for whole, _ in wholes):
+    if any(whole.bit_length() > _MAX_BITS for whole, _ in wholes):
         return None
     primes: dict[int, Fraction] = {2: Fraction(0), 5: Fraction(0)}
     for whole, times in wholes:
-        for prime, count in sp.factorint(whole).items():
+        factors = sp.factorint(whole, limit=None if whole < _MAX_FACTORISED else _MAX_TRIED)
+        if max(factors, default=1) > _MAX_FACTORISED:
+            return None
+        for prime, count in factors.items():
             primes[int(prime)] = primes.get(prime, 0) + int(count) * times
     degree = lcm(*(times.denominator for times in primes.values()))
     if len(primes) > _MAX_PRIMES or not 1 < degree <= _MAX_DEGREE:

@@ -258,7 +258,11 @@ class _LatexPrinter(LatexPrinter):
             distinct = f"{before_a_script(distinct)}_{{{draws}}}"
         outside, name = self.names, self.index()
         self.names = {**outside, total.index: name}
-        weight = sp.Mul(total.index, total.rate, sp.Pow(total.size, -1))
+        own, others = sp.sift(
+            sp.Mul.make_args(total.rate), lambda x: x.as_base_exp()[0] == total.index, binary=True
+        )
+        power = total.index ** (1 + sum(x.as_base_exp()[1] for x in own))
+        weight = sp.Mul(power, *others, sp.Pow(total.size, -1))
         # Even in an exponent, where a slash would seem to divide by the probability.
         slashes, self.slashes = self.slashes, False
         summand = "" if weight == 1 else self._print(weight)

@@ -33,7 +33,7 @@ from symbound.theory.prose import inline
 from symbound.theory.results import Result
 from symbound.theory.search.derivation import Derivation
 from symbound.theory.search.theorem import Theorem
-from symbound.theory.tags import Error, Guarantee, Of
+from symbound.theory.tags import Error, Guarantee
 
 
 @dataclass(frozen=True)
@@ -74,8 +74,9 @@ def entries_of(subject: Any, choose: Callable[[Derivation], Iterable[Bound]] = l
         raise InputError("the subject contains itself, or is nested too deeply") from None
     if not entries:
         raise InputError("there is no formula to show")
-    results = (x.formula for x in entries if isinstance(x.formula, Result))
-    several_losses = len({x.loss for x in results if _is_in_a_loss(x)} - {None}) > 1
+    several_losses = (
+        len({x.formula.loss for x in entries if isinstance(x.formula, Result)} - {None}) > 1
+    )
     return [
         replace(each, label=label, against=_against(each.formula, several_losses))
         for each, label in zip(entries, _distinct_labels(entries), strict=True)
@@ -150,12 +151,8 @@ def _distinct_labels(entries: Sequence[Entry]) -> list[Label]:
 def _against(formula: Formula, with_loss: bool) -> str:
     if not isinstance(formula, Result):
         return ""
-    words, with_loss = formula.against, with_loss and _is_in_a_loss(formula)
+    words = formula.against
     return f"{words}, loss {formula.loss}" if with_loss and formula.loss else words
-
-
-def _is_in_a_loss(result: Result) -> bool:
-    return result.claim.tags.get("of") is not Of.PREDICTION
 
 
 def contest_of(formula: Formula, point: Mapping[sp.Symbol, sp.Expr] = {}) -> Hashable | None:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
+from itertools import groupby
 from textwrap import fill
 from typing import TYPE_CHECKING
 
@@ -17,7 +18,7 @@ from symbound.symbols import declaration, symbol
 from symbound.theory.assumption import Assumption, State
 from symbound.theory.formulas.formula import Formula
 from symbound.theory.prose import alphabetical, listed, plain
-from symbound.theory.results import Result
+from symbound.theory.results import Result, StabilityBound
 from symbound.theory.search.theorem import Theorem
 from symbound.theory.source import Erratum
 from symbound.theory.tags import Format
@@ -125,6 +126,13 @@ def overview(found: "Derivation") -> str:
     return "\n".join(lines)
 
 
+def stabilities_overview(stabilities: Sequence[StabilityBound]) -> str:
+    lines = []
+    for kind, alike in groupby(stabilities, key=lambda each: each.against):
+        lines += [f"{kind}:", *(f"  {each.label}\n    {each}" for each in alike)]
+    return "\n".join(lines) or "No stability was derived."
+
+
 def _theorem(theorem: Theorem) -> Iterator[str]:
     yield _wrapped(f"{theorem.citation}: {theorem.title}" if theorem.title else theorem.citation)
     yield from _section("Premises", (premise.describe() for premise in theorem.premises))
@@ -142,7 +150,8 @@ def _theorem(theorem: Theorem) -> Iterator[str]:
 
 def _derived(formula: Formula) -> Iterator[str]:
     if isinstance(formula, Result):
-        about = f" for {formula.algorithm}, loss {formula.loss}" if formula.algorithm else ""
+        about = f" for {formula.algorithm}" if formula.algorithm else ""
+        about += f", loss {formula.loss}" if formula.loss else ""
         yield _wrapped(formula.label + about)
         yield _wrapped(formula.describe() + ":")
         yield from _displayed(formula.statement, formula, 4)

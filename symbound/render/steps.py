@@ -108,7 +108,8 @@ def derivation_latex(formula: Formula) -> str:
 def _opening(formula: Formula) -> str:
     inner = formula.formula
     if isinstance(inner, Result):
-        about = f"For {inner.algorithm} and the loss {inner.loss}. " if inner.algorithm else ""
+        loss = f" and the loss {inner.loss}" if inner.loss else ""
+        about = f"For {inner.algorithm}{loss}. " if inner.algorithm else ""
         return f"{about.replace('`', '')}{inner.describe()},"
     if isinstance(formula, Theorem):
         return capitalised(f"{inner.steps[0].describe()}:")

@@ -121,11 +121,15 @@ class StabilityBound(Result):
         """A name that tells the stabilities of one derivation apart."""
         return super().label or "given"
 
+    @cached_property
+    def loss(self) -> Loss | None:
+        """The loss that changes, which need not be the derivation's. None for the prediction."""
+        is_own = self.derived_for and self.claim.loss == self.derived_for[1]
+        return self.claim.loss.under(self.history.expressions) if is_own else self.claim.loss
+
     @property
     def stability(self) -> Stability:
-        is_own = self.derived_for and self.claim.loss == self.derived_for[1]
-        loss = self.loss if is_own else self.claim.loss
-        return replace(self.claim, value=self.expr, failure=self.failure, loss=loss)
+        return replace(self.claim, value=self.expr, failure=self.failure, loss=self.loss)
 
     @property
     def against(self) -> str:

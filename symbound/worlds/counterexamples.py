@@ -12,12 +12,12 @@ from typing import Any
 
 import sympy as sp
 
-from symbound.bootstrap.sums.approximations import ROUGH_SHARE
 from symbound.literature import THEOREMS
 from symbound.literature.citing import OCR_ONLY
 from symbound.literature.methods import Regularised, WeightedBlocks
 from symbound.literature.patterns import hypothesis, pointwise, uniform_remove, uniform_replace
 from symbound.losses import zero_one
+from symbound.printing.decimals import ROUGH_SHARE
 from symbound.symbols import B, M, T, alpha, beta, epsilon, gamma, k, m, p, rho
 from symbound.theory.facts.claims import Inequality
 from symbound.theory.facts.fact import Base, Fact, pattern_of

@@ -491,3 +491,14 @@ def test_a_whole_bound_in_the_users_letters():
         )
         with pytest.raises(EvaluationError, match=r"n = 2\.5"):
             function(0.05, 2.5)
+
+
+def test_a_symbol_equal_to_ours_is_guarded_too():
+    own = sp.Symbol.__xnew__(sp.Symbol, "m", integer=True, positive=True)
+    with pytest.raises(NotImplementedError, match="floor"):
+        sp.series(sp.floor(own / 2) / own, own, sp.oo, 2)
+
+
+def test_nsolve_may_land_on_the_root():
+    total = sb.bagging_sum("1/m^a", m=500)
+    assert sp.nsolve(total.expr - sp.Rational(1, 500), total.symbols["a"], 0.9) == pytest.approx(1)

@@ -218,6 +218,8 @@ def test_a_number_just_below_one_is_a_difference():
         ("5*sqrt(c/(3*m))", None),
         ("2*(2*c/m)^(2/3)", None),
         ("7.584*sqrt(3*m)", None),
+        ("12*c*(0.632*m)^(2/3)", None),
+        ("0.632^(1/3)*c/m^(2/3)", None),
     ],
 )
 def test_a_decimal_stays_one_under_a_root_or_a_power(text, latex):

@@ -126,3 +126,17 @@ def test_a_table_and_a_plot():
     ax = sb.plot(BAGGED.stabilities, m=(10, 1000), at=point)
     assert ax.get_ylabel() == "bound on the stability"
     assert ax.lines[0].get_ydata() == pytest.approx(2 / ax.lines[0].get_xdata())
+
+
+def test_its_loss_is_the_one_that_changes():
+    assert sb.derive(sb.knn(), sb.lipschitz(B=5))["EEP05:ex1"].loss == sb.zero_one()
+    assert str(BAGGED["EEP05:prop4.3"].loss) == "lipschitz(B=2, M=1)"
+    assert BAGGED["SBW24:cor15"].loss is None
+
+
+def test_a_printed_label_finds_its_result():
+    found = sb.derive(sb.bagging(sb.tikhonov(objective="mean")))
+    assert found.stabilities[0].id == "EEP05:prop4.3"
+    for each in (*found, *found.stabilities):
+        assert found[f" {each.label.upper()}"] == each
+    assert "random:\n  EEP05:prop4.3\n    B*kappa^2*sigma/(m*lam)\n" in repr(found.stabilities)

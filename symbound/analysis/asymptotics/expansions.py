@@ -17,6 +17,9 @@ from symbound.analysis.asymptotics.cases import (
 )
 from symbound.errors import UndecidedError
 from symbound.expressions import power
+from symbound.expressions.sizes import length
+
+_MAX_COEFFICIENT_LENGTH = 200
 
 
 @dataclass(frozen=True)
@@ -113,7 +116,7 @@ class Arithmetic:
         if scale not in self._known:
             try:
                 self._known[scale] = self.growth(scale)
-            except (OpenSign, UndecidedError):
+            except (OpenSign, UndecidedError, UndefinedError):  # one of another case may have none
                 self._known[scale] = None
         return self._known[scale]
 
@@ -150,6 +153,8 @@ class Arithmetic:
                 totals[same] += coefficient  # Multiplying out would hide the sign.
             else:
                 total = sp.expand_mul(totals[same] + coefficient)
+                if self.depth > 2 and length(total) > _MAX_COEFFICIENT_LENGTH:
+                    raise UndecidedError("its leading terms cancel, and the next grow too long")
                 totals[same] = sp.S.Zero if self.case.known(total) == 0 else total
         return {scale: c for scale, c in totals.items() if c != 0}
 

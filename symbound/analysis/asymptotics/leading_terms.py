@@ -102,7 +102,10 @@ def _sum(
     common = {each for each in set.intersection(*factors) if not each.is_number}
     scales = (substitute(term.scale.mapped(readable).at(variable), values) for term in terms)
     rests = (sp.Mul(*own - common, scale) for own, scale in zip(factors, scales, strict=True))
-    return sp.Mul(*common, sp.Add(*rests))
+    total = sp.Mul(*common, sp.Add(*rests))
+    # An optimum's constants have the scale's own exponent, and go under it.
+    exponents = (x.exp for x in total.atoms(sp.Pow) if not x.base.has(variable))
+    return total if all(x.is_number for x in exponents) else tidy(total)
 
 
 def _constant(coefficient: sp.Expr) -> sp.Expr:

@@ -116,6 +116,12 @@ class Expansion:
             return bool(condition)
         if isinstance(condition, sp.And | sp.Or):
             return (all if isinstance(condition, sp.And) else any)(map(self.holds, condition.args))
+        is_floor_below = isinstance(condition, sp.Le | sp.Ge) and isinstance(
+            condition.lts, sp.floor
+        )
+        # A floor is known only to within 1, which would leave floor(m) <= m open.
+        if is_floor_below and (self.of(condition.lts.args[0]) - self.of(condition.gts)).sign <= 0:
+            return True
         if isinstance(condition, Relational):
             sign = (self.of(condition.lhs) - self.of(condition.rhs)).sign
             return sign in RELATIONS.get(type(condition), (-1, 1))

@@ -76,7 +76,7 @@ class Optimum:
     def _words(self, value: str | None) -> str:
         if self._near is not None:
             words = f"least at an allowed integer next to {self.name} = {_text(self._near)}"
-            return f"{words}; relax=True gives a short form of the value"
+            return f"{words}; with relax=True, its value is short too"
         argument = _text(self.argument)
         if self.attained:
             words = f"least{f' value {value},' if value else ''} at {self.name} = {argument}"

@@ -11,6 +11,7 @@ from sympy.core.function import AppliedUndef
 from symbound.analysis.solving.problems import Problem, linear_edge
 from symbound.errors import InputError, SymboundError
 from symbound.expressions import BaggingSum, BinomialLimit, substitute
+from symbound.expressions.building import build
 from symbound.expressions.nodes import PowerSum, Stirling2
 from symbound.symbols import symbol
 from symbound.theory.assumption import Assumption
@@ -35,6 +36,8 @@ def over_the_reals(problem: Problem) -> Iterator[Problem]:
         _require_values_between(formula.expr, x)
     start = sp.Ge(x, problem.axis.exact(problem.whole.first), evaluate=False)
     given = (Assumption(start), *(a for each in problem.formulas for a in each.unsettled))
+    low, high = problem.ends
+    ends = (low and build(sp.ceiling, low), high and build(sp.floor, high))
     kept = [_closed(each, x) for each in given if not _asks_for_an_integer(each, x)]
     assumptions = tuple(each.substituted({x: real}) for each in kept)
     formulas = [
@@ -46,7 +49,7 @@ def over_the_reals(problem: Problem) -> Iterator[Problem]:
         for each in problem.formulas
     ]
     try:
-        yield Problem(formulas, real.name, problem.ends)
+        yield Problem(formulas, real.name, ends)
     except SymboundError as error:
         raise type(error)(re.sub(rf"\b{real.name}\b", problem.name, error.sentence)) from None
 
@@ -73,9 +76,8 @@ def _asks_for_an_integer(assumption: Assumption, x: sp.Symbol) -> bool:
 
 
 def _closed(assumption: Assumption, x: sp.Symbol) -> Assumption:
-    """``k < m`` as ``k <= m - 1``, so that an optimum at that end is still attained."""
-    is_strict = isinstance(assumption.condition, sp.Lt | sp.Gt)
-    if not is_strict or (found := linear_edge(assumption, x, integer=True)) is None:
+    """An end moved to the nearest allowed integer: ``k < m`` as ``k <= m - 1``."""
+    if (found := linear_edge(assumption, x, integer=True)) is None:
         return assumption
     side, edge = found
     return replace(assumption, condition=(sp.Ge if side > 0 else sp.Le)(x, edge, evaluate=False))

@@ -16,9 +16,9 @@ from symbound.bootstrap.sums.curvature import Conditions, bases, curvature_needs
 from symbound.errors import LimitError, UndecidedError
 from symbound.expressions import BaggingSum, HeldPower, power, substitute
 from symbound.expressions.nodes import PowerSum
+from symbound.printing.decimals import ROUGH_SHARE
 
 MAX_TERMS = 8
-ROUGH_SHARE = sp.Rational(632, 1000)  # of the points in a bag: 1 - 1/e, as the papers round it
 
 Side = Literal["upper", "lower", "exact"]
 

@@ -6,7 +6,8 @@ so every check that an operand would make alone is still made.
 
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, replace
-from typing import Any
+from itertools import permutations, starmap
+from typing import Any, NamedTuple
 
 import sympy as sp
 
@@ -14,10 +15,12 @@ from symbound import numerics
 from symbound.errors import EvaluationError, InputError
 from symbound.expressions import substitute
 from symbound.parsing.own_symbols import as_the_users
-from symbound.theory.assumption import State, open_conditions, settle
+from symbound.symbols import domain_of, is_integer, symbol
+from symbound.theory.assumption import Assumption, State, open_conditions, settle
 from symbound.theory.facts.chains import Step
-from symbound.theory.formulas.binding import History, bind, require_no_capture, unbind
+from symbound.theory.formulas.binding import History, bind, rebased, require_no_capture, unbind
 from symbound.theory.formulas.formula import Formula
+from symbound.theory.formulas.resolution import reachable
 from symbound.theory.formulas.simplification import tidy
 from symbound.theory.tags import Status
 
@@ -25,42 +28,61 @@ _COMBINED = Step(remark="combine these by algebra")
 _OPPOSITE = {Status.UPPER: Status.LOWER, Status.LOWER: Status.UPPER}
 
 
+class Operand(NamedTuple):
+    formula: Formula
+    fixed: frozenset[str] = frozenset()  # the names for which it keeps a value of its own
+
+    @property
+    def shared(self) -> dict[str, Any]:
+        """Its bindings that are the result's too."""
+        return {n: x for n, x in self.formula.bindings.items() if n not in self.fixed}
+
+
 @dataclass(frozen=True, eq=False)
 class Combination:
     """An expression in numbers and stand-ins, and the operand that each stand-in is for."""
 
     template: sp.Expr
-    operands: tuple[Formula, ...]
+    operands: tuple[Operand, ...]
 
-    def formula(self) -> Formula:
-        operands = self.operands
-        exprs = {_stand_in(place): each.expr for place, each in enumerate(operands)}
-        expr = substitute(self.template, exprs)
-        if expr.has(sp.nan, sp.zoo, sp.oo, -sp.oo, sp.I):
-            raise EvaluationError("the result has no finite real value")
-        every = dict.fromkeys(x for each in operands for x in each.assumptions)
+    @property
+    def formulas(self) -> tuple[Formula, ...]:
+        return tuple(each.formula for each in self.operands)
+
+    def result(self) -> Formula:
+        formulas = self.formulas
+        every = dict.fromkeys(x for each in formulas for x in each.assumptions)
         assumptions = (
             *settle((x for x in every if x.state is State.OPEN), {}),
             *(x for x in every if x.state is not State.OPEN),
         )
-        steps = dict.fromkeys(tuple(each.steps) for each in operands)
+        steps = dict.fromkeys(each.steps for each in formulas)
         history = History(
             steps=(*(step for each in steps for step in each), _COMBINED),
-            names=frozenset().union(*(each.all_names for each in operands)),
-            constants=frozenset().union(*(each.history.constants for each in operands)),
+            names=frozenset().union(*(each.all_names for each in formulas)),
+            bindings={name: x for each in self.operands for name, x in each.shared.items()},
+            values={
+                key: value
+                for formula, fixed in self.operands
+                for key, value in formula.history.values.items()
+                if key.name not in fixed
+            },
+            locked=frozenset().union(*(each.locked - fixed for each, fixed in self.operands)),
+            constants=frozenset().union(*(each.history.constants for each in formulas)),
             combination=self,
         )
         status = self._status(open_conditions(assumptions))
-        return Formula(expr, status, assumptions, history=self._with(history, self._agreed()))
+        return Formula(self._expr(), status, assumptions, history=history)
 
     def rewritten(self, formula: Formula, rewrite: Callable[[Formula], Formula]) -> Formula:
         """``formula``, which this is the combination of, with each operand rewritten."""
-        now = replace(self, operands=tuple(map(rewrite, self.operands)))
-        return _tidied_as(formula, now.formula())
+        operands = tuple(x._replace(formula=rewrite(x.formula)) for x in self.operands)
+        return _tidied_as(formula, replace(self, operands=operands).result())
 
-    def require_one_value(self, formula: Formula, names: Collection[str]) -> None:
-        for name in sorted(set(names) - formula.general.unbound):
-            if len({x.bindings[name] for x in self.operands if name in x.bindings}) > 1:
+    def require_one_value(self, names: Collection[str]) -> None:
+        for name in sorted(names):
+            takers = (x for x in self.operands if name in x.shared or _awaits(x.formula, name))
+            if any(name in each.fixed for each in self.operands) and not any(takers):
                 raise InputError(
                     f"the operands have different values of `{name}`, so it cannot change now. "
                     "Bind it in each before combining them"
@@ -70,45 +92,34 @@ class Combination:
         self, formula: Formula, bindings: Mapping[str, Any], later: Collection[str] = ()
     ) -> Formula:
         """``formula`` under these bindings, where this is the combination of its general form."""
-        first = formula.general
+        wanted = [{n: x for n, x in bindings.items() if n not in y.fixed} for y in self.operands]
+        pairs = list(zip(self.operands, wanted, strict=True))
+        whole = set().union(
+            *(x.formula.integers(x.formula.relevant(own)) - x.fixed for x, own in pairs)
+        )
 
-        def rebind(operand: Formula) -> Formula:
-            # A name that one operand left unbound is not for another, which has its own value.
-            own = operand.bindings.keys() - first.bindings.keys()
-            released = (first.bindings.keys() - bindings.keys()) & operand.bindings.keys()
-            operand = unbind(operand, released)
-            given = operand.relevant({n: x for n, x in bindings.items() if n not in own})
-            new = {n: x for n, x in given.items() if operand.bindings.get(n) != x}
-            return bind(operand, new, later=later) if new else operand
+        def rebind(operand: Operand, own: Mapping[str, Any]) -> Operand:
+            now = unbind(operand.formula, operand.shared.keys() - own.keys())
+            new = {n: x for n, x in now.relevant(own).items() if now.bindings.get(n) != x}
+            now = _counting(now, whole - operand.fixed, own)
+            return operand._replace(formula=bind(now, new, later=later) if new else now)
 
-        now = replace(self, operands=tuple(map(rebind, self.operands)))
-        result = now.formula()
-        history = replace(now._with(result.history, bindings), general=first)
+        result = replace(self, operands=tuple(starmap(rebind, pairs))).result()
+        history = replace(result.history, bindings=bindings, general=formula.general)
         return _tidied_as(formula, replace(result, history=history))
 
-    def _agreed(self) -> dict[str, Any]:
-        """The bindings that no operand contradicts, or leaves open in its expression."""
-        given = {name: x for each in self.operands for name, x in each.bindings.items()}
-        return {
-            name: value
-            for name, value in given.items()
-            if not any(
-                name in each.unbound or each.bindings.get(name, value) != value
-                for each in self.operands
-            )
-        }
-
-    def _with(self, history: History, bindings: Mapping[str, Any]) -> History:
-        values: dict[Any, Any] = {}
-        locked: set[str] = set()
-        for each in self.operands:
-            shared = {name for name, x in each.bindings.items() if bindings.get(name) == x}
-            values |= {key: x for key, x in each.history.values.items() if key.name in shared}
-            locked |= each.locked & shared
-        return replace(history, bindings=bindings, values=values, locked=frozenset(locked))
+    def _expr(self) -> sp.Expr:
+        exprs = {_stand_in(place): each.expr for place, each in enumerate(self.formulas)}
+        expr = substitute(self.template, exprs)
+        # Each operand takes its own limit in T, which says nothing of a power that is then 0^0.
+        powers = (substitute(sp.Tuple(*x.args), exprs) for x in self.template.atoms(sp.Pow))
+        is_indeterminate = any(base == 0 and not exponent.is_positive for base, exponent in powers)
+        if is_indeterminate or expr.has(sp.nan, sp.zoo, sp.oo, -sp.oo, sp.I):
+            raise EvaluationError("the result has no finite real value")
+        return expr
 
     def _status(self, given: tuple[sp.Basic, ...]) -> Status:
-        statuses = {each.status for each in self.operands}
+        statuses = {each.status for each in self.formulas}
         for weakest in (Status.APPROXIMATE, Status.UNKNOWN):
             if weakest in statuses:
                 return weakest
@@ -125,7 +136,7 @@ class Combination:
     ) -> Status:
         """A bound that is never negative is taken to bound the positive part of its quantity."""
         quantities, bounds = {}, {}
-        for place, operand in enumerate(self.operands):
+        for place, operand in enumerate(self.formulas):
             quantity = operand.expr
             if operand.status is not Status.EXACT:
                 quantity = sp.Dummy(real=True, nonnegative=is_nonnegative(operand) or None)
@@ -141,21 +152,45 @@ class Combination:
         return Status.UNKNOWN if len(sides) > 1 else next(iter(sides), Status.EXACT)
 
 
-def combine(operation: Callable[..., sp.Expr], *operands: Any) -> Formula:
+def combine(operation: Callable[..., sp.Expr], *given: Any) -> Formula:
     """The operation on formulas, or on a formula and a number, a text or an expression."""
-    formula = next(each.formula for each in operands if isinstance(each, Formula))
+    first = next(each.formula for each in given if isinstance(each, Formula))
+    sides = [each.formula if isinstance(each, Formula) else _beside(first, each) for each in given]
+    disputed = {
+        name
+        for one, other in permutations(sides, 2)
+        for name, value in one.bindings.items()
+        if _awaits(other, name) or other.bindings.get(name, value) != value
+    }
     terms: list[sp.Expr] = []
-    gathered: list[Formula] = []
-    for given in operands:
-        operand = given.formula if isinstance(given, Formula) else _beside(formula, given)
-        if not isinstance(given, Formula) and not operand.all_names:
-            terms.append(operand.expr)
+    operands: list[Operand] = []
+    for side, value in zip(sides, given, strict=True):
+        if not isinstance(value, Formula) and not side.all_names:
+            terms.append(side.expr)
             continue
-        inner = operand.history.combination or Combination(_stand_in(0), (operand,))
-        moved = {_stand_in(n): _stand_in(n + len(gathered)) for n in range(len(inner.operands))}
+        # One flat template shows what nesting would hide: that 1 - (1 - u) rises with u.
+        inner = side.history.combination or Combination(_stand_in(0), (Operand(side),))
+        moved = {_stand_in(n): _stand_in(n + len(operands)) for n in range(len(inner.operands))}
         terms.append(substitute(inner.template, moved))
-        gathered += inner.operands
-    return Combination(operation(*terms), tuple(gathered)).formula()
+        operands += (x._replace(fixed=x.fixed | (disputed & {*x.shared})) for x in inner.operands)
+    return Combination(operation(*terms), tuple(operands)).result()
+
+
+def _awaits(formula: Formula, name: str) -> bool:
+    """Whether its value or its assumptions depend on a name that it has not bound."""
+    is_open = name in formula.unbound or any(name in each.names for each in formula.unsettled)
+    return is_open and name not in formula.bindings
+
+
+def _counting(formula: Formula, whole: set[str], bindings: Mapping[str, Any]) -> Formula:
+    """The formula, rounding the names that another operand rounds, as it does n after ``p="n"``."""
+    own = formula.relevant(bindings)
+    names = (whole & reachable(formula.all_names, own)) - formula.integers(own)
+    needs = [Assumption(is_integer(symbol(x))) for x in sorted(names) if not domain_of(x).integer]
+    general = formula.general
+    if not needs:
+        return formula
+    return rebased(formula, replace(general, assumptions=(*general.assumptions, *needs)))
 
 
 def _tidied_as(formula: Formula, result: Formula) -> Formula:
@@ -169,6 +204,7 @@ def _beside(formula: Formula, value: Any) -> Formula:
     """A name in a text or an expression has the value that it has in the formula."""
     plain = Formula(as_the_users(value))
     require_no_capture(formula, {"the other operand": plain})
+    plain = _counting(plain, formula.integers(), formula.bindings)
     return plain.under(plain.relevant(formula.bindings))
 
 

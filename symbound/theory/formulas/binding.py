@@ -107,7 +107,7 @@ def bind(
     require_known(given, reachable(formula.all_names, given))
     history = formula.history
     if combination := formula.general.history.combination:
-        combination.require_one_value(formula, given)
+        combination.require_one_value(given)
         return cast(F, combination.rebound(formula, {**history.bindings, **given}, later))
     require_no_capture(formula, given)
     _require_other_letters(formula, given)
@@ -136,7 +136,7 @@ def unbind(formula: F, names: Collection[str]) -> F:
     kept = {name: value for name, value in history.bindings.items() if name not in names}
     is_same = len(kept) == len(history.bindings)
     if combination := formula.general.history.combination:
-        combination.require_one_value(formula, names)
+        combination.require_one_value(names)
         return formula if is_same else cast(F, combination.rebound(formula, kept))
     return formula if is_same else _apply(formula, kept, history.locked)
 

@@ -75,7 +75,7 @@ def _slope(expr: sp.Expr, x: sp.Symbol) -> sp.Expr:
     for part in slope.atoms(sp.Derivative):
         if not isinstance(part.expr, AppliedUndef):
             raise _no_derivative(part.expr, x)
-    return slope
+    return sp.powsimp(slope, combine="exp")  # SymPy writes the slope of x**r as r*x**r/x
 
 
 def _by_sign(side: sp.Expr, below: int, above: int) -> sp.Expr:

@@ -141,7 +141,7 @@ class Formula(Operators):
     @property
     def operands(self) -> tuple["Formula", ...]:
         """The formulas that algebra made this one of, under its bindings."""
-        return self.history.combination.operands if self.history.combination else ()
+        return self.history.combination.formulas if self.history.combination else ()
 
     @property
     def steps(self) -> tuple[Step, ...]:

@@ -14,7 +14,7 @@ import sympy as sp
 
 from symbound.errors import AssumptionError, UndecidedError
 from symbound.parsing.conversion import to_expression
-from symbound.symbols import T, is_integer
+from symbound.symbols import STABILITIES, T, is_integer, symbol
 from symbound.theory.assumption import Assumption, State, settle
 from symbound.theory.prose import inline
 
@@ -35,6 +35,8 @@ def read_value(name: str, value: Any) -> sp.Expr:
 
 def in_the_limit(formula: F) -> F:
     """The formula as T grows. Its assumptions must hold for all large T."""
+    if formula.theorems:
+        _require_one_learner(formula)
     assumptions = settle((x for each in formula.assumptions for x in _for_large(each)), {})
     formula = replace(formula, assumptions=assumptions)
     expr = _limit(formula.expr, formula.open_conditions)
@@ -42,6 +44,15 @@ def in_the_limit(formula: F) -> F:
         raise AssumptionError(f"{inline(formula.expr)} has no finite limit as `T` grows")
     values = {**formula.history.values, T: sp.oo}
     return replace(formula, expr=expr, history=replace(formula.history, values=values))
+
+
+def _require_one_learner(formula: Formula) -> None:
+    """The members must stay the same as more are added. Only their influence may shrink."""
+    for name in sorted(formula.general.all_names - {"T", "rho", *STABILITIES}):
+        if T in formula.value_of(symbol(name)).free_symbols:
+            raise AssumptionError(
+                f"`{name}` depends on `T`, so it would have no value at `T` = inf"
+            )
 
 
 def _for_large(assumption: Assumption) -> Iterator[Assumption]:

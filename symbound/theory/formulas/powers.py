@@ -12,7 +12,7 @@ from symbound.printing.layout import is_nonnegative
 
 Powers = dict[sp.Expr, sp.Expr]
 
-_MAX_HEIGHT = 10**16
+_MAX_HEIGHT, _MAX_MULTIPLE = 10**16, 4
 _SHIFTS = [sp.Rational(n, 2) for n in (2, -2, 4, -4, 1, -1, 3, -3, 6, -6, 8, -8)]
 
 
@@ -68,6 +68,22 @@ def product_of(number: sp.Expr, powers: Powers) -> sp.Expr:
     return sp.Mul(*factors)
 
 
+def under_one_exponent(number: sp.Expr, powers: Powers) -> sp.Expr:
+    """The product, with ``x**(2*u)/y**u`` as ``(x**2/y)**u`` for a symbolic u."""
+    symbolic = (x for x in powers if not powers[x].is_number and is_nonnegative(x))
+    merged = dict(powers)
+    for shape, bases in sp.sift(symbolic, lambda x: powers[x].as_coeff_Mul()[1]).items():
+        multiples = [powers[x].as_coeff_Mul()[0] for x in bases]
+        unit = sp.gcd([abs(x) for x in multiples] * 2)
+        # A base that may be zero must keep the sign of its exponent.
+        is_safe = all(x.is_positive or n > 0 for x, n in zip(bases, multiples, strict=True))
+        if len(bases) > 1 and is_safe and all(abs(x) <= _MAX_MULTIPLE * unit for x in multiples):
+            inside = sp.Mul(*(x ** (n / unit) for x, n in zip(bases, multiples, strict=True)))
+            merged = {x: n for x, n in merged.items() if x not in bases}
+            number *= build(sp.Pow, inside, lowest_terms(unit * shape))
+    return product_of(sp.S.One, merged) * number
+
+
 def lowest_terms(exponent: sp.Expr) -> sp.Expr:
     """An exponent that divides by a sum, as one fraction: ``1 - 1/(r + 1)`` is ``r/(r + 1)``."""
     powers = exponent.atoms(sp.Pow)
@@ -100,6 +116,13 @@ def _pairs(base: sp.Expr, exponent: sp.Expr) -> Iterator[tuple[sp.Expr, sp.Expr]
         yield from _pairs(inner, times * exponent)
     elif base.is_Rational and base > 0 and not exponent.is_Rational and _is_upside_down(base):
         yield 1 / base, -exponent
+    elif (
+        base.is_Integer
+        and 3 < base < _MAX_HEIGHT
+        and not exponent.is_Rational
+        and (root := sp.perfect_power(base.p))
+    ):
+        yield sp.Integer(root[0]), root[1] * exponent
     else:
         yield base, exponent
 
@@ -115,7 +138,7 @@ def _shift(number: sp.Expr, base: sp.Rational) -> sp.Expr | None:
     if base <= 0 or _height(base) > _MAX_HEIGHT or _height(number) > _MAX_HEIGHT**4:
         return None
     # The 2 in (2*m)**a is not sought in every even coefficient.
-    if base.is_Integer:
+    if base.is_Integer and number.is_Rational:
         return next((x for x in _SHIFTS[:2] if abs(number) == base**x), None)
     shifts = [x for x in _SHIFTS if x.is_Integer or not number.is_Rational]
     best = min(shifts, key=lambda x: _height(number / base**x))

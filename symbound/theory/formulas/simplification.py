@@ -21,6 +21,7 @@ from symbound.theory.formulas.powers import (
     lowest_terms,
     powers_of,
     product_of,
+    under_one_exponent,
 )
 
 Factors = tuple[sp.Expr, ...]  # kept apart, since SymPy multiplies a number into a sum
@@ -28,20 +29,22 @@ Factors = tuple[sp.Expr, ...]  # kept apart, since SymPy multiplies a number int
 _MAX_ROUNDS = 8
 _MAX_TERMS = 8  # in a sum whose pairs of terms are compared
 _MAX_FACTORISED_LENGTH = 80
+_MAX_SEARCHED_LENGTH = 250  # of a part for which other forms are tried
 _WORTH_A_BRACKET = 2  # what collecting some terms of a sum must save, since it mixes their meanings
 
 
 def tidy(expr: sp.Expr) -> sp.Expr:
     """An equal expression, simplified from the leaves up.
 
-    The outermost sum is never merged: its terms are the bias, the sample's part and the seed's.
+    The outermost sum is merged only if it is 0. Its terms are the bias, the sample's part and the
+    seed's.
     """
     tidier = _Tidier()
     for _ in range(_MAX_ROUNDS):
         before, expr = expr, sp.Add(*map(tidier.part, sp.Add.make_args(expr)))
         if expr == before:
             break
-    return expr
+    return sp.S.Zero if expr.is_Add and _factorised(expr) == (0,) else expr
 
 
 class _Tidier:
@@ -67,6 +70,8 @@ class _Tidier:
             return expr
         if isinstance(expr, sp.log):
             return _without_exponent(expr)
+        if length(expr) > _MAX_SEARCHED_LENGTH:
+            return gathered(expr) if expr.is_Mul else expr
         if expr.is_Add:
             return self._sum(expr)
         return self._product(expr) if expr.is_Mul or expr.is_Pow else expr
@@ -120,6 +125,7 @@ class _Tidier:
         for total in sums:
             if powers[total] == 1:
                 yield from self._multiplied_in(number, powers, total)
+        yield under_one_exponent(number, powers)
         yield _without_squares(product)
         yield _with_fewer_logs(product)
 

@@ -6,7 +6,13 @@ from functools import cached_property
 from itertools import filterfalse
 from typing import Any, Generic, TypeVar
 
-from symbound.errors import AssumptionError, DerivationError, EvaluationError, InputError
+from symbound.errors import (
+    AssumptionError,
+    DerivationError,
+    EvaluationError,
+    InputError,
+    suggestion,
+)
 from symbound.theory.bounds import Bound
 from symbound.theory.description import Algorithm, Loss, names_of
 from symbound.theory.facts.stability import Stability
@@ -63,6 +69,15 @@ class Reasons(dict[str, str]):
         return super().get(self._spelt(id), default)
 
 
+class _Stabilities(tuple[StabilityBound, ...]):
+    """A tuple that prints with its labels and kinds."""
+
+    def __repr__(self) -> str:
+        from symbound.render.explanation import stabilities_overview
+
+        return stabilities_overview(self)
+
+
 @dataclass(frozen=True, repr=False, eq=False)
 class Derivation:
     """Iterate for the bounds, and index by theorem id for a bound or a stability.
@@ -114,9 +129,9 @@ class Derivation:
     def stabilities(self) -> tuple[StabilityBound, ...]:
         """The algorithm's stabilities, but for those that restate one in a weaker notion."""
         usable = (each.bound for each in self._stability_attempts if each.failure is None)
-        direct_first = sorted(filterfalse(_is_restated, usable), key=lambda x: len(x.theorems))
+        direct_first = sorted(filterfalse(_is_restated, usable), key=_conversions_in)
         kinds = [each.against for each in direct_first]
-        return tuple(sorted(direct_first, key=lambda each: kinds.index(each.against)))
+        return _Stabilities(sorted(direct_first, key=lambda each: kinds.index(each.against)))
 
     def __iter__(self) -> Iterator[Bound]:
         return iter(self._bounds)
@@ -133,6 +148,8 @@ class Derivation:
             raise InputError(
                 f"bounds are looked up by theorem id, such as 'EEP05:thm9', not {id!r}"
             )
+        if id not in self._catalogue and (labelled := self._labelled(id)):
+            return labelled
         if usual := self._usual(id):
             return usual[0]
         theorem = self._catalogue[id]
@@ -153,6 +170,15 @@ class Derivation:
         if fails and theorem in self.refusals:
             raise DerivationError(f"{theorem.id} does not apply to {self.algorithm}: {reason}")
         raise DerivationError(f"{theorem.id} is no bound on the gap; {reason}")
+
+    def _labelled(self, label: str) -> Result | None:
+        """The result that is printed under this label."""
+        wanted = " ".join(label.split()).casefold()
+        labelled: dict[str, Result] = {each.label: each for each in (*self, *self.stabilities)}
+        found = next((x for name, x in labelled.items() if name.casefold() == wanted), None)
+        if found is None and " via " in wanted:
+            raise InputError(f"no bound here is {label!r}. {suggestion(label, labelled)}")
+        return found
 
     def _usual(self, id: object) -> list[Bound]:
         # If the usual chain fails an assumption, another must not silently take over its id.
@@ -271,6 +297,10 @@ class Derivation:
         from symbound.render.documents.notebook import derivation_display
 
         return derivation_display(self)
+
+
+def _conversions_in(stability: StabilityBound) -> int:
+    return sum(theorem.converts for theorem in stability.general.theorems)
 
 
 def _is_restated(stability: StabilityBound) -> bool:

@@ -169,10 +169,14 @@ class Theorem(Formula):
         return type(self.conclusion) in map(type, self.premises) and not conversion
 
     @property
+    def converts(self) -> bool:
+        """Whether it only turns a stability into one of another kind."""
+        return self.auxiliary and any(isinstance(each, Stability) for each in self.premises)
+
+    @property
     def weakens(self) -> bool:
-        """Whether it is a conversion that restates a stability with the same value."""
-        values = [each.value for each in self.premises if isinstance(each, Stability)]
-        return self.auxiliary and values == [self.term]
+        """Whether it is a conversion that leaves the value as it is."""
+        return self.converts and [getattr(x, "value", None) for x in self.premises] == [self.term]
 
     @property
     def scales_a_base(self) -> bool:

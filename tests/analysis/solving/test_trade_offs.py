@@ -378,3 +378,30 @@ def test_answers_and_errors_are_in_the_users_letters():
         assert str(best).endswith("q = sqrt(b*n), over the reals (approximate)  [if 1 <= q <= n]")
         with pytest.raises(sb.UndecidedError, match="no closed form for q; bind b to"):
             Formula("b/q + log(q)^3").optimize("q", relax=True)
+
+
+def test_a_relaxed_parameter_stays_between_its_allowed_integers():
+    assert Formula("100/p + p").optimize("p", relax=True, within=(2.5, 7.5)).argument == 7
+    half = Formula("100/p + p", assumptions="p <= m/2")
+    assert half.optimize("p", relax=True, m=7).argument == 3
+
+
+def test_the_value_of_an_optimum_has_a_rate_and_a_short_leading_term():
+    best = Formula("1/(lam*sqrt(m)) + lam^r").optimize("lam")
+    assert str(Formula(Formula(best.value).rate().leading)) == "(r + 1)/(m*r^2)^(r/(2*(r + 1)))"
+    rate = Formula(Formula("p^(1 - a)/sqrt(m) + 1/p").optimize("p", relax=True).value).rate()
+    assert (rate.order.subs(a, sp.S.Half), rate.conditions) == (m ** sp.Rational(-1, 3), a < 1)
+
+
+@pytest.mark.parametrize(("a", "r"), [("1/4", "1"), ("1/2", "1/2"), ("9/10", "1/5"), ("2", "1")])
+def test_the_best_power_for_a_bag_against_a_grid(a, r):
+    best = Formula("p^(1 - a)/sqrt(m) + 1/p^r").rate(p="m^s").optimize("s")
+    a, r = sp.Rational(a), sp.Rational(r)
+    grid = (sp.Rational(n, 140) for n in range(1, 141))
+    least = min(max(s * (1 - a) - sp.S.Half, -s * r) for s in grid)
+    assert Formula(best.value).subs(a=a, r=r).expr == m**least
+
+
+def test_decimal_exponents_stay_under_one_power():
+    best = Formula("c*p^0.63/m + b/p^0.4").optimize("p", relax=True)
+    assert str(Formula(best.argument)) == "(40*b*m/(63*c))^(100/103)"

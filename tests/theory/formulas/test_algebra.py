@@ -250,3 +250,35 @@ def test_a_kink_has_no_slope():
 def test_derivatives_that_are_refused(formula, names, error, words):
     with pytest.raises(error, match=words):
         formula.diff(*names)
+
+
+def test_an_operands_own_value_survives_further_algebra():
+    bound = sb.Formula("1/sqrt(m)", "upper")
+    ratio = (bound.subs(m=100) / bound).subs(m=100)
+    assert float(ratio.subs(m=900)) == 3
+    assert float((2 * ratio).subs(m=900)) == (2 * ratio).lambdify("m")(900) == 6
+
+
+def test_a_name_that_is_open_only_in_an_assumption_is_its_own():
+    total = sb.Formula("1", assumptions="p <= 15") + sb.Formula("p").subs(p=10)
+    assert total.evaluate(p=12) == 11
+    with pytest.raises(sb.AssumptionError, match="p <= 15"):
+        total.subs(p=20)
+
+
+def test_a_count_is_rounded_alike_in_every_operand():
+    size = sb.Formula("p")
+    assert (size + "1/n").evaluate(p="n", n="m/3", m=5) == 2
+    assert (size.subs(p="n", n="m/3") + "1/n").evaluate(m=5) == 2
+
+
+def test_the_derivative_at_an_optimum_simplifies_to_zero():
+    total = u + "b*lam"
+    assert total.diff("lam").subs(lam=total.optimize("lam").argument).simplify().expr == 0
+    assert str(sb.Formula("lam^r").diff("lam")) == "r*lam^(r - 1)"
+
+
+def test_a_difference_that_cancels_deeply_is_refused():
+    total = sb.bagging_sum("c/m^a")
+    with pytest.raises(sb.UndecidedError, match="cancel"):
+        (total.jensen() - total).rate()

@@ -59,6 +59,9 @@ def test_a_condition_on_T_becomes_one_on_its_limit():
     [
         (sb.derive(sb.sgd(objective="convex"))["HRS16:thm2.2"], sb.AssumptionError, "no finite"),
         (sb.Formula("1/T", assumptions="T <= m"), sb.AssumptionError, "fails as T grows"),
+        (BOUND.subs(m="T"), sb.AssumptionError, "m depends on T"),
+        (BOUND.subs(c="1 + 1/T"), sb.AssumptionError, "c depends on T"),
+        (sb.Formula("exp(-T)") ** "1/T", sb.EvaluationError, "no finite"),
         (sb.Formula("T^(a - 1)"), sb.UndecidedError, "depends on"),
         (sb.theorem("EEP05:thm15-emp"), sb.UndecidedError, "depends on"),
     ],
