@@ -11,7 +11,7 @@ import symbound as sb
 import symbound.estimators
 from symbound.algorithms.constructors import ALGORITHMS, LOSSES
 from symbound.symbols import declaration
-from symbound.theory.results import StabilityBound
+from symbound.theory.derived import StabilityBound
 from symbound.worlds.results import CheckReport, CheckResult
 
 SECTIONS = {

@@ -15,9 +15,9 @@ from symbound.render.explanation import caveats_of
 from symbound.theory import prose
 from symbound.theory.assumption import State
 from symbound.theory.bounds import Bound, GapBound
+from symbound.theory.derived import Result
 from symbound.theory.formulas.formula import Formula
 from symbound.theory.prose import plain
-from symbound.theory.results import Result
 from symbound.theory.search.derivation import Derivation
 from symbound.theory.tags import Status
 

@@ -21,6 +21,7 @@ from symbound.render.markup import AsText, Label, capitalised, label_of, label_t
 from symbound.symbols import delta, domain_of, m, symbol
 from symbound.theory.assumption import State
 from symbound.theory.bounds import Bound, GapBound
+from symbound.theory.derived import Result
 from symbound.theory.formulas.evaluation import require_none_missing
 from symbound.theory.formulas.formula import Formula, as_formula, share
 from symbound.theory.formulas.given_bindings import with_ell
@@ -30,7 +31,6 @@ from symbound.theory.formulas.resolution import (
     resolve,
 )
 from symbound.theory.prose import inline
-from symbound.theory.results import Result
 from symbound.theory.search.derivation import Derivation
 from symbound.theory.search.theorem import Theorem
 from symbound.theory.tags import Error, Guarantee

@@ -16,9 +16,9 @@ from symbound.printing.text import to_text
 from symbound.renaming import catalogue_name
 from symbound.symbols import declaration, symbol
 from symbound.theory.assumption import Assumption, State
+from symbound.theory.derived import Result, StabilityBound
 from symbound.theory.formulas.formula import Formula
 from symbound.theory.prose import alphabetical, listed, plain
-from symbound.theory.results import Result, StabilityBound
 from symbound.theory.search.theorem import Theorem
 from symbound.theory.source import Erratum
 from symbound.theory.tags import Format

@@ -9,9 +9,9 @@ from symbound.render.displays import display, letter_note, shortened, sum_note, 
 from symbound.render.explanation import STATE_HEADINGS, errata_of
 from symbound.render.markup import Latex, capitalised
 from symbound.theory.assumption import Assumption
+from symbound.theory.derived import Result
 from symbound.theory.facts.chains import Step
 from symbound.theory.formulas.formula import Formula
-from symbound.theory.results import Result
 from symbound.theory.search.theorem import Theorem
 
 _WIDTH = 28.0  # ems, which is what a list leaves of a standard article's line

@@ -14,6 +14,7 @@ from symbound.printing.text import to_text
 from symbound.renaming import users_name
 from symbound.symbols import delta, domain_of, epsilon, symbol
 from symbound.theory.assumption import Assumption, State, attributed, settle, yours
+from symbound.theory.derived import Result
 from symbound.theory.description import Loss
 from symbound.theory.facts.chains import Step
 from symbound.theory.facts.claims import Claim, Gap, Tail
@@ -24,7 +25,6 @@ from symbound.theory.formulas.given_bindings import UNION_SIZE, At
 from symbound.theory.formulas.inversion import Solution, isolate
 from symbound.theory.formulas.resolution import fresh_name, reachable
 from symbound.theory.prose import inline
-from symbound.theory.results import Result
 from symbound.theory.tags import Error, Guarantee, Predictor, Refit
 
 G = TypeVar("G", bound="GapBound")

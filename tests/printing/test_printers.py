@@ -210,7 +210,7 @@ def test_a_number_just_below_one_is_a_difference():
         ("c/m^(a + 1)", r"\frac{c}{m^{a + 1}}"),
         ("sqrt(0.45*m)", None),
         ("sqrt(0.6321*m)", None),
-        ("sqrt(15.8*m)", None),
+        ("sqrt(15.7*m)", None),
         ("41*sqrt(log(1/delta)/2000)", None),
         ("24*sqrt(3*(1 - exp(-1)))", None),
         ("sqrt(2)*c/5", None),

@@ -14,8 +14,8 @@ from symbound.render.plots.curves import Curve, Floats, Sweep, contests, crossin
 from symbound.render.plots.figures import Item, labelled
 from symbound.symbols import symbol
 from symbound.theory.bounds import Bound, GapBound, TailBound
+from symbound.theory.derived import StabilityBound
 from symbound.theory.prose import listed, plain
-from symbound.theory.results import StabilityBound
 
 # Okabe and Ito's colours, which colour-blind readers can tell apart, without the yellow.
 _COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000000")

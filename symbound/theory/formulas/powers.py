@@ -78,6 +78,7 @@ def under_one_exponent(number: sp.Expr, powers: Powers) -> sp.Expr:
         # A base that may be zero must keep the sign of its exponent.
         is_safe = all(x.is_positive or n > 0 for x, n in zip(bases, multiples, strict=True))
         if len(bases) > 1 and is_safe and all(abs(x) <= _MAX_MULTIPLE * unit for x in multiples):
+            unit *= -1 if max(multiples) < 0 else 1
             inside = sp.Mul(*(x ** (n / unit) for x, n in zip(bases, multiples, strict=True)))
             merged = {x: n for x, n in merged.items() if x not in bases}
             number *= build(sp.Pow, inside, lowest_terms(unit * shape))

@@ -14,6 +14,7 @@ import sympy as sp
 from symbound.errors import InputError
 from symbound.theory.assumption import Assumption, yours
 from symbound.theory.bounds import Bound
+from symbound.theory.derived import StabilityBound
 from symbound.theory.description import Algorithm, Loss, Parameter, kept_apart, names_of
 from symbound.theory.facts.chains import Chain, Step
 from symbound.theory.facts.claims import Gap
@@ -22,7 +23,6 @@ from symbound.theory.facts.stability import Stability
 from symbound.theory.formulas.binding import History
 from symbound.theory.formulas.carrying import covering
 from symbound.theory.formulas.resolution import integer_names, takes_fractional_size
-from symbound.theory.results import StabilityBound
 from symbound.theory.search.chaining import Knowledge
 from symbound.theory.search.derivation import Attempt, Derivation
 from symbound.theory.search.name_clashes import clear_of_letters, constants_of

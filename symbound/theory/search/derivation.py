@@ -14,6 +14,7 @@ from symbound.errors import (
     suggestion,
 )
 from symbound.theory.bounds import Bound
+from symbound.theory.derived import Result, StabilityBound
 from symbound.theory.description import Algorithm, Loss, names_of
 from symbound.theory.facts.stability import Stability
 from symbound.theory.formulas.binding import bind
@@ -22,7 +23,6 @@ from symbound.theory.formulas.formula import from_origin, read_values, share
 from symbound.theory.formulas.given_bindings import At, as_pair, by_name, with_ell_among
 from symbound.theory.formulas.resolution import expressions_of, reachable, relevant
 from symbound.theory.prose import listed
-from symbound.theory.results import Result, StabilityBound
 from symbound.theory.search.chaining import Knowledge
 from symbound.theory.search.refusal import FailedStep, Refusal, SourceNotChosen, applies, refusal
 from symbound.theory.search.theorem import Catalogue, Theorem

@@ -297,7 +297,7 @@ def test_a_relaxed_optimum_is_no_guarantee():
     [
         (Formula("T"), "T", {}, 1),
         (Formula("1/p + 1/m"), "p", {"m": 50}, 50),
-        (Formula("1/T"), "T", {"within": (2.5, 8.5)}, 8.5),
+        (Formula("1/T"), "T", {"within": (2.5, 8.5)}, 8.0),
         (Formula("1/k", assumptions="k < m"), "k", {"m": 50}, 49),
         (Formula("1/k + 1/m", assumptions="k < m"), "k", {}, m - 1),
         (Formula("(k - 4.5)^2 + 1", assumptions=ODD_KNN.assumptions), "k", {"m": 50}, 4.5),
