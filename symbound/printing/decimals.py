@@ -94,8 +94,8 @@ def decimal_power(
     """A positive fraction times roots of integers, as a multiple of a power of one decimal.
 
     SymPy makes ``12*sqrt(395)/25`` of ``12*sqrt(0.632)``, and keeps no trace of what was typed.
-    Take the way back that has the fewest digits, then an exponent among the ``likely``, and then
-    a short decimal just below 1.
+    Take the way back that has the fewest digits, then an exponent among the ``likely``, then no
+    coefficient, and then a short decimal just below 1.
     """
     wholes = [(coefficient.p, Fraction(1)), (coefficient.q, Fraction(-1))]
     wholes += [(root.base.p, Fraction(root.exp.p, root.exp.q)) for root in roots]
@@ -126,7 +126,7 @@ def decimal_power(
         digits = way.digits + zeros - (way.is_share and base.q <= 1000)
         # 32*sqrt(0.711) has put a 3 under the root of 48*sqrt(0.316), and gained nothing.
         digits += coefficient != 1 and any(base.p % x**degree == 0 for x in primes.keys() - {2, 5})
-        oddities = exponent not in likely, not way.is_share, coefficient != 1, exponent.p < 0
+        oddities = exponent not in likely, coefficient != 1, not way.is_share, exponent.p < 0
         return digits, *oddities, written_digits(base), abs(log(base.p / base.q))
 
     return min(ways, key=effort, default=None)

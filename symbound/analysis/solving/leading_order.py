@@ -35,7 +35,7 @@ from symbound.analysis.solving.power_laws import (
     Shape,
     TradeOff,
     balance_point,
-    gathered,
+    factored,
     least_sum,
     raised,
 )
@@ -141,7 +141,7 @@ class _Balances:
             if any(arithmetic.case.sign(share) <= 0 for share, _ in parts):
                 return None  # They might cancel, and leave what was neglected.
             coefficient, scale, _ = expansion.of(sp.Add(*(share * w for share, w in parts))).lead
-            weight = gathered(coefficient) * scale.at(self.size)
+            weight = factored(coefficient) * scale.at(self.size)
             if weight.has(Unknown) or scale.exponent:
                 return None
             pair.append(Law(weight, exponent))

@@ -150,7 +150,7 @@ def _two_powers(reader: Reader, laws: Laws) -> tuple[Law, Law, sp.Expr, list[sp.
             rising, falling, value, needs = _two_powers(reader, inner)
             return rising, falling, rest + weight * raised(value, power), needs
         case [(Shape(first, ()), weight), (Shape(second, ()), other_weight)]:
-            weights = (gathered(each, reader.base) for each in (weight, other_weight))
+            weights = (factored(each, reader.base) for each in (weight, other_weight))
             pair = tuple(map(Law, weights, (first, second)))
         case _:
             raise NotPowerLaws
@@ -188,7 +188,7 @@ def least_sum(rising: Law, falling: Law) -> sp.Expr:
     """The sum of the two at their balance point, as one product."""
     up, down = _in_lowest_terms(rising, falling)
     total, parts = up + down, ((rising.weight, down), (falling.weight, up))
-    return sp.Mul(total, *(_root(gathered(w / share), total / share) for w, share in parts))
+    return sp.Mul(total, *(_root(factored(w / share), total / share) for w, share in parts))
 
 
 def _balance(rising: Law, falling: Law) -> tuple[sp.Expr, sp.Expr]:
@@ -230,7 +230,7 @@ def _logarithm(level: sp.Expr, degree: sp.Expr, base: sp.Expr) -> sp.Expr:
     return sp.together(plain / degree) + rest / (degree * build(sp.log, base))
 
 
-def gathered(weight: sp.Expr, leading: sp.Expr | None = None) -> sp.Expr:
+def factored(weight: sp.Expr, leading: sp.Expr | None = None) -> sp.Expr:
     """A sum of products, with the factors that all of its terms share taken out.
 
     Of each base that is the lowest power, but of ``leading`` the highest.
