@@ -6,7 +6,7 @@ so every check that an operand would make alone is still made.
 
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, replace
-from itertools import permutations, starmap
+from itertools import permutations
 from typing import Any, NamedTuple
 
 import sympy as sp
@@ -20,11 +20,12 @@ from symbound.theory.assumption import Assumption, State, open_conditions, settl
 from symbound.theory.facts.chains import Step
 from symbound.theory.formulas.binding import History, bind, rebased, require_no_capture, unbind
 from symbound.theory.formulas.formula import Formula
-from symbound.theory.formulas.resolution import reachable
+from symbound.theory.formulas.resolution import expressions_of, integer_names, reachable, term_of
 from symbound.theory.formulas.simplification import tidy
 from symbound.theory.tags import Status
 
 _COMBINED = Step(remark="combine these by algebra")
+_ANOTHER = "another operand"
 _OPPOSITE = {Status.UPPER: Status.LOWER, Status.LOWER: Status.UPPER}
 
 
@@ -92,19 +93,22 @@ class Combination:
         self, formula: Formula, bindings: Mapping[str, Any], later: Collection[str] = ()
     ) -> Formula:
         """``formula`` under these bindings, where this is the combination of its general form."""
-        wanted = [{n: x for n, x in bindings.items() if n not in y.fixed} for y in self.operands]
-        pairs = list(zip(self.operands, wanted, strict=True))
-        whole = set().union(
-            *(x.formula.integers(x.formula.relevant(own)) - x.fixed for x, own in pairs)
-        )
+        released, wanted = [], []
+        whole: set[str] = set()
+        for operand in self.operands:
+            own = {name: x for name, x in bindings.items() if name not in operand.fixed}
+            now = _counting(unbind(operand.formula, operand.shared.keys() - own.keys()), set(), {})
+            released.append(operand._replace(formula=now))
+            wanted.append(now.relevant(own))
+            given = expressions_of({**now.bindings, **wanted[-1]})
+            whole |= integer_names(now.general.assumptions, given) - operand.fixed
 
         def rebind(operand: Operand, own: Mapping[str, Any]) -> Operand:
-            now = unbind(operand.formula, operand.shared.keys() - own.keys())
-            new = {n: x for n, x in now.relevant(own).items() if now.bindings.get(n) != x}
-            now = _counting(now, whole - operand.fixed, own)
+            now = _counting(operand.formula, whole - operand.fixed, own)
+            new = {name: x for name, x in own.items() if now.bindings.get(name) != x}
             return operand._replace(formula=bind(now, new, later=later) if new else now)
 
-        result = replace(self, operands=tuple(starmap(rebind, pairs))).result()
+        result = replace(self, operands=tuple(map(rebind, released, wanted))).result()
         history = replace(result.history, bindings=bindings, general=formula.general)
         return _tidied_as(formula, replace(result, history=history))
 
@@ -115,7 +119,9 @@ class Combination:
         powers = (substitute(sp.Tuple(*x.args), exprs) for x in self.template.atoms(sp.Pow))
         is_indeterminate = any(base == 0 and not exponent.is_positive for base, exponent in powers)
         if is_indeterminate or expr.has(sp.nan, sp.zoo, sp.oo, -sp.oo, sp.I):
-            raise EvaluationError("the result has no finite real value")
+            is_limit = any(each.bindings.get("T") is sp.oo for each in self.formulas)
+            cause = " from the operands' own limits in `T`" * is_limit
+            raise EvaluationError(f"the result has no finite real value{cause}")
         return expr
 
     def _status(self, given: tuple[sp.Basic, ...]) -> Status:
@@ -159,8 +165,8 @@ def combine(operation: Callable[..., sp.Expr], *given: Any) -> Formula:
     disputed = {
         name
         for one, other in permutations(sides, 2)
-        for name, value in one.bindings.items()
-        if _awaits(other, name) or other.bindings.get(name, value) != value
+        for name in one.bindings
+        if _awaits(other, name) or (name in other.bindings and _differ(one, other, name))
     }
     terms: list[sp.Expr] = []
     operands: list[Operand] = []
@@ -184,13 +190,20 @@ def _awaits(formula: Formula, name: str) -> bool:
 
 def _counting(formula: Formula, whole: set[str], bindings: Mapping[str, Any]) -> Formula:
     """The formula, rounding the names that another operand rounds, as it does n after ``p="n"``."""
-    own = formula.relevant(bindings)
-    names = (whole & reachable(formula.all_names, own)) - formula.integers(own)
-    needs = [Assumption(is_integer(symbol(x))) for x in sorted(names) if not domain_of(x).integer]
-    general = formula.general
-    if not needs:
+    general, own = formula.general, formula.relevant(bindings)
+    kept = [each for each in general.assumptions if each.origin != _ANOTHER]
+    names = (whole & reachable(formula.all_names, own)) - integer_names(kept, expressions_of(own))
+    needs = (is_integer(symbol(x)) for x in sorted(names) if not domain_of(x).integer)
+    assumptions = (*kept, *(Assumption(each, _ANOTHER) for each in needs))
+    if assumptions == general.assumptions:
         return formula
-    return rebased(formula, replace(general, assumptions=(*general.assumptions, *needs)))
+    return rebased(formula, replace(general, assumptions=assumptions))
+
+
+def _differ(one: Formula, other: Formula, name: str) -> bool:
+    """Whether two that have bound a name have different values for it, if only by rounding."""
+    values = (each.value_of(term_of(name)) for each in (one, other))
+    return one.bindings[name] != other.bindings[name] or len(set(values)) > 1
 
 
 def _tidied_as(formula: Formula, result: Formula) -> Formula:

@@ -272,6 +272,18 @@ def test_a_count_is_rounded_alike_in_every_operand():
     assert (size.subs(p="n", n="m/3") + "1/n").evaluate(m=5) == 2
 
 
+def test_rounding_lasts_only_as_long_as_its_cause():
+    total = sb.Formula("p").subs(p="n") + "n"
+    assert total.evaluate(p=3, n=2.5) == 5.5
+    rounded = total.subs(n="m/2")
+    assert [each.evaluate(m=5, p=3) for each in (rounded, 1 * rounded)] == [5.5, 5.5]
+
+
+def test_an_operand_that_was_not_rounded_stays_so():
+    total = sb.Formula("c*p").subs(p="n", n="m/2") + sb.Formula("n").subs(n="m/2")
+    assert total.evaluate(c=1, m=5) == total.subs(c=1).evaluate(m=5) == 4.5
+
+
 def test_the_derivative_at_an_optimum_simplifies_to_zero():
     total = u + "b*lam"
     assert total.diff("lam").subs(lam=total.optimize("lam").argument).simplify().expr == 0
