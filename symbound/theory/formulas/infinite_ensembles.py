@@ -8,6 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import replace
+from numbers import Rational
 from typing import TYPE_CHECKING, Any, TypeVar
 
 import sympy as sp
@@ -25,6 +26,8 @@ F = TypeVar("F", bound="Formula")
 
 
 def is_infinity(value: Any) -> bool:
+    if isinstance(value, Rational):  # Python refuses to write out a very long one
+        return False
     return str(value).strip("$+ \t").casefold() in ("inf", "infinity", "oo", "∞", r"\infty")
 
 

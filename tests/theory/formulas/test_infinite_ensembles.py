@@ -76,3 +76,8 @@ def test_no_other_name_may_be_infinite():
         BOUND.subs(m="inf")
     with pytest.raises(sb.InputError, match="T must be a finite number"):
         sb.sgd(objective="convex", T="inf")
+
+
+@pytest.mark.parametrize("kind", [int, sp.Integer])
+def test_a_very_long_integer_is_an_ordinary_value(kind):
+    assert sb.Formula("1/T").subs(T=kind(10**5000)).expr * 10**5000 == 1
