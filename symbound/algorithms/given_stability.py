@@ -26,7 +26,6 @@ from symbound.theory.formulas.carried_size import FULL_SIZE, at_any_size, requir
 from symbound.theory.formulas.carrying import is_proved, loss_needs, readings_like
 from symbound.theory.formulas.cited_theorems import bound_within
 from symbound.theory.formulas.formula import Formula, as_formula
-from symbound.theory.formulas.infinite_ensembles import is_infinity
 from symbound.theory.formulas.resolution import fresh_name
 from symbound.theory.prose import inline
 from symbound.theory.tags import ANY, SAME, Index, Notion, Of, Perturbation, Refit, Seed, Status
@@ -132,7 +131,7 @@ def stable(
     shown |= {"loss": inline(loss)} if "loss" in shown else {}
     named = {"W"} if stability.is_deterministic else {"T", "W"}
     constants: dict[str, Any] = {
-        n: x for n, x in bound_within(formula).items() if n in named and not is_infinity(x)
+        n: x for n, x in bound_within(formula).items() if n in named and not x.is_infinite
     }
     constants |= ({"W": 2} if classifies else {}) | ({} if formula is given else {full: m})
     return Algorithm(

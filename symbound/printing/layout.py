@@ -59,20 +59,35 @@ def arrange(expr: sp.Expr) -> Product:
     plain = _with_one_root(coefficient, factors)
     if not roots:
         return plain
-    for shared in (x.exp for x in others if x.is_Pow and x.base.is_Mul and x.exp.is_Rational):
-        # The numbers join a root that several names share, if they stay short there.
-        way = decimal_power(abs(coefficient), tuple(roots), (shared, -shared), only_likely=True)
-        if way and shared.q > 2 and way.digits <= _digits_in(plain, written_digits) + 1:
+    way = _under_a_shared_root(abs(coefficient), roots, others, plain)
+    way = way or _as_a_decimal_power(abs(coefficient), roots, others, plain)
+    return _with_decimal(way, others)._replace(negative=plain.negative) if way else plain
+
+
+def _under_a_shared_root(
+    coefficient: sp.Rational, roots: list[sp.Expr], others: list[sp.Expr], plain: Product
+) -> DecimalPower | None:
+    """The numbers under a higher root that several names share, if they stay short there."""
+    exponents = (x.exp for x in others if x.is_Pow and x.base.is_Mul and x.exp.is_Rational)
+    for shared in (each for each in exponents if each.q > 2):
+        way = decimal_power(coefficient, tuple(roots), (shared, -shared), only_likely=True)
+        if way and way.digits <= _digits_in(plain, written_digits) + 1:
             base = way.base ** (way.exponent / shared)
             if shared < 0 and not (base.is_Integer or is_decimal(base)):
                 base, shared = 1 / base, -shared  # or a fraction would stand in the denominator
-            way = DecimalPower(way.coefficient, base, shared)
-            return _with_decimal(way, others)._replace(negative=plain.negative)
+            return DecimalPower(way.coefficient, base, shared)
+    return None
+
+
+def _as_a_decimal_power(
+    coefficient: sp.Rational, roots: list[sp.Expr], others: list[sp.Expr], plain: Product
+) -> DecimalPower | None:
+    """The numbers as a power of one decimal, if that has fewer digits than ``plain``."""
     likely = {x.exp for x in others if x.is_Pow and x.exp.is_Rational and not x.exp.is_Integer}
     likely |= {-x for x in likely if x < 0}
-    way = decimal_power(abs(coefficient), tuple(roots), tuple(sorted(likely)))
+    way = decimal_power(coefficient, tuple(roots), tuple(sorted(likely)))
     if way is None:
-        return plain
+        return None
     # With a 5 both under the root and below the line, a decimal coefficient is SymPy's doing.
     is_scattered = coefficient.q % 5 == 0 and any(root.base.p % 5 == 0 for root in roots)
     saved = _digits_in(plain, figures if is_scattered else written_digits) - way.digits
@@ -80,7 +95,7 @@ def arrange(expr: sp.Expr) -> Product:
         saved += (way.is_share and way.exponent.p > 0) or way.exponent.q > 2
     else:
         saved -= 1  # sqrt(2)/5 is not taken for sqrt(0.08)
-    return _with_decimal(way, others)._replace(negative=plain.negative) if saved > 0 else plain
+    return way if saved > 0 else None
 
 
 def _with_higher_roots_gathered(factors: list[sp.Expr]) -> list[sp.Expr]:

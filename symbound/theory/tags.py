@@ -1,5 +1,6 @@
 """The tags that say what a stability or a bound is about."""
 
+from collections.abc import Collection
 from enum import Enum, StrEnum
 from typing import Any, Self
 
@@ -128,6 +129,11 @@ class Status(Tag):
     LOWER = "lower"
     APPROXIMATE = "approximate"
     UNKNOWN = "unknown"  # as the ratio of two upper bounds is, to the ratio of what they bound
+
+    @classmethod
+    def doubt_among(cls, statuses: Collection["Status"]) -> "Status | None":
+        """What a result inherits from a part that is neither exact nor a bound."""
+        return next((each for each in (cls.APPROXIMATE, cls.UNKNOWN) if each in statuses), None)
 
     @property
     def caveat(self) -> str:

@@ -143,8 +143,7 @@ class Problem:
     @property
     def doubt(self) -> Status | None:
         """The status that any answer inherits from a formula that is neither exact nor a bound."""
-        statuses = {each.status for each in self.formulas}
-        return next((x for x in (Status.APPROXIMATE, Status.UNKNOWN) if x in statuses), None)
+        return Status.doubt_among({each.status for each in self.formulas})
 
     @property
     def apart(self) -> tuple[Assumption, ...]:

@@ -56,7 +56,7 @@ def over_the_reals(problem: Problem) -> Iterator[Problem]:
 
 def _require_values_between(expr: sp.Expr, x: sp.Symbol) -> None:
     for part in sp.preorder_traversal(expr):
-        if isinstance(part, BaggingSum) and (part.size.has(x) or part.draws.has(x)):
+        if isinstance(part, BaggingSum) and part.counts_vary(x):
             what, remedy = "a bagging sum", "Replace the sum first, by jensen() or approximate()"
         elif isinstance(part, _OF_COUNTS) and any(each.has(x) for each in _counts(part)):
             what = inline(part)
@@ -68,7 +68,7 @@ def _require_values_between(expr: sp.Expr, x: sp.Symbol) -> None:
 
 
 def _counts(call: sp.Expr) -> tuple[sp.Expr, ...]:
-    return tuple(call.args[:2] if isinstance(call, BinomialLimit) else call.args)
+    return call.counts if isinstance(call, BinomialLimit) else call.args
 
 
 def _asks_for_an_integer(assumption: Assumption, x: sp.Symbol) -> bool:

@@ -15,7 +15,7 @@ import sympy as sp
 from symbound.errors import AssumptionError, InputError, UndecidedError
 from symbound.numerics.arithmetic.rationals import rational_value
 from symbound.numerics.arrays import tracked
-from symbound.numerics.arrays.blocks import BLOCK, argument, exact
+from symbound.numerics.arrays.blocks import BLOCK, Argument, exact
 from symbound.numerics.arrays.float_program import ArrayProgram
 from symbound.numerics.arrays.plain import Analysis, Runner
 from symbound.numerics.program import Machine, Point, as_expr, program, variables_of
@@ -74,7 +74,8 @@ class _Points:
         if len(arrays) != len(variables):
             raise InputError(f"the function takes the arguments ({names}), but got {len(arrays)}")
         self.arguments = {
-            x: argument(x.name, a, integers) for x, a in zip(variables, arrays, strict=True)
+            x: Argument(x.name, a, x.name in integers)
+            for x, a in zip(variables, arrays, strict=True)
         }
         shapes = [each.values.shape for each in self.arguments.values()]
         try:

@@ -3,7 +3,6 @@
 import math
 import numbers
 import sys
-from collections.abc import Collection
 from decimal import Decimal
 from fractions import Fraction
 from functools import cached_property
@@ -38,17 +37,18 @@ def exact(number: Any) -> Fraction:
 class Argument:
     """The values of one variable, with their extremes and whether all are integers.
 
-    With ``rounded_from``, an array's values from that one on become their nearest integers.
+    For a count, an array's values become their nearest integers, unless they are below its domain.
     """
 
-    def __init__(self, name: str, given: Any, rounded_from: int | None = None) -> None:
-        self.values = _real_array(name, given)
-        self.low, self.high, self.is_whole = self._survey(name)
-        if rounded_from is not None and self.values.ndim and not self.is_whole:
+    def __init__(self, name: str, given: Any, is_count: bool) -> None:
+        quoted = f"`{name}`"
+        self.values = _real_array(quoted, given)
+        self.low, self.high, self.is_whole = self._survey(quoted)
+        if is_count and self.values.ndim and not self.is_whole:
             values = self.values
             nearest = _round_exactly(values) if values.dtype == object else np.rint(values)
-            self.values = np.where(values >= rounded_from, nearest, values)
-            self.low, self.high, self.is_whole = self._survey(name)
+            self.values = np.where(values >= least_integer(name), nearest, values)
+            self.low, self.high, self.is_whole = self._survey(quoted)
         self._floats = self.values
         if self.values.dtype == object:
             self._floats = np.vectorize(_nearest_float, otypes=[float])(self.values)
@@ -109,10 +109,6 @@ class Argument:
         if self.values.size == 1:
             return self._exact.tolist() * len(places)
         return self._exact[places].tolist()
-
-
-def argument(name: str, given: Any, integers: Collection[str]) -> Argument:
-    return Argument(f"`{name}`", given, least_integer(name) if name in integers else None)
 
 
 def _flattened(values: Any, shape: tuple[int, ...]) -> Any:

@@ -14,14 +14,12 @@ import sympy as sp
 from symbound import numerics
 from symbound.errors import EvaluationError, InputError
 from symbound.expressions import substitute
-from symbound.parsing.own_symbols import as_the_users
 from symbound.symbols import domain_of, is_integer, symbol
 from symbound.theory.assumption import Assumption, State, open_conditions, settle
 from symbound.theory.facts.chains import Step
 from symbound.theory.formulas.binding import History, bind, rebased, require_no_capture, unbind
 from symbound.theory.formulas.formula import Formula
 from symbound.theory.formulas.resolution import expressions_of, integer_names, reachable, term_of
-from symbound.theory.formulas.simplification import tidy
 from symbound.theory.tags import Status
 
 _COMBINED = Step(remark="combine these by algebra")
@@ -126,9 +124,8 @@ class Combination:
 
     def _status(self, given: tuple[sp.Basic, ...]) -> Status:
         statuses = {each.status for each in self.formulas}
-        for weakest in (Status.APPROXIMATE, Status.UNKNOWN):
-            if weakest in statuses:
-                return weakest
+        if doubt := Status.doubt_among(statuses):
+            return doubt
         if statuses == {Status.EXACT}:
             return Status.EXACT
         # Signs are costly to prove, and a sum needs none.
@@ -208,14 +205,12 @@ def _differ(one: Formula, other: Formula, name: str) -> bool:
 
 def _tidied_as(formula: Formula, result: Formula) -> Formula:
     """The result, simplified if the formula was."""
-    if not formula.history.tidy:
-        return result
-    return replace(result, expr=tidy(result.expr), history=replace(result.history, tidy=True))
+    return result.simplify() if formula.history.tidy else result
 
 
 def _beside(formula: Formula, value: Any) -> Formula:
     """A name in a text or an expression has the value that it has in the formula."""
-    plain = Formula(as_the_users(value))
+    plain = Formula(value)
     require_no_capture(formula, {"the other operand": plain})
     plain = _counting(plain, formula.integers(), formula.bindings)
     return plain.under(plain.relevant(formula.bindings))

@@ -62,7 +62,7 @@ def _names(given: Sequence[Any]) -> list[str]:
 
 def _slope(expr: sp.Expr, x: sp.Symbol) -> sp.Expr:
     for part in sp.preorder_traversal(expr):
-        sizes = part.args[2:] if isinstance(part, BaggingSum) else ()
+        sizes = part.counts if isinstance(part, BaggingSum) else ()
         steps = part.args if isinstance(part, sp.floor | sp.ceiling) else sizes
         cases = [each.cond for each in part.args] if isinstance(part, sp.Piecewise) else []
         if any(x in each.free_symbols for each in (*steps, *cases)):

@@ -99,10 +99,10 @@ class _ArrayFunction:
         """A condition on every bag size has no vectorised form."""
         import numpy as np
 
-        from symbound.numerics.arrays.blocks import argument
+        from symbound.numerics.arrays.blocks import Argument
 
         given = zip(self._arguments, arrays, strict=True)
-        values = (argument(name, array, self._integers).values for name, array in given)
+        values = (Argument(name, array, name in self._integers).values for name, array in given)
         for row in set(np.broadcast(*values, 0)):
             pairs = zip(self._arguments, row, strict=False)
             point = {symbol(name): to_expression(value) for name, value in pairs}

@@ -152,16 +152,15 @@ def _fit_of_loss(algorithm: Algorithm, loss: Loss) -> Iterator[Assumption]:
 def _names_chain(corollary: Theorem, chain: Chain) -> bool:
     if corollary.corollary_of is None or chain.theorem is None:
         return False
-    if isinstance(corollary.conclusion, Stability) != isinstance(chain.fact, Stability):
-        return False
     through, last = corollary.corollary_of
+    if chain.theorem.id != last:
+        return False
     stated = corollary.conclusion
-    is_stability = isinstance(stated, Stability)  # of an ensemble, so ``through`` is of its base
+    is_stability = isinstance(stated, Stability)
     if is_stability and set(stated.mismatches(chain.fact, {})) - {"value"}:
         return False
-    return chain.theorem.id == last and any(
-        t.id in through and depth == is_stability for t, depth in chain.uses
-    )
+    level = 1 if is_stability else 0  # an ensemble's stability comes through its base's
+    return any(theorem.id in through and depth == level for theorem, depth in chain.uses)
 
 
 def _difference(chain: Chain, usual: Chain) -> tuple[str, ...]:

@@ -121,11 +121,11 @@ class Derivation:
         def bound(each: Attempt[StabilityBound]) -> Attempt[StabilityBound]:
             names = reachable(each.bound.all_names, each.pending)
             given = relevant(names, with_ell_among(self._bindings, names))
-            return each.under({}).under(given)
+            return each.under({}).under(given)  # the parameters first, which lock their constants
 
         return list(map(bound, self._build_stabilities()))
 
-    @property
+    @cached_property
     def stabilities(self) -> tuple[StabilityBound, ...]:
         """The algorithm's stabilities, but for those that restate one in a weaker notion."""
         usable = (each.bound for each in self._stability_attempts if each.failure is None)
@@ -226,10 +226,11 @@ class Derivation:
             from_origin(0, self.algorithm.name, names_of(self.algorithm, self.loss)).under(named)
         if not named:
             return self
-        found = replace(self, _bindings={**self._bindings, **read_values(named)})
+        given = read_values(named)
+        found = replace(self, _bindings={**self._bindings, **given})
         if not self._bounds:
             return found
-        shares = share([each.bound for each in self._attempts], named)
+        shares = share([each.bound for each in self._attempts], given)
         attempts = tuple(each.under(own) for each, own in zip(self._attempts, shares, strict=True))
         found = replace(found, _attempts=attempts)
         now = expressions_of(found._bounds[0].bindings)
