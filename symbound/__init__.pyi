@@ -52,9 +52,12 @@ from .losses import (
     zero_one as zero_one,
 )
 from .notation import Notation as Notation
+from .render.comparison import Comparison as Comparison, compare as compare
 from .render.documents.report import report as report
-from .render.documents.snippets import latex as latex
+from .render.documents.snippets import bibtex as bibtex, latex as latex
+from .render.markup import Tex as Tex
 from .render.plots.plot import plot as plot
+from .render.styles import Style as Style
 from .render.tables.table import Table as Table, table as table
 from .theory.assumption import Assumption as Assumption
 from .theory.bounds import Bound as Bound, TailBound as TailBound

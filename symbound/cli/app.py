@@ -99,11 +99,11 @@ def _list(word: o.Word = None) -> None:
 
 
 @_command("show ID", "EEP05:thm9", "EEP05:thm17-emp --latex")
-def _show(id: o.Id, latex: o.Latex = False) -> None:
+def _show(id: o.Id, latex: o.Latex = False, style: o.Style = None) -> None:
     """Show a theorem with its premises and errata."""
     from symbound.cli.browsing import show
 
-    show(id, latex)
+    show(id, latex, style)
 
 
 @_command(
@@ -114,6 +114,7 @@ def _show(id: o.Id, latex: o.Latex = False) -> None:
 )
 def _derive(
     words: o.Words = None, loss: o.Loss = None, sources: o.Sources = None, via: o.Via = None,
+    gap: o.Target = None, every: o.All = False,
     explain: o.Explain = False, rejected: o.Rejected = False, json: o.Json = False,
 ) -> None:  # fmt: skip
     """Find every bound for an algorithm.
@@ -123,7 +124,7 @@ def _derive(
     """
     from symbound.cli.derive import derive
 
-    derive(read(words), _choice(loss, sources, via), explain, rejected, json)
+    derive(read(words), _choice(loss, sources, via), gap, every, explain, rejected, json)
 
 
 @_command(
@@ -136,7 +137,7 @@ def _derive(
 )
 def _eval(
     words: o.Words = None, loss: o.Loss = None, sources: o.Sources = None, via: o.Via = None,
-    digits: o.Digits = 6, json: o.Json = False,
+    digits: o.Digits = 6, json: o.Json = False, latex: o.Latex = False, style: o.Style = None,
 ) -> None:  # fmt: skip
     """Put values into a bound or a formula.
 
@@ -144,7 +145,7 @@ def _eval(
     """
     from symbound.cli.questions import evaluate
 
-    evaluate(read(words), _choice(loss, sources, via), digits, json)
+    evaluate(read(words), _choice(loss, sources, via), digits, json, latex, style)
 
 
 @_command(
@@ -154,7 +155,7 @@ def _eval(
 )
 def _rate(
     words: o.Words = None, loss: o.Loss = None, sources: o.Sources = None, via: o.Via = None,
-    json: o.Json = False,
+    json: o.Json = False, latex: o.Latex = False, style: o.Style = None,
 ) -> None:  # fmt: skip
     """Give a bound's order in m, and when it tends to zero.
 
@@ -162,7 +163,7 @@ def _rate(
     """
     from symbound.cli.questions import rate
 
-    rate(read(words), _choice(loss, sources, via), json)
+    rate(read(words), _choice(loss, sources, via), json, latex, style)
 
 
 @_command(
@@ -229,7 +230,7 @@ def _occupancy(
 def _sum(
     words: o.Words = None, draws: o.Draws = None, approximate: o.Approximate = False,
     jensen: o.Jensen = False, expansion: o.Expansion = None, digits: o.Digits = 6,
-    json: o.Json = False,
+    json: o.Json = False, latex: o.Latex = False, style: o.Style = None,
 ) -> None:  # fmt: skip
     """Give the bagging sum for a base's stability.
 
@@ -238,7 +239,7 @@ def _sum(
     from symbound.cli.distinct_points import total
 
     estimates = {"approximate": approximate, "jensen": jensen, "expansion": expansion}
-    total(read(words), draws, estimates, digits, json)
+    total(read(words), draws, estimates, digits, json, latex, style)
 
 
 @_command(

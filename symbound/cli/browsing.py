@@ -52,7 +52,7 @@ def _as_typed(argument: Parameter) -> str:
     return f"[{argument.name}={'' if argument.default is None else argument.default}]"
 
 
-def show(id: str, latex: bool) -> None:
+def show(id: str, latex: bool, style: str | None) -> None:
     theorem = catalogue[id]
     print_lines(_in_latex(theorem) if latex else [theorem.explain()])
 

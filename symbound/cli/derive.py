@@ -17,7 +17,15 @@ from symbound.theory.search.derivation import Derivation
 from symbound.theory.search.refusal import Refusal, SourceNotChosen, obstacles_in
 
 
-def derive(words: Words, choice: Choice, explain: bool, rejected: bool, as_json: bool) -> None:
+def derive(
+    words: Words,
+    choice: Choice,
+    gap: str | None,
+    every: bool,
+    explain: bool,
+    rejected: bool,
+    as_json: bool,
+) -> None:
     general = choice.derive(words.only(AN_ALGORITHM))
     found = general.subs(words.at)
     bounds = _picked(general, choice, words.at) if choice.via else list(found)

@@ -138,7 +138,13 @@ def _probability(row: Record) -> str:
 
 
 def total(
-    words: Words, draws: str | None, estimates: dict[str, Any], digits: int, as_json: bool
+    words: Words,
+    draws: str | None,
+    estimates: dict[str, Any],
+    digits: int,
+    as_json: bool,
+    latex: bool,
+    style: str | None,
 ) -> None:
     if len(asked := [f"--{name}" for name, value in estimates.items() if value]) > 1:
         raise InputError(f"choose one of {listed(asked, 'or')}")

@@ -6,7 +6,7 @@ from typing import Annotated, Any
 from typer import Argument, Option
 
 
-class Style(StrEnum):
+class TableFormat(StrEnum):
     TEXT = "text"
     LATEX = "latex"
     MARKDOWN = "markdown"
@@ -38,7 +38,10 @@ Digits = Annotated[int, _value("--digits", "N", "Significant digits.", min=1, ma
 Notation = Annotated[Texts, _value("--notation", "LETTERS", "Your letters, as in m=n,delta=eta.")]
 Json = Annotated[bool, _flag("--json", "Print one JSON object.")]
 
-Latex = Annotated[bool, _flag("--latex", "Print the statement as LaTeX.")]
+Latex = Annotated[bool, _flag("--latex", "Print LaTeX.")]
+Style = Annotated[Text, _value("--style", "STYLE", "The page: icml, ieee, beamer, width=8cm, ...")]
+All = Annotated[bool, _flag("--all", "List every bound, and the theorems that give none.")]
+Target = Annotated[Text, _value("--gap", "GAP", "The gap for the sample sizes; else M/10.")]
 Explain = Annotated[bool, _flag("--explain", "Show each derivation, as --via does.")]
 Rejected = Annotated[bool, _flag("--rejected", "Give the whole reason for each unused theorem.")]
 
@@ -60,7 +63,7 @@ TableFile = Annotated[Text, _value("--output -o", "FILE", "A .tex, .md, .csv or 
 PlotFile = Annotated[str, _value("--output -o", "FILE", "A .pdf, .svg or .png file.")]
 Folder = Annotated[str, _value("--output -o", "DIR", "The folder to write in.")]
 Format = Annotated[
-    Style | None,
+    TableFormat | None,
     _value("--format", "FORMAT", "Print text, latex, markdown or csv.", case_sensitive=False),
 ]
 Labels = Annotated[Texts, _value("--label", "TEXT", "A subject's name; one for each, in order.")]

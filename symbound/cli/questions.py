@@ -42,7 +42,9 @@ if TYPE_CHECKING:
 Question = Callable[[Formula, dict[str, Any]], Answer]
 
 
-def evaluate(words: Words, choice: Choice, digits: int, as_json: bool) -> None:
+def evaluate(
+    words: Words, choice: Choice, digits: int, as_json: bool, latex: bool, style: str | None
+) -> None:
     answers = _ask(
         lambda formula, at: value_of(formula.under(at), digits),
         "is at most",
@@ -55,7 +57,7 @@ def evaluate(words: Words, choice: Choice, digits: int, as_json: bool) -> None:
         print_lines(["", wrapped(f"{not_bound(unbound)}.")])
 
 
-def rate(words: Words, choice: Choice, as_json: bool) -> None:
+def rate(words: Words, choice: Choice, as_json: bool, latex: bool, style: str | None) -> None:
     def question(formula: Formula, at: dict[str, Any]) -> Answer:
         formula = formula.under(at)
         found = formula.rate()

@@ -30,6 +30,7 @@ _REDERIVED = "The theorem's number is unchecked, and the manual derives this for
 
 thm12 = entry(
     "BE02:thm12",
+    known_as="Theorem 12",
     title="Training-error bound from uniform replace-one stability",
     location="Theorem 12, replace-one form",
     premises=[uniform_replace(beta(m), seed="mean"), BoundedLoss(M)],
@@ -47,6 +48,7 @@ _ABOVE_ZERO_ONE = (
 
 thm17_emp = entry(
     "BE02:thm17-emp",
+    known_as="Theorem 17, training error",
     title="Training-error bound for margin classification",
     location="Theorem 17",
     premises=[Ramp(margin), uniform_remove_any_refit(gamma(m), of="prediction")],
@@ -59,6 +61,7 @@ thm17_emp = entry(
 
 thm17_loo = entry(
     "BE02:thm17-loo",
+    known_as="Theorem 17, leave-one-out",
     title="Leave-one-out bound for margin classification",
     location="Theorem 17",
     premises=[Ramp(margin), uniform_remove(gamma(m), of="prediction"), Symmetric()],

@@ -19,6 +19,7 @@ BFGT20 = Source(
 
 nonsmooth = Theorem(
     "BFGT20:nonsmooth",
+    known_as="Nonsmooth case",
     title="Stability of stochastic subgradient descent on a convex loss",
     source=BFGT20,
     consulted=PRINT_NOT_SEEN,

@@ -37,6 +37,7 @@ _best_order = Max(2, (1 + _share) * log(1 / delta), evaluate=False)
 
 moments = Theorem(
     "BKZ20:cor8",
+    known_as="Corollary 8",
     title="Training-error bound that is nearly optimal in its order",
     source=BKZ20,
     consulted=PRINT_SEEN,

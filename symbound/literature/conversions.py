@@ -36,6 +36,7 @@ _kept = dict.fromkeys([*_free, "seed"], SAME)
 
 lipschitz = conversion(
     "symbound:lipschitz",
+    known_as="Lipschitz lemma",
     title="From the predictions to a Lipschitz loss",
     premises=[
         Stability(gamma(m), of="prediction", seed="mean_absolute", failure=failure, **_free),
@@ -47,6 +48,7 @@ lipschitz = conversion(
 
 to_hypothesis = conversion(
     "symbound:to-hypothesis",
+    known_as="Averaging lemma",
     title="A bound everywhere is a bound on average",
     premises=[
         uniform_remove_any_refit(
@@ -58,6 +60,7 @@ to_hypothesis = conversion(
 
 to_replace = conversion(
     "symbound:to-replace",
+    known_as="Replacement lemma",
     title="To replace a point, remove it and add another",
     premises=[uniform_remove_any_refit(beta(m), of=ANY, seed=ANY)],
     conclusion=uniform_replace(2 * beta(m), of=SAME, seed=SAME),
@@ -66,6 +69,7 @@ to_replace = conversion(
 
 to_pointwise = conversion(
     "symbound:to-pointwise",
+    known_as="Pointwise lemma",
     title="A bound everywhere is a bound at the replaced point",
     premises=[uniform_replace(beta(m), of=ANY, seed="mean_absolute")],
     conclusion=pointwise(beta(m), of=SAME, seed=SAME),
@@ -73,6 +77,7 @@ to_pointwise = conversion(
 
 two_removals = conversion(
     "symbound:two-removals",
+    known_as="Two-removals lemma",
     title="Pointwise stability from two kinds of removal",
     premises=[
         pointwise(beta(m), perturbation="remove", of=ANY, seed="mean_absolute"),
@@ -83,6 +88,7 @@ two_removals = conversion(
 
 second_removal = conversion(
     "symbound:second-removal",
+    known_as="Second-removal lemma",
     title="Symmetry carries stability over to a sample with an empty slot",
     premises=[uniform_remove(beta(m), seed="mean"), Symmetric()],
     conditions=[m >= 2],
@@ -94,6 +100,7 @@ second_removal = conversion(
 
 member_influence = conversion(
     "symbound:member-influence",
+    known_as="Member-influence lemma",
     title="How far one member moves an ensemble's loss",
     premises=[Members(T), Base(PredictionRange(W)), Lipschitz(B)],
     conclusion=SeedInfluence(T, B * W / T),
@@ -104,6 +111,7 @@ member_influence = conversion(
 
 refit = conversion(
     "symbound:refit",
+    known_as="Refitting lemma",
     title="Uniform stability of Tikhonov regularisation, refitted on the other points",
     premises=[Regularised(lam, sigma, kappa, objective="mean")],
     conclusion=uniform_remove(sigma * kappa**2 / (lam * m), of="prediction"),

@@ -23,6 +23,7 @@ DW79 = Source(
 
 knn = Theorem(
     "DW79:knn",
+    known_as="Eq. 14",
     title="Hypothesis stability of nearest neighbours, in the root of their number",
     source=DW79,
     consulted=PRINT_NOT_SEEN,

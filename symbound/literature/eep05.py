@@ -83,6 +83,7 @@ thm4 = entry(
 
 eq3 = entry(
     "EEP05:eq3",
+    known_as="Eq. 3",
     title="Theorem 2 for several algorithms at once",
     location="eq. 3",
     premises=[*thm2.premises, Family(Q)],

@@ -47,6 +47,7 @@ convex = Theorem(
 
 strongly_convex = Theorem(
     "HRS16:strongly-convex",
+    known_as="Strongly convex case",
     title="Stability of projected stochastic gradient descent on a strongly convex loss",
     source=HRS16,
     consulted=PRINT_NOT_SEEN,

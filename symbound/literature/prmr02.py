@@ -176,6 +176,7 @@ _stable_base = Base(uniform_replace(alpha(m), of="prediction", seed="mean_absolu
 
 any_subsets = entry(
     "PRMR02:any-subsets",
+    known_as="Section 3",
     title="Alpha-stability of an average over any subsets",
     location="section 3",
     premises=[FixedSubsets(p, T, overlap), _stable_base],
@@ -199,6 +200,7 @@ thm3_1 = entry(
 
 weighted = entry(
     "PRMR02:weighted",
+    known_as="Weighted Theorem 3.1",
     title="Beta-stability of a weighted average over disjoint blocks",
     location="section 3, after Theorem 3.1",
     premises=[WeightedBlocks(p, max_weight), Lipschitz(B, of=("loss", "prediction")), _stable_base],
@@ -221,6 +223,7 @@ weighted = entry(
 
 balanced = entry(
     "PRMR02:balanced",
+    known_as="Section 3, variant 1",
     title="Alpha-stability of an average over balanced subsets",
     location="section 3, variant 1",
     premises=[BalancedSubsets(p, T), _stable_base],
@@ -230,6 +233,7 @@ balanced = entry(
 
 random_subsets = entry(
     "PRMR02:random-subsets",
+    known_as="Section 3, variant 2",
     title="Mean alpha-stability of an average over random subsets",
     location="section 3, variant 2",
     premises=[RandomBags(p, scheme="subsample"), _stable_base],

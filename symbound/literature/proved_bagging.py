@@ -48,6 +48,7 @@ def _given_subsets(usage: Expr, chance: Expr) -> Expr:
 
 fixed_subsets = entry(
     "symbound:fixed-subsets",
+    known_as="Fixed-subsets bound",
     title="Training-error bound for an average over fixed subsets",
     premises=[FixedSubsets(p, T, overlap), _stable_base, Lipschitz(B), bounded],
     conditions=[p <= m],
@@ -58,6 +59,7 @@ _likely_usage = (sqrt(p / T + (T - 1) * p**2 / (T * m)) + sqrt(p * log(2 / delta
 
 random_subsets = entry(
     "symbound:random-subsets",
+    known_as="Random-subsets bound",
     title="Training-error bound for an average over random subsets",
     premises=[subbagging, Members(T), _stable_base, Lipschitz(B), bounded],
     conditions=[p <= m],
@@ -72,6 +74,7 @@ OVERLAP_TAIL = Phrase("P[some point is in k subsets or more]", r"\mathbb{P}[\max
 
 most_shared = entry(
     "symbound:overlap",
+    known_as="Overlap lemma",
     title="How many random subsets share one point",
     premises=[subbagging, Members(T)],
     conditions=[p <= m],
@@ -84,6 +87,7 @@ most_shared = entry(
 
 unused_points = entry(
     "symbound:unused-points",
+    known_as="Unused-points bound",
     title="Training-error bound for a small ensemble of any learner",
     premises=[subbagging, Members(T), bounded],
     conditions=[p <= m],
@@ -95,6 +99,7 @@ unused_points = entry(
 
 duplicates = entry(
     "symbound:duplicates",
+    known_as="Duplicates lemma",
     title="Uniform stability of bagging that keeps duplicates",
     premises=[
         RandomBags(draws, scheme="copies"),
@@ -111,6 +116,7 @@ duplicates = entry(
 
 any_draws = entry(
     "symbound:draws",
+    known_as="Any-draws lemma",
     title="Propositions 4.1 and 4.3 of EEP05 for any number of draws",
     premises=[
         RandomBags(draws, scheme="draws"),
@@ -124,6 +130,7 @@ any_draws = entry(
 
 any_draws_vote = entry(
     "symbound:draws-vote",
+    known_as="Any-draws lemma for votes",
     title="Proposition 4.2 of EEP05 for any number of draws",
     premises=[
         RandomBags(draws, scheme="draws"),
@@ -139,6 +146,7 @@ any_draws_vote = entry(
 
 out_of_bag = entry(
     "symbound:out-of-bag",
+    known_as="Out-of-bag bound",
     title="Out-of-bag bound for an infinite ensemble of any bounded learner",
     premises=[
         InfinitelyManyMembers(),

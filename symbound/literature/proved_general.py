@@ -25,6 +25,7 @@ _second_moment = (M**2 + 8 * M * m * beta(m)) / (2 * m)
 
 moment_loo = entry(
     "symbound:moment-loo",
+    known_as="Leave-one-out moment lemma",
     title="Second moment of the leave-one-out gap, a third of Lemma 8 or less",
     premises=eep05_randomised.lemma8.premises,
     conclusion=SecondMoment(expand(_second_moment, deep=False), error="loo"),
@@ -32,6 +33,7 @@ moment_loo = entry(
 
 moment_emp = entry(
     "symbound:moment-emp",
+    known_as="Training moment lemma",
     title="Second moment of the training gap, a third of Lemma 11 or less",
     premises=eep05_randomised.lemma11.premises,
     conclusion=SecondMoment(moment_loo.term, error="emp"),
@@ -39,6 +41,7 @@ moment_emp = entry(
 
 chebyshev_loo = entry(
     "symbound:chebyshev-loo",
+    known_as="Leave-one-out Chebyshev bound",
     title="Theorem 9 of EEP05 with smaller constants",
     premises=moment_loo.premises,
     conclusion=Gap(sqrt(_second_moment / delta), error="loo"),
@@ -46,6 +49,7 @@ chebyshev_loo = entry(
 
 chebyshev_emp = entry(
     "symbound:chebyshev-emp",
+    known_as="Chebyshev bound",
     title="Theorem 12 of EEP05 with smaller constants",
     premises=moment_emp.premises,
     conclusion=Gap(chebyshev_loo.term, error="emp"),
@@ -53,6 +57,7 @@ chebyshev_emp = entry(
 
 chebyshev_symmetric = entry(
     "symbound:chebyshev-symmetric",
+    known_as="Symmetric Chebyshev bound",
     title="Theorem 4 of EEP05 with the constant of Theorem 2",
     premises=eep05.thm4.premises,
     conclusion=Gap(eep05.thm2.term, error="emp"),
@@ -62,6 +67,7 @@ chebyshev_symmetric = entry(
 
 joint_emp = entry(
     "symbound:joint-emp",
+    known_as="Joint bound",
     title="Eq. 17 of EEP05 without splitting `delta`, from replace-one stability",
     premises=[_uniform, SeedInfluence(T, rho), bounded],
     conclusion=Gap(
@@ -72,6 +78,7 @@ joint_emp = entry(
 
 joint_loo = entry(
     "symbound:joint-loo",
+    known_as="Leave-one-out joint bound",
     title="Eq. 18 of EEP05 without splitting `delta`",
     premises=eep05_randomised.thm15_loo.premises,
     conditions=[m >= 2],
@@ -92,6 +99,7 @@ _block = ceiling(M * m / Max(M, 2 * m * beta(m), evaluate=False))
 
 blocks = entry(
     "symbound:blocks",
+    known_as="Block bound",
     title="The exponential bound on blocks of the sample",
     premises=[_uniform, bounded],
     conclusion=Gap(
@@ -112,6 +120,7 @@ _variance = M**2 / (4 * m) + beta(m) ** 2 / 2
 
 cantelli = entry(
     "symbound:cantelli",
+    known_as="Cantelli bound",
     title="Training-error bound from the variance under uniform stability",
     premises=[_uniform, bounded],
     conclusion=Gap(2 * beta(m) + cantelli_deviation(_variance), error="emp", predictor=SAME),
@@ -120,6 +129,7 @@ cantelli = entry(
 
 cantelli_random = entry(
     "symbound:cantelli-random",
+    known_as="One-run Cantelli bound",
     title="The variance bound for one run of a randomised algorithm",
     premises=joint_emp.premises,
     conclusion=Gap(2 * beta(m) + cantelli_deviation(_variance + T * rho**2), error="emp"),
@@ -129,6 +139,7 @@ cantelli_random = entry(
 
 gibbs_posterior = entry(
     "symbound:gibbs-posterior",
+    known_as="Gibbs-posterior lemma",
     title="Replace-one stability of relative-entropy regularisation",
     premises=thm24.premises,
     conclusion=uniform_replace(M * tanh(M / (2 * lam * m))),
@@ -136,6 +147,7 @@ gibbs_posterior = entry(
 
 privacy = entry(
     "symbound:privacy",
+    known_as="Privacy lemma",
     title="The exact stability that differential privacy implies",
     premises=wlf16.privacy.premises,
     conclusion=uniform_replace(

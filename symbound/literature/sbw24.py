@@ -124,6 +124,7 @@ cor15 = entry(
 
 thm18 = entry(
     "SBW24:thm18",
+    known_as="Theorem 18",
     title="Mean-square stability of an infinite ensemble",
     location="Theorem 18, for the second moment",
     premises=thm8.premises,

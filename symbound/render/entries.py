@@ -16,8 +16,9 @@ import sympy as sp
 from symbound.errors import AssumptionError, DerivationError, InputError
 from symbound.expressions import names_in, substitute
 from symbound.printing.text import to_text
+from symbound.render.comparison import Comparison, Contender
 from symbound.render.grids import Axis, in_integers
-from symbound.render.markup import AsText, Label, capitalised, label_of, label_text
+from symbound.render.markup import AsText, Cited, Label, capitalised, label_of, label_text
 from symbound.symbols import delta, domain_of, m, symbol
 from symbound.theory.assumption import State
 from symbound.theory.bounds import Bound, GapBound
@@ -44,6 +45,7 @@ class Entry:
     formula: Formula
     against: str = ""
     failure: AssumptionError | None = None  # why the bindings rule it out
+    contender: Contender | None = None  # in a comparison, whose best bound this may be
 
     @cached_property
     def name(self) -> str:
@@ -55,6 +57,11 @@ class Entry:
         return self.label or (AsText(self.general),)
 
     @property
+    def theorem(self) -> Label:
+        """In a comparison, the theorem that the row's label does not name."""
+        return cited(self.formula) if self.contender else ()
+
+    @property
     def heading(self) -> str:
         """What a table says above the rows of its kind."""
         is_gap = isinstance(self.formula, GapBound)
@@ -64,6 +71,14 @@ class Entry:
     def general(self) -> sp.Expr:
         """The formula before any binding."""
         return self.formula.general.expr
+
+
+def cited(formula: Formula) -> Label:
+    """The name of a theorem or of a chain of them. Any other formula has none."""
+    if not isinstance(formula, Result | Theorem):
+        return ()
+    label = formula.id if isinstance(formula, Theorem) else formula.label
+    return (Cited(formula.readers_name, label),)
 
 
 def entries_of(subject: Any, choose: Callable[[Derivation], Iterable[Bound]] = list) -> list[Entry]:
@@ -99,7 +114,9 @@ def _gathered(subject: Any, choose: Callable[[Derivation], Iterable[Bound]]) -> 
             raise DerivationError(
                 f"no bound applies to {subject.algorithm}; rejected gives the reasons"
             )
-        return [Entry(label_of(bound.label), bound) for bound in by_kind(choose(subject))]
+        return [Entry(cited(bound), bound) for bound in by_kind(choose(subject))]
+    if isinstance(subject, Comparison):
+        return [Entry(x.label, each, contender=x) for x in subject.contenders for each in x.results]
     if isinstance(subject, Mapping):
         return [
             replace(each, label=label_of(key) + (": ", *each.title) * _is_many(value))
@@ -116,13 +133,12 @@ def _gathered(subject: Any, choose: Callable[[Derivation], Iterable[Bound]]) -> 
             ]
         return [entry for member in members for entry in _gathered(member, choose)]
     formula = as_formula(subject)
-    label = subject.id if isinstance(subject, Theorem) else formula.row_label
-    return [Entry(label_of(label), formula)]
+    return [Entry(cited(subject if isinstance(subject, Theorem) else formula), formula)]
 
 
 def _is_many(value: Any) -> bool:
     is_single = isinstance(value, str | bytes | Formula) or getattr(value, "ndim", 1) == 0
-    return not is_single and isinstance(value, Iterable)
+    return not is_single and isinstance(value, Iterable | Comparison)
 
 
 def by_kind(bounds: Iterable[Bound]) -> list[Bound]:
@@ -144,7 +160,8 @@ def _distinct_labels(entries: Sequence[Entry]) -> list[Label]:
         own = [
             y for name, x in settings if name not in shared[entry.name] for y in (", ", AsText(x))
         ]
-        labels.append((*entry.title, " (", *own[1:], ")") if own else entry.label)
+        is_told_apart = own and not entry.contender
+        labels.append((*entry.title, " (", *own[1:], ")") if is_told_apart else entry.label)
     return labels
 
 

@@ -5,12 +5,11 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
 from itertools import groupby
 from textwrap import fill
-from typing import TYPE_CHECKING
 
 import sympy as sp
 
 from symbound.expressions import BaggingSum, substitute
-from symbound.printing.abbreviation import Definitions, abbreviate, abbreviate_all
+from symbound.printing.abbreviation import Definitions, abbreviate
 from symbound.printing.letters import bagging_index, names_in_use, one_page
 from symbound.printing.text import to_text
 from symbound.renaming import catalogue_name
@@ -23,9 +22,6 @@ from symbound.theory.search.theorem import Theorem
 from symbound.theory.source import Erratum
 from symbound.theory.tags import Format
 
-if TYPE_CHECKING:
-    from symbound.theory.search.derivation import Derivation
-
 _WIDTH = 96
 STATE_HEADINGS = {State.OPEN: "Open", State.YOURS: "Yours to vouch for", State.HOLDS: "Checked"}
 UNREVIEWED = "The theorems and errata added by symbound are model-written and unreviewed."
@@ -35,10 +31,10 @@ def summary(formula: Formula) -> str:
     """The expression in one line, with its status and its open assumptions."""
     if isinstance(formula, Theorem):
         return f"{formula.id}: {to_text(formula.statement)}"
-    return _with_caveats(formula, formula.expr)
+    return with_caveats(formula, formula.expr)
 
 
-def _with_caveats(formula: Formula, shown: sp.Expr) -> str:
+def with_caveats(formula: Formula, shown: sp.Expr) -> str:
     caveats = caveats_of(formula)
     return to_text(shown) + (f"  [{plain('; '.join(caveats))}]" if caveats else "")
 
@@ -108,24 +104,6 @@ def account_of(formula: Formula, format: Format = Format.TEXT) -> str:
     )
 
 
-def overview(found: "Derivation") -> str:
-    lines = [f"Algorithm: {found.algorithm}", f"Loss: {found.loss}"]
-    if found.loss_was_chosen:
-        lines[-1] += ", taken as the natural one"
-    names = frozenset().union(*(bound.all_names for bound in found))
-    short, definitions = abbreviate_all((bound.expr for bound in found), avoid=names)
-    for kind in dict.fromkeys(bound.kind for bound in found):
-        alike = [pair for pair in zip(found, short, strict=True) if pair[0].kind == kind]
-        lines += ["", _wrapped(alike[0][0].describe() + ", the gap is at most:")]
-        for bound, shown in alike:
-            lines += [f"  {bound.label}", f"    {_with_caveats(bound, shown)}"]
-    if definitions:
-        lines += ["", "where", *_defined(definitions, "  ")]
-    if not len(found):
-        lines += ["", "No bound applies; rejected gives the reason for each theorem."]
-    return "\n".join(lines)
-
-
 def stabilities_overview(stabilities: Sequence[StabilityBound]) -> str:
     lines = []
     for kind, alike in groupby(stabilities, key=lambda each: each.against):
@@ -134,33 +112,33 @@ def stabilities_overview(stabilities: Sequence[StabilityBound]) -> str:
 
 
 def _theorem(theorem: Theorem) -> Iterator[str]:
-    yield _wrapped(f"{theorem.citation}: {theorem.title}" if theorem.title else theorem.citation)
+    yield wrapped(f"{theorem.citation}: {theorem.title}" if theorem.title else theorem.citation)
     yield from _section("Premises", (premise.describe() for premise in theorem.premises))
     yield from _section("Conditions", (each.describe() for each in theorem.conditions))
     said = (
         theorem.describe() if theorem.bounds_the_gap else theorem.typical_conclusion.describe_kind()
     )
-    yield from ("", _wrapped(f"{said[0].upper()}{said[1:]}:"))
+    yield from ("", wrapped(f"{said[0].upper()}{said[1:]}:"))
     yield from _displayed(theorem.statement, theorem, 4)
     declared = {name: declaration(name) for name in alphabetical(theorem.unbound)}
     yield from _section("Symbols", (f"`{name}`: {d.meaning}" for name, d in declared.items() if d))
     for paragraph in filter(None, [theorem.notes, theorem.consulted]):
-        yield from ("", _wrapped(paragraph))
+        yield from ("", wrapped(paragraph))
 
 
 def _derived(formula: Formula) -> Iterator[str]:
     if isinstance(formula, Result):
         about = f" for {formula.algorithm}" if formula.algorithm else ""
         about += f", loss {formula.loss}" if formula.loss else ""
-        yield _wrapped(formula.label + about)
-        yield _wrapped(formula.describe() + ":")
+        yield wrapped(formula.label + about)
+        yield wrapped(formula.describe() + ":")
         yield from _displayed(formula.statement, formula, 4)
     else:
         yield f"{to_text(formula.expr)}  [{formula.status}]"
     if formula.steps:
         yield from ("", "Steps")
     for number, step in enumerate(formula.steps, start=1):
-        yield _wrapped(f"{step.heading}: {step.describe()}", f"{number:3}. ")
+        yield wrapped(f"{step.heading}: {step.describe()}", f"{number:3}. ")
         if step.statement is not None:
             yield from _displayed(step.statement, formula, 9)
     yield from _assumptions(formula.assumptions)
@@ -169,10 +147,10 @@ def _derived(formula: Formula) -> Iterator[str]:
 def _displayed(statement: sp.Basic, formula: Formula, indent: int) -> Iterator[str]:
     short, definitions = abbreviate(statement, avoid=formula.all_names)
     yield " " * indent + to_text(short)
-    yield from _defined(definitions, " " * indent + "  where ")
+    yield from defined(definitions, " " * indent + "  where ")
 
 
-def _defined(definitions: Definitions, prefix: str) -> Iterator[str]:
+def defined(definitions: Definitions, prefix: str) -> Iterator[str]:
     for letter, meaning in definitions:
         yield f"{prefix}{letter} = {to_text(meaning)}{_gloss(meaning)}"
 
@@ -198,11 +176,11 @@ def _errata(theorems: Iterable[Theorem]) -> Iterator[str]:
 
 
 def _section(heading: str, items: Iterable[str]) -> Iterator[str]:
-    if bullets := [_wrapped(item, "  - ") for item in items]:
+    if bullets := [wrapped(item, "  - ") for item in items]:
         yield from ("", heading, *bullets)
 
 
-def _wrapped(sentence: str, prefix: str = "") -> str:
+def wrapped(sentence: str, prefix: str = "") -> str:
     return fill(
         plain(sentence), _WIDTH, initial_indent=prefix, subsequent_indent=" " * len(prefix),
         break_long_words=False, break_on_hyphens=False,

@@ -9,6 +9,7 @@ from typing import TypeAlias
 
 import sympy as sp
 
+from symbound.arguments import require
 from symbound.errors import SymboundError
 from symbound.expressions import substitute
 from symbound.parsing.conversion import to_condition, to_expression
@@ -34,7 +35,42 @@ class AsText:
         return to_text(self.value) if isinstance(self.value, sp.Basic) else str(self.value)
 
 
-Label: TypeAlias = tuple[str | AsText | sp.Basic, ...]  # words and mathematics in a row
+@dataclass(frozen=True)
+class Tex:
+    r"""LaTeX of your own, for a caption, a title or a label. A plain string is always text.
+
+    Parameters
+    ----------
+    latex : str
+        Text with its mathematics between dollars. It goes into LaTeX and Markdown as it is.
+
+    Examples
+    --------
+    >>> sb.Tex(r"At level $1-\delta$")
+    Tex(latex='At level $1-\\delta$')
+    """
+
+    latex: str
+
+    def __post_init__(self) -> None:
+        require(self.latex, str, "Tex: some text")
+
+    def __str__(self) -> str:
+        return self.latex
+
+
+@dataclass(frozen=True)
+class Cited:
+    """A theorem or a chain: by the name that a reader knows, and by its label for programs."""
+
+    name: str
+    label: str
+
+    def __str__(self) -> str:
+        return self.name
+
+
+Label: TypeAlias = tuple[str | AsText | Tex | Cited | sp.Basic, ...]  # words and mathematics
 Content: TypeAlias = str | Decimal | sp.Basic | Label  # a string is always text, never mathematics
 _MINUS = re.compile(r"(?<=[\s(\[{])-(?=\d)")
 _RELATION = re.compile(r"[<=>≤≥≠]| is an integer")
@@ -112,11 +148,13 @@ PLAIN, MARKDOWN = Plain(), Markdown()
 
 
 def label_of(key: object) -> Label:
-    """A user's label. Only a SymPy object is mathematics."""
+    """A user's label. Only a SymPy object or a ``Tex`` is mathematics."""
     if isinstance(key, sp.Basic):
         return (for_printing(without_floats(as_the_users(key))),)
     if isinstance(key, Description):
         return (AsText(key),)
+    if isinstance(key, Tex):
+        return (key,)
     return (str(key),) if str(key) else ()
 
 
@@ -126,7 +164,7 @@ def label_text(label: Label) -> str:
 
 def spelt_out(label: Label) -> list[str | sp.Basic]:
     """The label as words and mathematics."""
-    return [str(x) if isinstance(x, AsText) else x for x in label]
+    return [x if isinstance(x, sp.Basic) else str(x) for x in label]
 
 
 def without_floats(expr: sp.Basic) -> sp.Basic:

@@ -44,6 +44,13 @@ class Result(Formula, ABC):
         return " = ".join(self.ids) + (f" via {', '.join(self.via)}" if self.via else "")
 
     @property
+    def readers_name(self) -> str:
+        """What a paper would call it: by the corollary that states the whole chain, if one does."""
+        names = {each.id: each.readers_name for each in self.theorems}
+        last, *others = (names.get(id, id) for id in (*(self.ids[-1:] or [self.label]), *self.via))
+        return last + (f" via {'; '.join(others)}" if others else "")
+
+    @property
     def row_label(self) -> str:
         return self.label
 

@@ -9,6 +9,54 @@ import symbound as sb
 PREAMBLE = r"""\documentclass{article}\usepackage[T1]{fontenc}
 \IfFileExists{lmodern.sty}{\usepackage{lmodern}}{}\usepackage{amsmath,amssymb,booktabs}"""
 
+_TIMES = r"\usepackage{times}"
+# For each style, a document of that layout. TeX Live lacks ICML's, NeurIPS's and JMLR's own files.
+LAYOUTS = {
+    "article": r"\documentclass{article}\usepackage{lmodern}",
+    "icml": r"\documentclass[twocolumn]{article}\usepackage[textwidth=6.75in,textheight=9in,"
+    rf"columnsep=0.25in]{{geometry}}{_TIMES}",
+    "neurips": rf"\documentclass{{article}}\usepackage[width=5.5in,height=9in]{{geometry}}{_TIMES}",
+    "jmlr": r"\documentclass[11pt]{article}\usepackage[width=6in,height=8.5in]{geometry}"
+    r"\usepackage{lmodern}",
+    "ieee": r"\documentclass[conference]{IEEEtran}",
+    "acm": r"\documentclass[sigconf,nonacm]{acmart}\usepackage{lmodern}",
+    "beamer": r"\documentclass{beamer}\usepackage{lmodern}",
+}
+
+
+@pytest.fixture(params=LAYOUTS)
+def style(request):
+    return request.param
+
+
+@pytest.fixture
+def typeset_in(tmp_path):
+    """Compile fragments in a style's layout, and insist that no box is overfull by 2 points."""
+
+    def compile_all(style, *fragments, frame="[allowframebreaks]"):
+        if shutil.which("pdflatex") is None:
+            pytest.skip("pdflatex is missing (Debian: texlive-publishers)")
+        if style == "beamer":
+            fragments = [
+                f"\\begin{{frame}}{frame}{{Title}}\n{x}\n\\end{{frame}}" for x in fragments
+            ]
+        title = r"\title{Title}\maketitle" * (style == "acm")  # which starts its two columns
+        packages = r"\usepackage[T1]{fontenc}\usepackage{amsmath,booktabs,graphicx}"
+        packages += r"\usepackage{amssymb}" * (style != "acm")  # acmart has its symbols already
+        lines = [LAYOUTS[style], packages, r"\begin{document}", title, *fragments]
+        source = "\n\n".join([*lines, "\\end{document}\n"])
+        (tmp_path / "paper.tex").write_text(source, encoding="ascii")
+        command = ["pdflatex", "-no-shell-escape", "-interaction=nonstopmode", "paper.tex"]
+        done = subprocess.run(command, cwd=tmp_path, capture_output=True, timeout=300)
+        log = done.stdout.decode(errors="replace")
+        assert done.returncode == 0, log
+        overfull = re.findall(r"^(Overfull .*?\(([\d.]+)pt too .*)", log, re.MULTILINE)
+        assert not [line for line, points in overfull if float(points) >= 2]
+        assert "Float too large" not in log
+        return log
+
+    return compile_all
+
 
 @pytest.fixture(scope="session")
 def bagged():

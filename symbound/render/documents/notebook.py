@@ -3,10 +3,8 @@
 from symbound.printing.latex import to_latex
 from symbound.render.displays import equations, lines_of, shortened, stacked
 from symbound.render.explanation import caveats_of, disclosure
-from symbound.render.markup import MARKDOWN, pieces_of
-from symbound.render.tables.table import Table, formula_sheet
+from symbound.render.markup import pieces_of
 from symbound.theory.formulas.formula import Formula
-from symbound.theory.search.derivation import Derivation
 from symbound.theory.search.theorem import Theorem
 
 _WIDTH = 52.0  # ems
@@ -37,13 +35,3 @@ def _words(text: str) -> str:
     # Inside \text, MathJax knows none of LaTeX's escapes.
     safe = "".join(" " if sign in "\\{}$%#&_^~" else sign for sign in text)
     return rf"\text{{{safe}}}" if safe else ""
-
-
-def derivation_display(found: Derivation) -> str:
-    """Markdown: the algorithm, its loss, and a table of the bounds."""
-    chosen = ", taken as the natural one" if found.loss_was_chosen else ""
-    algorithm, loss = (MARKDOWN.text(str(each)) for each in (found.algorithm, found.loss))
-    start = f"**Algorithm:** {algorithm}  \n**Loss:** {loss}{chosen}\n\n"
-    if not len(found):
-        return f"{start}No bound applies; `rejected` gives the reason for each theorem.\n"
-    return start + Table(formula_sheet(found))._repr_markdown_()

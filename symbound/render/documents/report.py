@@ -6,42 +6,35 @@ import shutil
 import subprocess
 import tempfile
 import warnings
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-import sympy as sp
-
-from symbound.errors import AssumptionError, EvaluationError, InputError, SymboundError
+from symbound.errors import InputError, SymboundError
 from symbound.expressions import names_in
-from symbound.parsing.reading import Span
 from symbound.printing.letters import one_page
 from symbound.progress import working
 from symbound.render import files, grids
 from symbound.render.documents.article import document, embedded
 from symbound.render.documents.folder import renew
+from symbound.render.documents.report_figure import SIZES, figure_of, knows_m
 from symbound.render.entries import (
-    apart_from,
     bound_entries,
     by_kind,
-    common_settings,
     entries_of,
-    numbers_along,
     unbound_names,
 )
 from symbound.render.markup import Latex
-from symbound.render.plots import rc_params
-from symbound.render.plots.plot import draw_entries, usual_bounds
+from symbound.render.styles import ARTICLE
 from symbound.render.tables.table import Table, formula_sheet, tabulate
 from symbound.symbols import STABILITIES
 from symbound.theory.bounds import Bound
 from symbound.theory.formulas.given_bindings import At, by_name
 from symbound.theory.formulas.resolution import expressions_of, reachable, relevant
-from symbound.theory.prose import inline, listed, named, plain
+from symbound.theory.prose import listed, named, plain
 from symbound.theory.search.derivation import Derivation
 from symbound.theory.source import bibtex
 
-_SIZES = Span(sp.Integer(10), sp.Integer(10**9))
 _LATEX_SECONDS = 120
 _NAMES = (
     "report.pdf", "report.log", "report.tex", "formulas.tex", "values.tex", "values.csv",
@@ -134,13 +127,9 @@ def _split(
     found: Derivation, bindings: Mapping[str, Any]
 ) -> tuple[dict[str, Any], dict[str, grids.Axis]]:
     fixed, axes = grids.split(bindings, pairs_are_ranges=True)
-    if "m" not in bindings and _knows_m(found, fixed) and not any("m" in x.bindings for x in found):
-        axes = {**axes, "m": _SIZES}
+    if "m" not in bindings and knows_m(found, fixed) and not any("m" in x.bindings for x in found):
+        axes = {**axes, "m": SIZES}
     return fixed, axes
-
-
-def _knows_m(found: Iterable[Bound], fixed: Mapping[str, Any]) -> bool:
-    return any("m" in reachable(bound.all_names, fixed) for bound in found)
 
 
 def _sorted_out(
@@ -199,7 +188,7 @@ def _contents(
             values.append(
                 markup.text(plain(f"For values of {listed(labels)}, bind {named(names)}."))
             )
-        if figure := _figure(ready, fixed, axes):
+        if figure := figure_of(ready, fixed, axes, ARTICLE):
             extras["figure.pdf"], caption = figure
             values.insert(0, _FIGURE % markup.sentence(caption))
     return {
@@ -213,49 +202,6 @@ def _contents(
 def _under(found: Derivation, fixed: Mapping[str, Any]) -> Derivation:
     """The derivation under those of the bindings that do not wait for a list's values."""
     return found.under(relevant({name for bound in found for name in bound.all_names}, fixed))
-
-
-def _figure(
-    found: list[Bound], fixed: Mapping[str, Any], axes: Mapping[str, grids.Axis]
-) -> tuple[bytes, str] | None:
-    """The figure, with one panel for each kind of bound, and its caption."""
-    ranges = [name for name, axis in axes.items() if isinstance(axis, Span)]
-    name = "m" if "m" in ranges or not ranges else ranges[0]
-    if name == "m" and not _knows_m(found, fixed):
-        return None
-    # The other lists stay at their first values, since a family would crowd the panels.
-    first = {other: axis[0] for other, axis in axes.items() if other != name}
-    settled = {other: value for other, value in {**fixed, **first}.items() if other != name}
-    axis = axes[name] if len(axes.get(name, ())) > 1 else _SIZES
-    every = entries_of(found)
-    sizes = numbers_along(name, axis, every, settled)
-    settled = apart_from(name, {name: axis}, every, settled)
-    span = {name: Span(sizes[0], sizes[-1])}
-    (column,) = bound_entries(every, settled, [{name: sizes[0]}])
-    usual = {bound.label for bound in usual_bounds(found)}
-    entries = [entry for entry, _ in column if entry.name in usual and not entry.failure]
-    kinds = list(dict.fromkeys(entry.against for entry in entries))
-    if not kinds:
-        return None
-    with rc_params.drawing(rc_params.FOR_NEW_AXES, plain=True):
-        from symbound.render.plots import figures
-
-        panels = figures.new_axes(len(kinds))
-        drawn = 0
-        for ax, kind in zip(panels, kinds, strict=True):
-            alike = [entry for entry in entries if entry.against == kind]
-            try:
-                figures.add_legend(ax, draw_entries(ax, alike, {}, span), True, in_report=True)
-                drawn += 1
-            except (AssumptionError, EvaluationError):  # none of this kind holds in the range
-                ax.set_visible(False)
-        if not drawn:
-            return None
-        content = figures.figure_bytes(panels[0].figure, ".pdf")
-    common = list(map(inline, common_settings([x.formula for x in entries], [name]).values()))
-    caption = f"The bounds against `{name}`" + (f", with {listed(common)}." if common else ".")
-    caption += " Only those in one panel are comparable." * (drawn > 1)
-    return content, caption + " The table has further kinds." * (len(usual) < len(found))
 
 
 def _typeset(contents: Mapping[str, str | bytes]) -> tuple[bytes, str]:

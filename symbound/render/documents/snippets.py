@@ -9,8 +9,10 @@ from symbound.arguments import read_switch
 from symbound.parsing.own_symbols import as_the_users, for_printing
 from symbound.printing.latex import to_latex
 from symbound.printing.letters import one_page
+from symbound.render.entries import entries_of
 from symbound.render.explanation import disclosure
 from symbound.render.markup import Latex, read_math, without_floats
+from symbound.theory import source
 from symbound.theory.formulas.formula import as_formula
 from symbound.theory.source import Erratum
 
@@ -30,6 +32,27 @@ def latex(value: Any, *, inline: bool = False) -> str:
     formula = as_formula(value)
     with one_page(formula.all_names):
         return to_latex(formula.expr, inline=inline)
+
+
+def bibtex(subject: Any) -> str:
+    """BibTeX entries for everything that these results cite, with each key once.
+
+    Parameters
+    ----------
+    subject : Formula, Derivation, Comparison, list or mapping
+        As for ``table``.
+
+    Returns
+    -------
+    str
+        The content of a .bib file.
+
+    Examples
+    --------
+    >>> sb.bibtex([sb.theorem("EEP05:thm2"), sb.theorem("EEP05:thm9")]).count("@")
+    1
+    """
+    return source.bibtex(x for entry in entries_of(subject) for x in entry.formula.sources)
 
 
 def _paragraph(erratum: Erratum) -> str:

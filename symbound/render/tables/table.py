@@ -15,6 +15,7 @@ from symbound.printing.letters import one_page
 from symbound.printing.numbers import round_significant
 from symbound.progress import track
 from symbound.render import files, grids
+from symbound.render.choosing import best_of_each
 from symbound.render.entries import (
     Entry,
     axes_for,
@@ -176,7 +177,7 @@ def _sheet(
     digits: int | None,
     rates: bool,
 ) -> Sheet:
-    columns = bound_entries(entries, fixed, points)
+    columns, compared = best_of_each(bound_entries(entries, fixed, points))
     entries = [entry for entry, _ in columns[0]]
     usable = [entry.formula for entry in entries if not entry.failure]
     if not points[0] and any(formula.unbound for formula in usable):
@@ -199,6 +200,7 @@ def _sheet(
     }
     if settings:
         notes.append(f"Here {listed(map(inline, settings.values()))}.")
+    notes += compared
     for index, entry in enumerate(entries):
         rows[index] = replace(rows[index], id=entry.formula.origin, heading=entry.heading)
         if not entry.failure and (own := exceptions(entry, settings, {*fixed, *points[0]})):

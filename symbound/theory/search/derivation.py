@@ -125,11 +125,14 @@ class Derivation:
 
         return list(map(bound, self._build_stabilities()))
 
+    @property
+    def all_stabilities(self) -> list[StabilityBound]:
+        return [each.bound for each in self._stability_attempts if each.failure is None]
+
     @cached_property
     def stabilities(self) -> tuple[StabilityBound, ...]:
         """The algorithm's stabilities, but for those that restate one in a weaker notion."""
-        usable = (each.bound for each in self._stability_attempts if each.failure is None)
-        direct_first = sorted(filterfalse(_is_restated, usable), key=_conversions_in)
+        direct_first = sorted(filterfalse(_is_restated, self.all_stabilities), key=_conversions_in)
         kinds = [each.against for each in direct_first]
         return _Stabilities(sorted(direct_first, key=lambda each: kinds.index(each.against)))
 
@@ -174,7 +177,8 @@ class Derivation:
     def _labelled(self, label: str) -> Result | None:
         """The result that is printed under this label."""
         wanted = " ".join(label.split()).casefold()
-        labelled: dict[str, Result] = {each.label: each for each in (*self, *self.stabilities)}
+        every: list[Result] = [*self, *self.stabilities]
+        labelled = {name: each for each in every for name in (each.label, each.readers_name)}
         found = next((x for name, x in labelled.items() if name.casefold() == wanted), None)
         if found is None and " via " in wanted:
             raise InputError(f"no bound here is {label!r}. {suggestion(label, labelled)}")
@@ -287,7 +291,7 @@ class Derivation:
         return bibtex(self.sources)
 
     def __str__(self) -> str:
-        from symbound.render.explanation import overview
+        from symbound.render.overview import overview
 
         return overview(self)
 
@@ -295,7 +299,7 @@ class Derivation:
         return str(self)
 
     def _repr_markdown_(self) -> str:
-        from symbound.render.documents.notebook import derivation_display
+        from symbound.render.overview import derivation_display
 
         return derivation_display(self)
 

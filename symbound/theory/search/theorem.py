@@ -59,6 +59,7 @@ class Theorem(Formula):
     title: str
     source: Source
     location: str
+    known_as: str  # its name in a table, if the location will not do
     notes: str
     consulted: str  # whether a catalogue entry was compared with its printed source
     errata: tuple[Erratum, ...]
@@ -78,6 +79,7 @@ class Theorem(Formula):
         notes: str = "",
         errata: Iterable[Erratum] = (),
         consulted: str = "",
+        known_as: str = "",
         auxiliary: bool = False,
         corollary_of: tuple[tuple[str, ...], str] | None = None,
     ) -> None:
@@ -97,6 +99,7 @@ class Theorem(Formula):
             title=as_stored(title),
             source=source or Source(key),
             location=location,
+            known_as=known_as,
             notes=as_stored(notes),
             consulted=consulted,
             errata=several(errata, Erratum, f"{id}: an Erratum"),
@@ -157,6 +160,12 @@ class Theorem(Formula):
     def citation(self) -> str:
         """The id, and where the source states it."""
         return f"{self.id} ({self.location})" if self.location else self.id
+
+    @property
+    def readers_name(self) -> str:
+        """What a paper would call it, as in "Theorem 17, eq. 26 [EEP05]"."""
+        name = self.known_as or self.location
+        return f"{name} [{self.source.key}]" if name else self.id
 
     @property
     def bounds_the_gap(self) -> bool:
