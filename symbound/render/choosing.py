@@ -42,20 +42,26 @@ def least(rivals: Sequence[Pending]) -> Least:
         if not entry.failure
     }
     needed = frozenset[str]().union(*missing.values())
-    ready = [position for position, names in missing.items() if not names]
     if len(missing) < 2:
         return Least(next(iter(missing), 0))
+    # A bound that lacks only m has a curve and a sample size, so it is the next best to a number.
+    supposed = next(
+        names
+        for names in (frozenset[str](), frozenset("m"), needed)
+        if any(each <= names for each in missing.values())
+    )
+    ready = [position for position, names in missing.items() if names <= supposed]
     values = {}
-    for position in ready or missing:
+    for position in ready:
         entry, later = rivals[position]
         typical = {name: _TYPICAL.get(name, sp.S.One) for name in missing[position]}
         with suppress(AssumptionError, EvaluationError, UndecidedError):
             values[position] = evaluate(entry.formula, {**later, **typical}, None)
     if not values:
-        return Least((ready or list(missing))[0])
+        return Least(ready[0])
     # Floats of one value may differ in the last place. The earlier theorem wins such a tie.
     first = next(x for x, value in values.items() if value <= min(values.values()) * (1 + 1e-14))
-    return Least(first, waiting=needed) if ready else Least(first, supposed=needed)
+    return Least(first, supposed, needed - supposed)
 
 
 def typical_values(names: Iterable[str]) -> str:
@@ -90,9 +96,12 @@ def best_of_each(columns: Sequence[Sequence[Pending]]) -> tuple[list[list[Pendin
 def comparison_notes(entries: Iterable[Entry], waiting: Iterable[str]) -> list[str]:
     """What a table or a plot of a comparison must say."""
     notes = [NO_RANKING] * (len({entry.contender for entry in entries} - {None}) > 1)
-    if names := set(waiting):
-        notes.append(f"Bounds that need {named(names)} were left out, and may be smaller.")
-    return notes
+    return notes + left_out(waiting)
+
+
+def left_out(waiting: Iterable[str]) -> list[str]:
+    names = set(waiting)
+    return [f"Bounds that need {named(names)} were left out, and may be smaller."] if names else []
 
 
 def best_results(rivals: Comparison, bindings: Mapping[str, Any]) -> dict[str, Any]:

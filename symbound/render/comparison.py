@@ -208,7 +208,7 @@ def _gap_bounds(found: Mapping[Label, Derivation], error: Error | None) -> list[
     for option in options:
         bounds = {name: [x for x in each if x.error is option] for name, each in found.items()}
         if all(bounds.values()):
-            return [_of_one_kind(each) for each in bounds.values()]
+            return [of_one_kind(each) for each in bounds.values()]
         lacking[next(name for name, each in bounds.items() if not each)] = option
     said = (f"{label_text(x)} has no bound against the {y.meaning}" for x, y in lacking.items())
     if empty := [label for label, each in found.items() if not len(each)]:
@@ -227,7 +227,7 @@ def _stabilities(
             for each in found.values()
         ]
         if all(stabilities):
-            return list(map(_of_one_kind, stabilities))
+            return list(map(of_one_kind, stabilities))
     lists = (
         f"{label_text(label)} has "
         + (", ".join(dict.fromkeys(x.claim.describe_briefly() for x in each.stabilities)) or "none")
@@ -236,7 +236,7 @@ def _stabilities(
     raise DerivationError(f"the algorithms have no such stability in common: {'; '.join(lists)}")
 
 
-def _of_one_kind(results: Sequence[Any]) -> list[Result]:
+def of_one_kind(results: Sequence[Any]) -> list[Result]:
     """Those of the strongest kind: rigorous, in probability, and for the model that was trained."""
 
     def weakness(result: Bound | StabilityBound) -> tuple[object, ...]:

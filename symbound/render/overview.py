@@ -1,36 +1,112 @@
-"""What a derivation shows of itself, in a terminal and in a notebook."""
+"""What a derivation shows of itself, in a terminal and in a notebook: its answer, or everything."""
+
+from collections.abc import Iterator
+
+import sympy as sp
 
 from symbound.printing.abbreviation import abbreviate_all
-from symbound.render.explanation import defined, with_caveats, wrapped
-from symbound.render.markup import MARKDOWN
+from symbound.printing.letters import one_page
+from symbound.render.explanation import caveats_of, defined, disclosure, with_caveats, wrapped
+from symbound.render.headlines import Headline, Headlines, headlines
+from symbound.render.markup import MARKDOWN, PLAIN
+from symbound.theory.bounds import Bound
+from symbound.theory.prose import inline
 from symbound.theory.search.derivation import Derivation
 
+_NO_BOUND = "No bound applies; rejected gives the reason for each theorem."
+_ALL = "table(found) lists all {count} bounds."
 
-def overview(found: Derivation) -> str:
-    lines = [f"Algorithm: {found.algorithm}", f"Loss: {found.loss}"]
-    if found.loss_was_chosen:
-        lines[-1] += ", taken as the natural one"
-    names = frozenset().union(*(bound.all_names for bound in found))
-    short, definitions = abbreviate_all((bound.expr for bound in found), avoid=names)
-    for kind in dict.fromkeys(bound.kind for bound in found):
-        alike = [pair for pair in zip(found, short, strict=True) if pair[0].kind == kind]
-        lines += ["", wrapped(alike[0][0].describe() + ", the gap is at most:")]
-        for bound, shown in alike:
-            lines += [f"  {bound.label}", f"    {with_caveats(bound, shown)}"]
+
+def header(found: Derivation) -> Iterator[str]:
+    yield f"Algorithm: {found.algorithm}"
+    yield f"Loss: {found.loss}" + (", taken as the natural one" if found.loss_was_chosen else "")
+
+
+def overview(found: Derivation, gap: sp.Expr | None = None, more: str = _ALL) -> str:
+    """The answer as plain text. ``more`` says where the other bounds are."""
+    if not len(found):
+        return "\n".join([*header(found), "", _NO_BOUND])
+    answer = headlines(found, gap)
+    short, definitions = abbreviate_all(_formulas(answer), avoid=_names(found))
+    formulas = iter(short)
+    lines = [*header(found)]
+    for group in answer.groups:
+        lines += ["", wrapped(_claim(group))]
+        for each in group:
+            name, key = _name(each), _key(each.bound)
+            lines.append(wrapped(name if key in name else f"{name}, id {key}", "  "))
+            lines.append(f"    {with_caveats(each.bound, next(formulas))}")
+            lines += [wrapped(figures, "    ")] if (figures := _figures(each)) else []
     if definitions:
         lines += ["", "where", *defined(definitions, "  ")]
-    if not len(found):
-        lines += ["", "No bound applies; rejected gives the reason for each theorem."]
-    return "\n".join(lines)
+    notes = " ".join(_notes(found, answer, more))
+    return "\n".join([*lines, *(["", wrapped(notes)] if notes else [])])
 
 
 def derivation_display(found: Derivation) -> str:
-    """Markdown: the algorithm, its loss, and a table of the bounds."""
-    from symbound.render.tables.table import Table, formula_sheet
-
-    chosen = ", taken as the natural one" if found.loss_was_chosen else ""
-    algorithm, loss = (MARKDOWN.text(str(each)) for each in (found.algorithm, found.loss))
-    start = f"**Algorithm:** {algorithm}  \n**Loss:** {loss}{chosen}\n\n"
+    """The answer as Markdown."""
+    paragraphs = ["  \n".join(map(MARKDOWN.text, header(found)))]
     if not len(found):
-        return f"{start}No bound applies; `rejected` gives the reason for each theorem.\n"
-    return start + Table(formula_sheet(found))._repr_markdown_()
+        return f"{paragraphs[0]}\n\n{_NO_BOUND}\n"
+    answer = headlines(found)
+    with one_page(_names(found)):
+        short, definitions = abbreviate_all(_formulas(answer), avoid=_names(found))
+        formulas = iter(short)
+        for group in answer.groups:
+            paragraphs.append(MARKDOWN.sentence(_claim(group)))
+            for each in group:
+                said = "; ".join(filter(None, [*caveats_of(each.bound), _figures(each)]))
+                lines = [
+                    f"- **{MARKDOWN.text(_name(each))}**, id {MARKDOWN.text(_key(each.bound))}",
+                    MARKDOWN.math(next(formulas), display=True),
+                    MARKDOWN.sentence(said),
+                ]
+                paragraphs.append("  \n  ".join(filter(None, lines)))
+        meanings = [MARKDOWN.math(sp.Eq(*x, evaluate=False), display=True) for x in definitions]
+        paragraphs += [f"where {', '.join(meanings)}."] * bool(meanings)
+        paragraphs.append(MARKDOWN.sentence(" ".join(_notes(found, answer, _ALL))))
+    return "\n\n".join(filter(None, paragraphs)) + "\n"
+
+
+def _names(found: Derivation) -> frozenset[str]:
+    return frozenset().union(*(bound.all_names for bound in found))
+
+
+def _formulas(answer: Headlines) -> list[sp.Expr]:
+    return [each.formula.expr for each in answer.every]
+
+
+def _claim(group: list[Headline]) -> str:
+    return f"{group[0].formula.describe()}, the gap is at most:"
+
+
+def _name(headline: Headline) -> str:
+    return "Best: " * headline.is_best + headline.bound.readers_name
+
+
+def _key(bound: Bound) -> str:
+    """What ``found[...]`` and ``--via`` take."""
+    return bound.label if bound.via else bound.ids[-1]
+
+
+def _figures(headline: Headline) -> str:
+    """Its value, its rate and its sample size, as far as it has them."""
+    said = []
+    if headline.value is not None:
+        vacuous = " (vacuous)" * bool(headline.bound.is_vacuous())
+        said.append(f"value {PLAIN.number(headline.value)}{vacuous}")
+    if rate := headline.rate:
+        condition = "" if rate.conditions == sp.true else f" if {inline(rate.conditions)}"
+        said.append(f"order {inline(rate.order)}{condition}")
+    if headline.sample_size is sp.oo:
+        said.append(f"does not stay within {inline(headline.gap)} for large `m`")
+    elif headline.sample_size is not None:
+        said.append(f"at most {inline(headline.gap)} from `m = {headline.sample_size}`")
+    return "; ".join(said)
+
+
+def _notes(found: Derivation, answer: Headlines, more: str) -> Iterator[str]:
+    if len(found) > len(answer.every):
+        yield more.format(count=len(found))
+    yield from answer.notes
+    yield from disclosure(each.bound.label for each in answer.every)

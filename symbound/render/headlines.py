@@ -1,0 +1,134 @@
+"""The answer in a derivation: for each error, the source paper's bound and the best one."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from decimal import Decimal
+from functools import cached_property
+from typing import Any
+
+import sympy as sp
+
+from symbound import numerics
+from symbound.api import catalogue
+from symbound.errors import EvaluationError, InfeasibleError, InputError, SymboundError
+from symbound.parsing.conversion import to_expression
+from symbound.printing.text import to_text
+from symbound.render.choosing import Least, least, left_out, typical_values
+from symbound.render.comparison import of_one_kind
+from symbound.render.entries import Entry
+from symbound.theory.bounds import Bound
+from symbound.theory.search.derivation import Derivation
+from symbound.theory.tags import Error, Status
+
+_SOURCE_PAPERS = ("EEP05", "PRMR02")
+_DIGITS = 3
+
+
+@dataclass(frozen=True)
+class Headline:
+    """A bound and what people ask of it. An answer that cannot be had is None."""
+
+    bound: Bound
+    is_best: bool  # of two or more
+    asked_gap: sp.Expr | None
+
+    @cached_property
+    def formula(self) -> Bound:
+        """The bound as a function of m and delta, even if they have values."""
+        bound = self.bound
+        return bound.without(*({"m", "delta"} & bound.bindings.keys()) - bound.locked)
+
+    @cached_property
+    def value(self) -> Decimal | None:
+        with suppress(SymboundError):
+            if not self.bound.unbound:
+                return numerics.round_decimal(self.bound.expr, _DIGITS, {}, "up")
+        return None
+
+    @cached_property
+    def rate(self) -> Any:
+        with suppress(SymboundError):
+            return self._in_m.rate()
+        return None
+
+    @property
+    def gap(self) -> sp.Expr | None:
+        """What ``sample_size`` is for: by default, a tenth of the largest loss."""
+        largest = self.bound.vacuous_from
+        if self.asked_gap is None and largest is not None and largest.is_number:
+            return largest / 10
+        return self.asked_gap
+
+    @cached_property
+    def sample_size(self) -> int | sp.Expr | None:
+        """The least m from which the bound is within ``gap``; infinite if there is none."""
+        with suppress(SymboundError):
+            if self.gap is not None and self._in_m.unbound == {"m"}:
+                try:
+                    size: Any = self._in_m.sample_size(self.gap)
+                except InfeasibleError:
+                    return sp.oo
+                return size
+        return None
+
+    @cached_property
+    def _in_m(self) -> Bound:
+        return self.bound.without("m") if "m" in self.bound.bindings else self.bound
+
+
+@dataclass(frozen=True)
+class Headlines:
+    groups: list[list[Headline]]  # one for each error, whose bounds are of one kind
+    notes: list[str]  # sentences on how they were chosen
+
+    @property
+    def every(self) -> list[Headline]:
+        return [each for group in self.groups for each in group]
+
+
+def headlines(found: Derivation, gap: sp.Expr | None = None) -> Headlines:
+    """The bounds to show first. Among them is the least of the user's own theorems, if any."""
+    groups, picks = [], []
+    for error in Error:
+        if not (bounds := [bound for bound in found if bound.error is error]):
+            continue
+        rivals: list[Any] = of_one_kind(bounds)
+        known = [each for each in rivals if each.id in catalogue]
+        published = [each for each in known if _source_of(each) != "symbound"]
+        pools = [
+            [each for each in known if _source_of(each) in _SOURCE_PAPERS] or published,
+            [each for each in rivals if not all(x.id in catalogue for x in each.theorems)],
+            rivals,
+        ]
+        chosen = [(pool, _least(pool)) for pool in pools if pool]
+        picks += [pick for _, pick in chosen]
+        *others, best = (pool[pick.position] for pool, pick in chosen)
+        is_contest = len(rivals) > 1 and best.status is Status.UPPER
+        shown = {each.label: each for each in (*others, best)}.values()
+        groups.append([Headline(each, is_contest and each is best, gap) for each in shown])
+    notes = left_out(name for pick in picks for name in pick.waiting)
+    if supposed := {name for pick in picks for name in pick.supposed}:
+        notes.insert(0, f"The bounds were ranked at {typical_values(supposed)}.")
+    return Headlines(groups, notes)
+
+
+def _source_of(bound: Bound) -> str:
+    return catalogue[bound.id].source.key
+
+
+def _least(bounds: Sequence[Bound]) -> Least:
+    return least([(Entry((), bound), {}) for bound in bounds])
+
+
+def read_gap(gap: Any) -> sp.Expr | None:
+    """The gap that sample sizes are asked for, if one is."""
+    if gap is None:
+        return None
+    try:
+        number = to_expression(gap)
+    except (InputError, EvaluationError) as error:
+        raise type(error)(f"gap: {error.sentence}") from None
+    if not (number.is_number and number.is_positive and number.is_finite):
+        raise InputError(f"gap must be a positive number, not {to_text(number)}")
+    return number
