@@ -26,23 +26,29 @@ LOSSES: Mapping[str, Callable[..., Loss]] = {name: getattr(losses, name) for nam
 _CONSTRUCTORS = {**ALGORITHMS, **LOSSES}
 
 
-def to_algorithm(value: Any) -> Algorithm:
-    return _described(value, Algorithm, "an algorithm, such as knn(k=1),")
+def to_algorithm(value: Any, own: Mapping[str, Any] = {}) -> Algorithm:
+    """``own`` has the user's further constructors, algorithms and losses, by name."""
+    return _described(value, Algorithm, "an algorithm, such as knn(k=1),", own)
 
 
-def to_loss(value: Any) -> Loss:
-    return _described(value, Loss, "a loss, such as lipschitz(B=1, M=1),")
+def to_loss(value: Any, own: Mapping[str, Any] = {}) -> Loss:
+    return _described(value, Loss, "a loss, such as lipschitz(B=1, M=1),", own)
 
 
-def _described(value: Any, kind: type, example: str) -> Any:
-    built = _build(parse_call(value, _CONSTRUCTORS)) if isinstance(value, str) else value
+def _described(value: Any, kind: type, example: str, own: Mapping[str, Any]) -> Any:
+    known = _CONSTRUCTORS | {name.lower(): x for name, x in own.items() if callable(x)}
+    ready = {name: x for name, x in own.items() if not callable(x)}
+
+    def build(call: Call | str, may_be_ready: bool = True) -> Any:
+        if isinstance(call, str):
+            # Elsewhere such a name is a constant or a word, as in objective=mean.
+            return None if call == "None" else ready.get(call, call) if may_be_ready else call
+        keywords = {key: build(x, key in ("base", "loss")) for key, x in call.keywords.items()}
+        return known[call.name](*map(build, call.args), **keywords)
+
+    built = value
+    if isinstance(value, str):
+        built = ready.get(value.strip().removesuffix("()")) or build(parse_call(value, known))
     if not isinstance(built, kind):
         raise InputError(f"{example} is needed here, not {getattr(built, '__name__', built)}")
     return built
-
-
-def _build(call: Call | str) -> Any:
-    if isinstance(call, str):
-        return None if call == "None" else call
-    keywords = {key: _build(value) for key, value in call.keywords.items()}
-    return _CONSTRUCTORS[call.name](*map(_build, call.args), **keywords)

@@ -1,6 +1,7 @@
 """The commands and their help. Each imports its work late, so that help needs no SymPy."""
 
 from collections.abc import Callable
+from contextlib import ExitStack
 from functools import wraps
 from inspect import Parameter, Signature, signature
 from typing import TYPE_CHECKING, Annotated, Any
@@ -44,23 +45,30 @@ def _command(usage: str, *examples: str) -> Callable[[Any], Any]:
     name, arguments = usage.split(maxsplit=1)
     epilog = _examples(*(f"{name} {example}" for example in examples))
     add = app.command(name, cls=_Command, options_metavar=f"{arguments} [OPTIONS]", epilog=epilog)
-    return lambda function: add(_with_notation(function))
+    return lambda function: add(_with_users_own(function))
 
 
-def _with_notation(function: Callable[..., None]) -> Callable[..., None]:
-    """The command with the one option that every command has."""
+def _with_users_own(function: Callable[..., None]) -> Callable[..., None]:
+    """The command with the two options that every command has."""
 
     @wraps(function)
-    def command(notation: o.Texts, **arguments: Any) -> None:
-        if not notation:
-            return function(**arguments)
-        from symbound.notation import Notation
+    def command(notation: o.Texts, theorems: o.Text, **arguments: Any) -> None:
+        with ExitStack() as held:
+            if theorems is not None:
+                from symbound.cli.theorem_file import loaded
 
-        with Notation(",".join(notation)):
-            return function(**arguments)
+                held.enter_context(loaded(theorems))
+            if notation:
+                from symbound.notation import Notation
 
-    option = Parameter("notation", Parameter.KEYWORD_ONLY, default=None, annotation=o.Notation)
-    vars(command)["__signature__"] = Signature([*signature(function).parameters.values(), option])
+                held.enter_context(Notation(",".join(notation)))
+            function(**arguments)
+
+    options = (
+        Parameter(name, Parameter.KEYWORD_ONLY, default=None, annotation=annotation)
+        for name, annotation in (("notation", o.Notation), ("theorems", o.Theorems))
+    )
+    vars(command)["__signature__"] = Signature([*signature(function).parameters.values(), *options])
     return command
 
 
@@ -117,10 +125,10 @@ def _derive(
     gap: o.Target = None, every: o.All = False,
     explain: o.Explain = False, rejected: o.Rejected = False, json: o.Json = False,
 ) -> None:  # fmt: skip
-    """Find every bound for an algorithm.
+    """Find the bounds for an algorithm.
 
-    ALGORITHM is written as in Python; 'symbound list algorithms' names them. The output also says
-    why the other theorems do not apply.
+    ALGORITHM is written as in Python; 'symbound list algorithms' names them. For each error, the
+    output has the source paper's bound and the best one, with their values, rates and sample sizes.
     """
     from symbound.cli.derive import derive
 
@@ -249,40 +257,53 @@ def _sum(
     "EEP05:thm2 EEP05:thm6-loo beta=5/m M=1 delta=0.05 m=1e3..1e6 -o table.tex",
 )
 def _table(
-    words: o.Words = None, output: o.TableFile = None, style: o.Format = None,
+    words: o.Words = None, output: o.TableFile = None, format: o.Format = None,
     loss: o.Loss = None, sources: o.Sources = None, via: o.Via = None, labels: o.Labels = None,
-    error: o.Error = None, digits: o.Digits = 3, rates: o.Rates = False, caption: o.Caption = None,
+    error: o.Error = None, digits: o.Digits = 3, rates: o.Rates = False, exact: o.Exact = False,
+    caption: o.Caption = None, ref: o.Ref = None, tex: o.Tex = False, no_notes: o.NoNotes = False,
+    style: o.Style = None,
 ) -> None:  # fmt: skip
     """Tabulate formulas, or their values.
 
     A SUBJECT is a theorem id, an algorithm, a formula or "occupancy(M)". A VALUE may be a list,
     as in m=1e3,1e6, or a range, as in m=10..1e9.
     """
-    from symbound.cli.documents import table
+    from symbound.cli.documents import marked, subject_of, table
 
-    options = {"error": error, "digits": digits, "rates": rates, "caption": caption}
-    table(read(words), _choice(loss, sources, via), labels or (), output, style, **options)
+    given = read(words)
+    table(
+        subject_of(given, _choice(loss, sources, via), labels or (), tex), given.at, output, format,
+        error=error, digits=digits, rates=rates, exact=exact, caption=marked(caption, tex),
+        label=ref, notes=not no_notes, style=style,
+    )  # fmt: skip
 
 
 @_command(
     "plot SUBJECT... [NAME=VALUE]... -o FILE",
     '"knn(k=1)" m=10..1e6 delta=0.05 -o knn.pdf',
+    "knn --via EEP05:thm2 k=1,9 m=10..1e6 delta=0.05,0.001 --panels delta --style icml -o knn.pdf",
     "EEP05:thm2 EEP05:thm6-loo beta=5/m M=1 m=1e4 delta=1e-4..0.99 --crossings -o delta.svg",
 )
 def _plot(
     output: o.PlotFile, words: o.Words = None, loss: o.Loss = None, sources: o.Sources = None,
     via: o.Via = None, labels: o.Labels = None, error: o.Error = None,
     envelope: o.Envelope = False, crossings: o.Crossings = False, title: o.Title = None,
+    panels: o.Panels = None, colours: o.Colours = None, legend: o.Legend = None,
+    tex: o.Tex = False, no_notes: o.NoNotes = False, style: o.Style = None,
 ) -> None:  # fmt: skip
     """Plot bounds against a parameter.
 
     A SUBJECT is a theorem id, an algorithm, a formula or "occupancy(M)". Give the parameter a
     range, as in m=10..1e9.
     """
-    from symbound.cli.documents import plot
+    from symbound.cli.documents import marked, plot, subject_of
 
-    options = {"error": error, "envelope": envelope, "crossings": crossings, "title": title}
-    plot(read(words), _choice(loss, sources, via), labels or (), output, **options)
+    given = read(words)
+    plot(
+        subject_of(given, _choice(loss, sources, via), labels or (), tex), given.at, output,
+        error=error, envelope=envelope, crossings=crossings, title=marked(title, tex),
+        panels=panels, colours=colours, legend=legend, notes=not no_notes, style=style,
+    )  # fmt: skip
 
 
 @_command(
@@ -290,16 +311,57 @@ def _plot(
     '"knn(k=1)" delta=0.05 m=10..1e6 --sources EEP05 -o out',
 )
 def _report(
-    output: o.Folder, words: o.Words = None, loss: o.Loss = None, sources: o.Sources = None
-) -> None:
+    output: o.Folder, words: o.Words = None, loss: o.Loss = None, sources: o.Sources = None,
+    gap: o.Target = None, style: o.Style = None,
+) -> None:  # fmt: skip
     """Write an algorithm's bounds as a LaTeX document.
 
-    It holds each derivation, a table and a figure, and is compiled where pdflatex exists. Give one
-    parameter a range, as in m=10..1e9.
+    It has the answer first, then a figure, a table and each derivation, and is compiled where
+    pdflatex exists. Give one parameter a range, as in m=10..1e9.
     """
-    from symbound.cli.documents import report
+    from symbound.cli.documents import derivation_of, report
 
-    report(read(words), _choice(loss, sources), output)
+    given = read(words)
+    report(derivation_of(given, _choice(loss, sources)), given.at, output, gap=gap, style=style)
+
+
+@_command(
+    "compare ALGORITHM... [NAME=VALUE]...",
+    '"knn(k=1)" "knn(k=9)" delta=0.05 m=1e3,1e6',
+    '"knn(k=1)" "knn(k=9)" delta=0.05 m=10..1e6 --style icml -o gaps.tex -o gaps.pdf',
+    '"svm(objective=mean)" "bagging(svm(objective=mean))" --stability uniform',
+)
+def _compare(
+    words: o.Words = None, outputs: o.Outputs = None, format: o.Format = None,
+    loss: o.Loss = None, sources: o.Sources = None, via: o.OneVia = None, labels: o.Labels = None,
+    error: o.Error = None, stability: o.Stability = None, of: o.Of = None,
+    perturbation: o.Perturbation = None, digits: o.Digits = 3, rates: o.Rates = False,
+    caption: o.Caption = None, ref: o.Ref = None, title: o.Title = None, panels: o.Panels = None,
+    colours: o.Colours = None, legend: o.Legend = None, gap: o.Target = None, tex: o.Tex = False,
+    no_notes: o.NoNotes = False, style: o.Style = None,
+) -> None:  # fmt: skip
+    """Put algorithms side by side, each with its best bound.
+
+    It prints a table, or with -o writes a table (.tex, .md, .csv, .txt), a figure (.pdf, .svg,
+    .png, .pgf) or a report (a folder). A VALUE may be a list or a range, as for table.
+    """
+    from symbound.cli.documents import comparison_of, marked, write_each
+
+    rivals, lists = comparison_of(
+        read(words), _choice(loss, sources), labels or (), tex,
+        via=via, error=error, stability=stability, of=of, perturbation=perturbation,
+    )  # fmt: skip
+    common = {"style": style, "notes": not no_notes}
+    write_each(
+        rivals, lists, outputs or (), format,
+        of_table=common | {
+            "digits": digits, "rates": rates, "caption": marked(caption, tex), "label": ref,
+        },
+        of_plot=common | {
+            "title": marked(title, tex), "panels": panels, "colours": colours, "legend": legend,
+        },
+        of_report={"gap": gap, "style": style},
+    )  # fmt: skip
 
 
 @_command("check [ID]", "EEP05:thm2", "EEP05:ex1 --seed 1 --json")
@@ -314,8 +376,9 @@ def _check(
     """
     from symbound import check
     from symbound.cli.output import print_json
+    from symbound.cli.theorem_file import declared
 
-    found = check(id, seed=seed, thorough=thorough, shrink=shrink)
+    found = check(id, theorems=declared().theorems, seed=seed, thorough=thorough, shrink=shrink)
     if json:
         print_json(found.to_dict())
     else:

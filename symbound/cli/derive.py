@@ -3,12 +3,14 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
-from symbound.cli.answers import Answer, grouped, header, listing, not_bound, value_of
+from symbound.cli.answers import Answer, grouped, listing, not_bound, value_of
 from symbound.cli.output import print_json, print_lines, wrapped
 from symbound.cli.subjects import AN_ALGORITHM, Choice
 from symbound.cli.words import Words
-from symbound.errors import DerivationError
+from symbound.errors import DerivationError, InputError
 from symbound.render.explanation import account_of, disclosure_of
+from symbound.render.headlines import read_gap
+from symbound.render.overview import header, overview
 from symbound.theory.bounds import Bound
 from symbound.theory.formulas.formula import share
 from symbound.theory.formulas.given_bindings import by_name
@@ -26,6 +28,9 @@ def derive(
     rejected: bool,
     as_json: bool,
 ) -> None:
+    if gap is not None and (every or explain or as_json or choice.via):
+        raise InputError("--gap goes with derive's short answer; solve takes it for any bound")
+    target = read_gap(gap)
     general = choice.derive(words.only(AN_ALGORITHM))
     found = general.subs(words.at)
     bounds = _picked(general, choice, words.at) if choice.via else list(found)
@@ -38,13 +43,15 @@ def derive(
         lines = [*header(found), "", "No bound applies."]
     elif explain or choice.via:
         lines = [*header(found), *_explained([value_of(bound) for bound in bounds])]
+    elif not every:
+        lines = [overview(found, target, "--all lists all {count} bounds.")]
     elif all(bound.unbound for bound in bounds):
-        lines = [str(found)]
+        lines = [*header(found), "", *listing(list(map(value_of, bounds)), "is at most")]
     else:
         lines = [*header(found), "", *listing(list(_with_values(general, found)), "is at most")]
     if rejected:
         lines += ["", "Not used", *grouped(found.rejected)]
-    elif not choice.via:
+    elif not choice.via and (every or explain or not bounds):
         lines += _why_not(found, briefly=bool(bounds))
     return print_lines(lines)
 

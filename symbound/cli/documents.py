@@ -1,7 +1,7 @@
-"""``table``, ``plot`` and ``report``."""
+"""``table``, ``plot``, ``report`` and ``compare``."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from inspect import signature
 from typing import Any
 
@@ -10,42 +10,94 @@ from symbound.bootstrap.law.distribution import Occupancy
 from symbound.cli.answers import not_bound
 from symbound.cli.derive import require_bounds
 from symbound.cli.output import print_lines, width, wrapped
-from symbound.cli.subjects import A_SUBJECT, AN_ALGORITHM, Choice, read_subject
+from symbound.cli.subjects import A_SUBJECT, AN_ALGORITHM, Choice, is_theorem, read_subject
+from symbound.cli.theorem_file import declared
 from symbound.cli.words import Words
 from symbound.errors import InputError
 from symbound.parsing.calls import parse_call
+from symbound.render import files, grids
 from symbound.render.documents.report import names_to_bind, write_report
+from symbound.render.markup import Cited
 from symbound.theory.formulas.given_bindings import by_name
 from symbound.theory.prose import listed, named, plain
 from symbound.theory.search.derivation import Derivation
 
 
+def marked(text: str | None, tex: bool) -> Any:
+    return sb.Tex(text) if tex and text is not None else text
+
+
 def table(
-    words: Words, choice: Choice, labels: Sequence[str], path: str | None, style: str | None,
-    **options: Any,
-) -> None:  # fmt: skip
-    if path is not None and style is not None:
+    subject: Any, at: Mapping[str, str], path: str | None, format: str | None, **options: Any
+) -> None:
+    if path is not None and format is not None:
         raise InputError("--format is for standard output; the suffix of a file sets its format")
-    made = sb.table(_subject(words, choice, labels), words.at, **options)
+    made = sb.table(subject, at, **options)
     if path is None:
-        is_text = style in (None, "text")
-        content = made.text(width=width()) if is_text else getattr(made, str(style))()
+        is_text = format in (None, "text")
+        content = made.text(width=width()) if is_text else getattr(made, str(format))()
         print(content.removesuffix("\n"))
     else:
         made.save(path)
         print(f"Wrote {path}")
 
 
-def plot(words: Words, choice: Choice, labels: Sequence[str], path: str, **options: Any) -> None:
-    sb.plot(_subject(words, choice, labels), words.at, path=path, **options)
+def plot(subject: Any, at: Mapping[str, str], path: str, **options: Any) -> None:
+    sb.plot(subject, at, path=path, **{name: x for name, x in options.items() if x is not None})
     print(f"Wrote {path}")
 
 
-def report(words: Words, choice: Choice, directory: str) -> None:
-    found = require_bounds(choice.derive(words.only(AN_ALGORITHM)), choice)
-    written, kept, removed = write_report(found, directory, by_name(words.at, {}))
+def write_each(
+    subject: Any, at: Mapping[str, str], paths: Sequence[str], format: str | None,
+    of_table: Mapping[str, Any], of_plot: Mapping[str, Any], of_report: Mapping[str, Any],
+) -> None:  # fmt: skip
+    """For each path, what its suffix asks for. With no path, a table is printed."""
+    from symbound.render.plots.plot import SUFFIXES as FIGURES
+    from symbound.render.tables.table import SUFFIXES as TABLES
+
+    if not paths:
+        return table(subject, at, None, format, **of_table)
+    if format is not None:
+        raise InputError("--format is for standard output; the suffix of a file sets its format")
+    kinds = [
+        files.suffix_of(path, [*TABLES, *FIGURES]) if files.to_path(path).suffix else ""
+        for path in paths
+    ]
+    for path, suffix in zip(paths, kinds, strict=True):
+        if suffix in TABLES:
+            table(subject, at, path, None, **of_table)
+        elif suffix in FIGURES:
+            plot(subject, at, path, **of_plot)
+        else:
+            report(subject, at, path, **of_report)
+    return None
+
+
+def derivation_of(words: Words, choice: Choice) -> Derivation:
+    return require_bounds(choice.derive(words.only(AN_ALGORITHM)), choice)
+
+
+def comparison_of(
+    words: Words, choice: Choice, labels: Sequence[str], tex: bool, **options: Any
+) -> tuple[sb.Comparison, dict[str, str]]:
+    """The comparison under the single values, and the lists and ranges that remain."""
+    texts = words.some(AN_ALGORITHM)
+    names = _names(texts, labels)
+    if len(set(names)) < len(names):
+        raise InputError("two algorithms have the same label")
+    found = {
+        marked(name, tex and bool(labels)): choice.derive(text)
+        for name, text in zip(names, texts, strict=True)
+    }
+    lists = {x: y for x, y in words.at.items() if grids.split(by_name({x: y}, {}))[1]}
+    single = {x: y for x, y in words.at.items() if x not in lists}
+    return sb.compare(found, at=single, **options), lists
+
+
+def report(found: Any, at: Mapping[str, str], directory: str, **options: Any) -> None:
+    written, kept, removed = write_report(found, directory, by_name(at, {}), **options)
     notes = []
-    waiting = names_to_bind(found, words.at)
+    waiting = names_to_bind(found, at)
     if any(path.name == "values.csv" for path in written):
         notes += [
             f"For values of {listed(x)}, bind {plain(named(names))}."
@@ -60,30 +112,35 @@ def report(words: Words, choice: Choice, directory: str) -> None:
     print_lines([str(found), "", *wrote, *kept, *map(wrapped, notes)])
 
 
-def _subject(words: Words, choice: Choice, labels: Sequence[str]) -> Any:
-    """One subject as it is; several, or labelled ones, as a mapping."""
-    texts = words.some(A_SUBJECT)
+def _names(texts: Sequence[str], labels: Sequence[str]) -> Sequence[str]:
     if labels and len(labels) != len(texts):
         raise InputError(f"give one --label for each subject: {len(texts)}, not {len(labels)}")
+    return labels or texts
+
+
+def subject_of(words: Words, choice: Choice, labels: Sequence[str], tex: bool) -> Any:
+    """One subject as it is; several, or labelled ones, as a mapping."""
+    texts = words.some(A_SUBJECT)
+    names = _names(texts, labels)
     subjects = [_law(text) or read_subject(text, choice) for text in texts]
     if any(isinstance(subject, Occupancy) for subject in subjects) and (labels or texts[1:]):
         raise InputError("the occupancy law is shown alone, and takes no label")
     if not any(isinstance(subject, Derivation) for subject in subjects):
         choice.require_unused()
-    members: list[tuple[str, Any]] = []
-    for label, subject in zip(labels or texts, subjects, strict=True):
-        if not isinstance(subject, Derivation):
-            members.append((label, subject))
-        elif not choice.via:
-            members.append((label, require_bounds(subject, choice)))
-        elif len(bounds := choice.bounds(subject)) == 1:
-            members.append((label, bounds[0]))
-        else:
-            start = f"{label}: " if labels or len(texts) > 1 else ""
-            members += [(start + bound.label, bound) for bound in bounds]
-    if len(dict(members)) < len(members):
+    if len(set(names)) < len(names):
         raise InputError("two subjects have the same label")
-    return dict(members) if labels or len(members) > 1 else members[0][1]
+    members = {}
+    for name, subject in zip(names, subjects, strict=True):
+        label = marked(name, tex and bool(labels))
+        if isinstance(subject, Derivation) and choice.via:
+            first, *others = choice.bounds(subject)
+            subject = [first, *others] if others else first
+        elif isinstance(subject, Derivation):
+            require_bounds(subject, choice)
+        elif not labels and is_theorem(name):
+            label = Cited(declared().catalogue[name].readers_name, name)
+        members[label] = subject
+    return members if labels or len(members) > 1 else subject
 
 
 def _law(text: str) -> Any:

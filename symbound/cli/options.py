@@ -36,6 +36,9 @@ Via = Annotated[
 ]
 Digits = Annotated[int, _value("--digits", "N", "Significant digits.", min=1, max=10_000)]
 Notation = Annotated[Texts, _value("--notation", "LETTERS", "Your letters, as in m=n,delta=eta.")]
+Theorems = Annotated[
+    Text, _value("--theorems", "FILE.py", "Run this for your theorems, algorithms and notation.")
+]
 Json = Annotated[bool, _flag("--json", "Print one JSON object.")]
 
 Latex = Annotated[bool, _flag("--latex", "Print LaTeX.")]
@@ -60,7 +63,10 @@ Jensen = Annotated[bool, _flag("--jensen", "Give Jensen's upper or lower bound."
 Expansion = Annotated[int | None, _value("--expansion", "N", "Give N terms for large m.", min=1)]
 
 TableFile = Annotated[Text, _value("--output -o", "FILE", "A .tex, .md, .csv or .txt file.")]
-PlotFile = Annotated[str, _value("--output -o", "FILE", "A .pdf, .svg or .png file.")]
+PlotFile = Annotated[str, _value("--output -o", "FILE", "A .pdf, .svg, .png or .pgf file.")]
+Outputs = Annotated[
+    Texts, _value("--output -o", "PATH", "A table, a figure or a report's folder; may be repeated.")
+]
 Folder = Annotated[str, _value("--output -o", "DIR", "The folder to write in.")]
 Format = Annotated[
     TableFormat | None,
@@ -69,6 +75,18 @@ Format = Annotated[
 Labels = Annotated[Texts, _value("--label", "TEXT", "A subject's name; one for each, in order.")]
 Rates = Annotated[bool, _flag("--rates", "Add a column of orders in m.")]
 Caption = Annotated[Text, _value("--caption", "TEXT", "The table's caption.")]
+Ref = Annotated[Text, _value("--ref", "KEY", "The table's LaTeX label, such as tab:gaps.")]
+Tex = Annotated[bool, _flag("--tex", "Read the caption, the title and the labels as LaTeX.")]
+NoNotes = Annotated[bool, _flag("--no-notes", "Leave the notes to your own caption.")]
+Panels = Annotated[Text, _value("--panels", "NAME", "One panel for each value of this name.")]
+Colours = Annotated[Text, _value("--colours --colors", "LIST", "As in k,red; or a colormap.")]
+Legend = Annotated[Text, _value("--legend", "PLACE", "below, right, none, upper right, ...")]
+OneVia = Annotated[Text, _value("--via", "ID", "The one theorem to use for all.")]
+Stability = Annotated[Text, _value("--stability", "NOTION", "Compare these, such as uniform.")]
+Of = Annotated[Text, _value("--of", "loss|prediction", "What changes, in such a stability.")]
+Perturbation = Annotated[
+    Text, _value("--perturbation", "replace|remove", "What happens to the point.")
+]
 Error = Annotated[Text, _value("--error", "emp|loo", "Only the bounds against this error.")]
 Envelope = Annotated[bool, _flag("--envelope", "Draw the lower envelope.")]
 Crossings = Annotated[bool, _flag("--crossings", "Mark where curves cross.")]

@@ -5,8 +5,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from difflib import get_close_matches
 
-from symbound.algorithms.constructors import ALGORITHMS, LOSSES
-from symbound.api import catalogue, derive
+from symbound.algorithms.constructors import ALGORITHMS, LOSSES, to_algorithm, to_loss
+from symbound.api import derive
+from symbound.cli.theorem_file import declared
 from symbound.errors import InputError
 from symbound.theory.bounds import Bound
 from symbound.theory.formulas.formula import Formula
@@ -28,7 +29,10 @@ class Choice:
         if is_theorem(algorithm):
             raise InputError(f"{AN_ALGORITHM} is needed here. For a theorem, use show or eval")
         sources = " ".join(self.sources).replace(",", " ").split() if self.sources else None
-        return derive(algorithm, self.loss, sources=sources)
+        own = declared()
+        described = to_algorithm(algorithm, own.descriptions)
+        loss = None if self.loss is None else to_loss(self.loss, own.descriptions)
+        return derive(described, loss, sources=sources, theorems=own.theorems)
 
     def bounds(self, found: Derivation) -> list[Bound]:
         """Those that ``--via`` names, by id or by the label that is printed; without it, all."""
@@ -45,14 +49,14 @@ class Choice:
 
 def read_subject(text: str, choice: Choice) -> Formula | Derivation:
     if is_theorem(text):
-        return catalogue[text].formula
+        return declared().catalogue[text].formula
     return choice.derive(text) if _is_algorithm(text) else Formula(text)
 
 
 def is_theorem(text: str) -> bool:
     """Whether it is meant as an id, even if misspelt or without its source."""
     item = f":{text.casefold()}"
-    has_item = any(theorem.id.casefold().endswith(item) for theorem in catalogue)
+    has_item = any(theorem.id.casefold().endswith(item) for theorem in declared().catalogue)
     is_bare = has_item and not text.isalpha() and not _is_algorithm(text)
     return bool(
         is_bare or re.match(r"\w*\s*:|[A-Za-z]+\d\d[ ._-]+(thm|prop|lemma|def|e[qx])", text)
@@ -64,6 +68,8 @@ def _is_algorithm(text: str) -> bool:
     call = re.match(r"(\w+)\s*(\(|$)", text)
     if not call:
         return False
+    if call[1] in declared().descriptions:
+        return True
     name, known = call[1].casefold(), [*ALGORITHMS, *LOSSES]
     has_keyword = len(name) > 2 and re.search(r"\w\s*=(?!=)|\(\s*\)", text)  # unlike P(d=k)
     return bool(name in known or has_keyword or get_close_matches(name, known, cutoff=0.85))

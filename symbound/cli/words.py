@@ -11,7 +11,7 @@ from symbound.errors import InputError
 from symbound.parsing.equations import is_binding, split_bindings
 
 _OPTION = re.compile(r"--.*|-o.*|-[A-Za-z]*", re.DOTALL)
-_PATH_OPTION = re.compile(r"-o|--output")
+_PATH_OPTION = re.compile(r"-o|--output|--theorems")
 _UNFINISHED = re.compile(r"([=,+\-*/^]|\.\.)$")
 _CONTINUING = re.compile(r"[=,*/^]|\.\.|[+-]$")
 

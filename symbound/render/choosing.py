@@ -14,7 +14,7 @@ from symbound.symbols import STABILITIES, m
 from symbound.theory.formulas.evaluation import evaluate
 from symbound.theory.formulas.formula import read_values
 from symbound.theory.formulas.resolution import setting
-from symbound.theory.prose import alphabetical, inline, listed, named
+from symbound.theory.prose import inline, listed, named
 
 Pending = tuple[Entry, dict[str, Any]]  # an entry, and the bindings that one point adds to it
 
@@ -66,10 +66,10 @@ def least(rivals: Sequence[Pending]) -> Least:
 
 def typical_values(names: Iterable[str]) -> str:
     """Words for the values that ``least`` supposes."""
-    every = alphabetical(names)
+    every = set(names)
     said = [inline(setting(name, value)) for name, value in _TYPICAL.items() if name in every]
-    if others := [name for name in every if name not in _TYPICAL]:
-        said.append(" = ".join([*(f"`{name}`" for name in others), "1"]))
+    if every - _TYPICAL.keys():
+        said.append(f"{'the other constants' if said else 'all constants'} 1")
     return listed(said)
 
 

@@ -9,12 +9,14 @@ from typing import Any
 from symbound.algorithms.constructors import to_algorithm
 from symbound.api import derive
 from symbound.errors import AssumptionError, DerivationError, InputError, SymboundError
+from symbound.render import grids
 from symbound.render.markup import Label, label_of, label_text
 from symbound.theory.bounds import Bound
 from symbound.theory.derived import Result, StabilityBound
 from symbound.theory.description import Algorithm, Loss
 from symbound.theory.formulas.formula import share
 from symbound.theory.formulas.given_bindings import At, by_name
+from symbound.theory.prose import named
 from symbound.theory.search.derivation import Derivation
 from symbound.theory.search.theorem import Theorem
 from symbound.theory.source import Source, bibtex
@@ -149,7 +151,13 @@ def compare(
     _require_tags(results, asked)
     # A name is known if any bound has it, so one set of bindings serves every kind of comparison.
     others = [bound for each in found.values() for bound in each]
-    shares = iter(share([*(x for own in results for x in own), *others], by_name(at, bindings)))
+    fixed, axes = grids.split(by_name(at, bindings), checked=False)
+    if axes:
+        raise InputError(
+            f"compare takes one value for {named(axes)}; give lists and ranges to table, plot or "
+            "report"
+        )
+    shares = iter(share([*(x for own in results for x in own), *others], fixed))
     return Comparison(
         tuple(
             _under(Contender(label, tuple(own)), shares)
@@ -221,19 +229,26 @@ def _stabilities(
 ) -> list[list[Result]]:
     changed = [of] if of else [Of.LOSS, Of.PREDICTION]
     perturbed = [how] if how else [Perturbation.REPLACE, Perturbation.REMOVE]
-    for tags in product([notion], changed, perturbed):
-        stabilities = [
-            [x for x in each.all_stabilities if (x.notion, x.of, x.perturbation) == tags]
-            for each in found.values()
-        ]
-        if all(stabilities):
-            return list(map(of_one_kind, stabilities))
-    lists = (
-        f"{label_text(label)} has "
-        + (", ".join(dict.fromkeys(x.claim.describe_briefly() for x in each.stabilities)) or "none")
+    options = list(product([notion], changed, perturbed))
+    has = {
+        label: {_tags_of(x) for x in each.all_stabilities} & {*options}
         for label, each in found.items()
-    )
-    raise DerivationError(f"the algorithms have no such stability in common: {'; '.join(lists)}")
+    }
+    for tags in options:
+        if all(tags in own for own in has.values()):
+            return [
+                of_one_kind([x for x in each.all_stabilities if _tags_of(x) == tags])
+                for each in found.values()
+            ]
+    kind = f"{notion.replace('_', '-')}{f' {how}-one' * bool(how)} stability"
+    kind += f" of the {of}" * bool(of)
+    lacking = [f"{label_text(label)} has no {kind}" for label, own in has.items() if not own]
+    said = ", and ".join(lacking) or f"no one kind of {kind} is common to the algorithms"
+    raise DerivationError(f"{said}; derive(...).stabilities lists what each has")
+
+
+def _tags_of(stability: StabilityBound) -> tuple[Notion, Of, Perturbation]:
+    return stability.notion, stability.of, stability.perturbation
 
 
 def of_one_kind(results: Sequence[Any]) -> list[Result]:

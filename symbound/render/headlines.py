@@ -95,9 +95,9 @@ def headlines(found: Derivation, gap: sp.Expr | None = None) -> Headlines:
             continue
         rivals: list[Any] = of_one_kind(bounds)
         known = [each for each in rivals if each.id in catalogue]
-        published = [each for each in known if _source_of(each) != "symbound"]
+        published = [each for each in known if _source_of(each) != "symbound" and not each.via]
         pools = [
-            [each for each in known if _source_of(each) in _SOURCE_PAPERS] or published,
+            [each for each in published if _source_of(each) in _SOURCE_PAPERS] or published,
             [each for each in rivals if not all(x.id in catalogue for x in each.theorems)],
             rivals,
         ]

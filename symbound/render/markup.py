@@ -153,7 +153,7 @@ def label_of(key: object) -> Label:
         return (for_printing(without_floats(as_the_users(key))),)
     if isinstance(key, Description):
         return (AsText(key),)
-    if isinstance(key, Tex):
+    if isinstance(key, Tex | Cited):
         return (key,)
     return (str(key),) if str(key) else ()
 

@@ -1,6 +1,7 @@
 """What a derivation shows of itself, in a terminal and in a notebook: its answer, or everything."""
 
 from collections.abc import Iterator
+from typing import Any
 
 import sympy as sp
 
@@ -10,8 +11,9 @@ from symbound.render.explanation import caveats_of, defined, disclosure, with_ca
 from symbound.render.headlines import Headline, Headlines, headlines
 from symbound.render.markup import MARKDOWN, PLAIN
 from symbound.theory.bounds import Bound
-from symbound.theory.prose import inline
+from symbound.theory.prose import inline, listed
 from symbound.theory.search.derivation import Derivation
+from symbound.theory.tags import Error
 
 _NO_BOUND = "No bound applies; rejected gives the reason for each theorem."
 _ALL = "table(found) lists all {count} bounds."
@@ -99,14 +101,28 @@ def _figures(headline: Headline) -> str:
         condition = "" if rate.conditions == sp.true else f" if {inline(rate.conditions)}"
         said.append(f"order {inline(rate.order)}{condition}")
     if headline.sample_size is sp.oo:
-        said.append(f"does not stay within {inline(headline.gap)} for large `m`")
+        said.append(f"does not stay within {_decimal(headline.gap)} for large `m`")
     elif headline.sample_size is not None:
-        said.append(f"at most {inline(headline.gap)} from `m = {headline.sample_size}`")
+        said.append(f"at most {_decimal(headline.gap)} from `m = {headline.sample_size}`")
     return "; ".join(said)
 
 
+def _decimal(gap: Any) -> str:
+    short = f"{float(gap):.6g}"
+    return short if gap == sp.Rational(short) else inline(gap)
+
+
 def _notes(found: Derivation, answer: Headlines, more: str) -> Iterator[str]:
+    at: dict[str, str] = {}
+    for each in answer.every:
+        settings = each.bound.settings()
+        at |= {name: inline(settings[name]) for name in ("m", "delta") if name in settings}
+    if at:
+        yield f"Here {listed(at.values())}."
+    yield from answer.notes
+    for error in (Error.EMP, Error.LOO):
+        if not any(bound.error is error for bound in found):
+            yield f"No bound is against the {error.meaning}."
     if len(found) > len(answer.every):
         yield more.format(count=len(found))
-    yield from answer.notes
     yield from disclosure(each.bound.label for each in answer.every)

@@ -1,0 +1,138 @@
+import csv
+import io
+from math import floor, log, sqrt
+
+import pytest
+
+import symbound as sb
+from symbound.render.comparison import NO_RANKING
+
+BASE = sb.tikhonov(lam=0.1, objective="mean")
+LEARNERS = {
+    "Tikhonov": BASE,
+    "Bagged": sb.bagging(BASE, T="m"),
+    "Subbagged": sb.subbagging(BASE, p="sqrt(m)", T="m"),
+    "Disjoint": sb.disjoint_bagging(BASE, p="sqrt(m)"),
+}
+ONES = dict.fromkeys(("M", "B", "W", "sigma", "kappa"), 1)
+
+
+def values(table):
+    records = csv.DictReader(io.StringIO(table.csv()))
+    return [float(record["value"]) for record in records]
+
+
+def prose(shown):
+    return " ".join(str(shown).split())
+
+
+@pytest.mark.parametrize("delta", [0.05, 1e-6])
+def test_each_row_is_what_best_gives_at_each_point(delta):
+    sizes = [10, 1000, 10**6]
+    rivals = sb.compare(LEARNERS, delta=delta, **ONES)
+    expected = []
+    for learner in LEARNERS.values():
+        found = sb.derive(learner, delta=delta)
+        found = found.subs({name: 1 for name in ONES if any(name in x.names for x in found)})
+        expected += [found.best(error="emp", m=size).evaluate(m=size) for size in sizes]
+    assert values(sb.table(rivals, m=sizes, digits=9)) == pytest.approx(expected, rel=2e-8)
+
+
+def test_the_best_theorem_changes_along_a_row():
+    rivals = sb.compare({"Tikhonov": BASE}, sources="EEP05", M=1, B=1, sigma=1, kappa=1, m=10**6)
+    # With beta = 10/m: Theorem 4 has pointwise stability 10/m, and Theorem 6 the usual constants.
+    exponential = 20e-6 + 41 * sqrt(log(1e6) / 2e6)
+    assert rivals.best(delta=1e-6)["Tikhonov"].evaluate(delta=1e-6) == pytest.approx(exponential)
+    assert rivals.best(delta=1e-6)["Tikhonov"].id == "EEP05:thm6-emp"
+    assert rivals.best(delta=0.5)["Tikhonov"].id == "EEP05:thm4"
+
+
+def test_one_theorem_for_all():
+    rivals = sb.compare(LEARNERS, via="EEP05:thm12", delta=0.05, **ONES)
+    used = floor(sqrt(1000)) * floor(1000 / floor(sqrt(1000)))
+    expected = [sqrt((2 + 12 * 1000 * 10 / size) / 50) for size in (1000, 1000, 1000, used)]
+    assert values(sb.table(rivals, m=1000, digits=9)) == pytest.approx(expected, rel=2e-8)
+
+
+def test_stabilities():
+    rivals = sb.compare(LEARNERS, stability="uniform", **ONES)
+    best = rivals.best(m=1000)
+    assert {(x.notion, x.of, x.perturbation) for x in best.values()} == {
+        ("uniform", "loss", "replace")
+    }
+    expected = [0.01, 0.01, 0.01, 10 / (31 * 32)]
+    assert [x.evaluate(m=1000) for x in best.values()] == pytest.approx(expected)
+
+
+def test_a_stability_in_a_weaker_notion_and_by_its_theorem():
+    pair = {name: LEARNERS[name] for name in ("Tikhonov", "Bagged")}
+    best = sb.compare(pair, stability="hypothesis", **ONES).best(m=100)
+    assert [x.notion for x in best.values()] == ["hypothesis"] * 2
+    rivals = sb.compare(["knn(k=1)", "knn(k=4)"], via="EEP05:ex1")
+    assert values(sb.table(rivals, m=100)) == [0.01, 0.04]
+
+
+def test_a_bound_for_the_mean_over_the_seed_never_stands_in_for_one_run():
+    bagged = sb.compare({"Bagged": LEARNERS["Bagged"]}, delta=0.05, **ONES).best(m=1000)["Bagged"]
+    assert bagged.predictor == "trained"
+    assert "seed mean" in prose(sb.compare([BASE, sb.sgd(objective="convex")]))
+
+
+def test_the_error_is_one_that_all_have():
+    rivals = sb.compare(["knn(k=1)", BASE], delta=0.05, M=1, B=1, sigma=1, kappa=1)
+    assert [x.error for x in rivals.best(m=1000).values()] == ["loo", "loo"]
+    assert "loss zero_one()" in prose(rivals)
+
+
+def test_what_it_says():
+    assert prose(sb.compare(LEARNERS)).count(NO_RANKING) == 1
+    assert NO_RANKING not in prose(sb.compare([BASE]))
+    assert "least at m = 10000, delta = 0.05" in prose(sb.compare(LEARNERS))
+    without_w = sb.compare(LEARNERS, M=1, B=1, sigma=1, kappa=1, delta=0.05, m=1000)
+    assert "Bounds that need W were left out" in prose(without_w)
+    assert "left out" not in prose(sb.table(without_w, W=1))
+
+
+def test_a_binding_goes_to_those_that_lack_it():
+    rivals = sb.compare(["knn(k=1)", "knn"], via="EEP05:thm2", k=4, delta=0.05, m=7000)
+    assert values(sb.table(rivals, digits=9)) == pytest.approx([0.1, sqrt(25 / 700)], rel=2e-8)
+
+
+def test_in_other_letters():
+    with sb.Notation(m="n", delta="eta"):
+        rivals = sb.compare(["knn(k=1)"], via="EEP05:thm2", eta=0.05)
+        assert rivals.best(n=7000)["knn(k=1)"].evaluate(n=7000) == 0.1
+        assert "n = 10000 and eta = 0.05" in prose(sb.compare(["knn(k=1)", "knn(k=2)"]))
+
+
+@pytest.mark.parametrize(
+    ("algorithms", "options", "cause"),
+    [
+        (BASE, {}, "a list of algorithms"),
+        ([], {}, "a list of algorithms"),
+        ([BASE, BASE], {}, "two algorithms have the label"),
+        ([BASE, "arbitrary()"], {}, r"no bound applies to arbitrary\(\)"),
+        (LEARNERS, {"error": "loo"}, "Disjoint has no bound against the leave-one-out error"),
+        (LEARNERS, {"via": "EEP05:thm6-emp"}, "Bagged: EEP05:thm6-emp does not apply"),
+        (LEARNERS, {"via": "EEP05:thm12", "error": "loo"}, "has error='emp', not 'loo'"),
+        (LEARNERS, {"stability": "hypothesis"}, "Disjoint has no hypothesis stability"),
+        (LEARNERS, {"stability": "uniform", "error": "emp"}, "goes with bounds on the gap"),
+        (LEARNERS, {"of": "loss"}, "of= goes with stability="),
+        (LEARNERS, {"lamb": 1}, "lam"),
+        (LEARNERS, {"m": [10, 100]}, "give lists and ranges to table"),
+        (["knn(k=1)", "knn(k=9)"], {"m": 5}, r"knn\(k=9\): "),
+        ([sb.derive(BASE)], {"loss": "square"}, "already has its loss"),
+    ],
+)
+def test_refusals(algorithms, options, cause):
+    with pytest.raises(sb.SymboundError, match=cause):
+        sb.compare(algorithms, **options)
+
+
+def test_readers_names_tell_all_theorems_apart_and_find_their_bounds():
+    names = [theorem.readers_name for theorem in sb.catalogue]
+    assert len(set(names)) == len(names)
+    assert not [name for name in names if ":" in name]
+    found = sb.derive(LEARNERS["Subbagged"])
+    assert found["Theorem 17, eq. 26 [EEP05]"] is found["EEP05:thm17-emp"]
+    assert all(found[each.readers_name] is each for each in (*found, *found.stabilities))
