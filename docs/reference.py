@@ -15,13 +15,13 @@ from symbound.theory.derived import StabilityBound
 from symbound.worlds.results import CheckReport, CheckResult
 
 SECTIONS = {
-    "Entry points": "derive theorem catalogue bagging_sum occupancy crossovers table plot "
-    "report latex check Notation",
+    "Entry points": "derive compare theorem catalogue bagging_sum occupancy crossovers table plot "
+    "report latex bibtex check Notation Style Tex",
     "Algorithms": " ".join(ALGORITHMS),
     "Losses": " ".join(LOSSES),
     "Formulas": "Formula Bound TailBound StabilityBound Theorem Derivation Assumption Source "
     "Erratum",
-    "Results": "Occupancy Rate Optimum Crossovers Table CheckReport CheckResult",
+    "Results": "Comparison Occupancy Rate Optimum Crossovers Table CheckReport CheckResult",
     "Declarations": "Algorithm Loss Stability BoundedLoss Lipschitz Symmetric PredictionRange "
     "SeedInfluence SecondRemoval Base Gap Tail SecondMoment",
     "Errors": "SymboundError InputError ParseError LimitError AssumptionError EvaluationError "
@@ -34,7 +34,7 @@ _OF_GAP = "id ids label error refit predictor algorithm loss statement union_bou
 MEMBERS = {
     "Formula": "expr status assumptions free_names names symbols open_conditions theorems "
     "sources subs unbind simplify approximate jensen expansion diff evaluate enclose lambdify "
-    "rate sample_size solve_for optimize latex explain bibtex",
+    "rate sample_size solve_for optimize latex equation proof explain bibtex",
     "Bound": f"{_OF_GAP} guarantee kind vacuous_from tail",
     "TailBound": f"{_OF_GAP} threshold confidence",
     "StabilityBound": "id ids label notion of perturbation seed index refit failure algorithm loss "
@@ -51,7 +51,10 @@ MEMBERS = {
     "Rate": "order leading converges conditions variable status optimize",
     "Optimum": "name argument value at_boundary attained relaxed closed_form conditions status",
     "Crossovers": "name points winners within",
+    "Comparison": "best sources bibtex",
     "Notation": "use",
+    "Style": "width font_size",
+    "Tex": "latex",
     "Table": "latex markdown csv text save",
     "CheckReport": "errata refuted ok to_dict",
     "CheckResult": "id outcome cases closest_ratio counterexample reason",
@@ -65,6 +68,8 @@ MEMBERS = {
 # Users construct these. Their other arguments serve the catalogue, and are private.
 CONSTRUCTED = {
     "Notation": "letters renamings",
+    "Style": "width font_size",
+    "Tex": "latex",
     "Formula": "expr status assumptions",
     "Theorem": "id premises conclusion conditions title source location notes errata",
     "Source": "key authors title year venue volume pages kind",

@@ -37,7 +37,7 @@ def overview(found: Derivation, gap: sp.Expr | None = None, more: str = _ALL) ->
         for each in group:
             name, key = _name(each), _key(each.bound)
             lines.append(wrapped(name if key in name else f"{name}, id {key}", "  "))
-            lines.append(f"    {with_caveats(each.bound, next(formulas))}")
+            lines.append(f"    {with_caveats(each.formula, next(formulas))}")
             lines += [wrapped(figures, "    ")] if (figures := _figures(each)) else []
     if definitions:
         lines += ["", "where", *defined(definitions, "  ")]
@@ -57,7 +57,7 @@ def derivation_display(found: Derivation) -> str:
         for group in answer.groups:
             paragraphs.append(MARKDOWN.sentence(_claim(group)))
             for each in group:
-                said = "; ".join(filter(None, [*caveats_of(each.bound), _figures(each)]))
+                said = "; ".join(filter(None, [*caveats_of(each.formula), _figures(each)]))
                 lines = [
                     f"- **{MARKDOWN.text(_name(each))}**, id {MARKDOWN.text(_key(each.bound))}",
                     MARKDOWN.math(next(formulas), display=True),

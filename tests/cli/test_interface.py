@@ -7,19 +7,23 @@ from symbound import __version__
 from symbound.cli.app import app
 
 CHOICE = "--loss --sources --via"
+SHOWN = f"{CHOICE} --output -o --label --error --style --tex --no-notes"
+TABLE = "--format --digits --rates --caption --ref"
+FIGURE = "--title --panels --colours --colors --legend"
 OPTIONS = {
     "list": "",
-    "show": "--latex",
-    "derive": f"{CHOICE} --explain --rejected --json",
-    "eval": f"{CHOICE} --digits --json",
-    "rate": f"{CHOICE} --json",
+    "show": "--latex --style",
+    "derive": f"{CHOICE} --gap --all --explain --rejected --json",
+    "eval": f"{CHOICE} --digits --json --latex --style",
+    "rate": f"{CHOICE} --json --latex --style",
     "solve": f"{CHOICE} --gap --for --json",
     "optimize": f"{CHOICE} --over --plus --within --relax --json",
     "occupancy": "--draws --k --exact --json",
-    "sum": "--draws --approximate --jensen --expansion --digits --json",
-    "table": f"{CHOICE} --output -o --format --label --error --digits --rates --caption",
-    "plot": f"{CHOICE} --output -o --label --error --envelope --crossings --title",
-    "report": "--loss --sources --output -o",
+    "sum": "--draws --approximate --jensen --expansion --digits --json --latex --style",
+    "table": f"{SHOWN} {TABLE} --exact",
+    "plot": f"{SHOWN} {FIGURE} --envelope --crossings",
+    "compare": f"{SHOWN} {TABLE} {FIGURE} --gap --stability --of --perturbation",
+    "report": "--loss --sources --output -o --gap --style",
     "check": "--seed --thorough --shrink --json",
 }
 CAVEATS = "status open vacuous label theorems error refit predictor guarantee"
@@ -37,7 +41,9 @@ def test_commands_and_options():
         name: {flag for each in command.params for flag in each.opts if flag.startswith("-")}
         for name, command in commands.items()
     }
-    assert flags == {name: {*options.split(), "--notation"} for name, options in OPTIONS.items()}
+    assert flags == {
+        name: {*options.split(), "--notation", "--theorems"} for name, options in OPTIONS.items()
+    }
 
 
 @pytest.mark.parametrize("command", KEYS)

@@ -36,7 +36,7 @@ def test_the_answer_fits_a_screen_and_no_bound_of_its_kind_is_less(algorithm):
     for *_, best in headlines(found).groups:
         rivals = [x.evaluate() for x in found if x.kind == best.bound.kind]
         assert best.bound.evaluate() == pytest.approx(min(rivals), rel=1e-12)
-        assert min(rivals) <= best.value <= 1.01 * min(rivals)
+        assert min(rivals) * (1 - 1e-15) <= best.value <= min(rivals) * 1.01
         if isinstance(size := best.sample_size, int):
             assert best.bound.evaluate(m=size) <= float(best.gap) < best.bound.evaluate(m=size - 1)
 
