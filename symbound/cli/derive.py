@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
+from typing import Any
 
 from symbound.cli.answers import Answer, grouped, listing, not_bound, value_of
 from symbound.cli.output import print_json, print_lines, wrapped
@@ -44,7 +45,7 @@ def derive(
     elif explain or choice.via:
         lines = [*header(found), *_explained([value_of(bound) for bound in bounds])]
     elif not every:
-        lines = [overview(found, target, "--all lists all {count} bounds.")]
+        lines = [short_answer(found, target)]
     elif all(bound.unbound for bound in bounds):
         lines = [*header(found), "", *listing(list(map(value_of, bounds)), "is at most")]
     else:
@@ -54,6 +55,11 @@ def derive(
     elif not choice.via and (every or explain or not bounds):
         lines += _why_not(found, briefly=bool(bounds))
     return print_lines(lines)
+
+
+def short_answer(found: Derivation, gap: Any) -> str:
+    more = "--all lists all {count} bounds, and why other theorems give none."
+    return overview(found, gap, more, lambda sentence, prefix="": wrapped(plain(sentence), prefix))
 
 
 def require_bounds(found: Derivation, choice: Choice) -> Derivation:

@@ -1,6 +1,6 @@
 """What a derivation shows of itself, in a terminal and in a notebook: its answer, or everything."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any
 
 import sympy as sp
@@ -11,7 +11,7 @@ from symbound.render.explanation import caveats_of, defined, disclosure, with_ca
 from symbound.render.headlines import Headline, Headlines, headlines
 from symbound.render.markup import MARKDOWN, PLAIN
 from symbound.theory.bounds import Bound
-from symbound.theory.prose import inline, listed
+from symbound.theory.prose import inline, listed, named
 from symbound.theory.search.derivation import Derivation
 from symbound.theory.tags import Error
 
@@ -24,7 +24,12 @@ def header(found: Derivation) -> Iterator[str]:
     yield f"Loss: {found.loss}" + (", taken as the natural one" if found.loss_was_chosen else "")
 
 
-def overview(found: Derivation, gap: sp.Expr | None = None, more: str = _ALL) -> str:
+def overview(
+    found: Derivation,
+    gap: sp.Expr | None = None,
+    more: str = _ALL,
+    wrapped: Callable[..., str] = wrapped,
+) -> str:
     """The answer as plain text. ``more`` says where the other bounds are."""
     if not len(found):
         return "\n".join([*header(found), "", _NO_BOUND])
@@ -119,6 +124,8 @@ def _notes(found: Derivation, answer: Headlines, more: str) -> Iterator[str]:
         at |= {name: inline(settings[name]) for name in ("m", "delta") if name in settings}
     if at:
         yield f"Here {listed(at.values())}."
+    if unbound := {name for each in answer.every for name in each.bound.unbound}:
+        yield f"For values, bind {named(unbound)}."
     yield from answer.notes
     for error in (Error.EMP, Error.LOO):
         if not any(bound.error is error for bound in found):

@@ -57,10 +57,10 @@ def test_every_theorem_shows_in_latex_and_evaluates(shell):
 
 
 def test_derive_gives_formulas_then_values(shell):
-    symbolic = shell.prose('derive "knn(k=1)"')
+    symbolic = shell.prose('derive "knn(k=1)" --all')
     assert "zero_one(), taken as the natural one" in symbolic
     assert "EEP05:thm2 sqrt(7/(2*m*delta)) [if m > 1]" in symbolic
-    numeric = shell.prose('derive "knn(k=1)" m=100 delta=0.05 --loss zero_one')
+    numeric = shell.prose('derive "knn(k=1)" m=100 delta=0.05 --loss zero_one --all')
     assert "natural" not in numeric
     assert "leave-one-out error" in numeric
     assert "EEP05:thm2 0.836661 sqrt(7/(2*m*delta))" in numeric  # sqrt(0.7) = 0.8366600...
@@ -68,11 +68,35 @@ def test_derive_gives_formulas_then_values(shell):
 
 
 def test_derive_says_what_keeps_a_bound_from_a_value(shell):
-    assert "EEP05:thm17-emp T and W are not bound" in shell.prose(f"derive {SUBBAGGED} m=100")
+    assert "EEP05:thm17-emp T and W are not bound" in shell.prose(f"derive {SUBBAGGED} m=100 --all")
+
+
+def test_derive_answers_first(shell):
+    answer = shell.prose('derive "knn(k=1)" m=100 delta=0.05 --gap 0.05')
+    # sqrt(7/(2*m*delta)) is sqrt(0.7) at m = 100, and 0.05 at m = 28000.
+    assert "Theorem 2, eq. 1 [EEP05], id EEP05:thm2 sqrt(7/(2*m*delta))" in answer
+    assert "value 0.837; order 1/sqrt(m); at most 0.05 from m = 28000" in answer
+    assert "thm9" not in answer
+    assert "For values, bind delta, k and m." in shell.prose("derive knn")
+    assert "positive number" in shell.refusal("derive knn --gap 0")
+    assert "short answer" in shell.refusal("derive knn --gap 0.1 --json")
+
+
+def test_compare(shell):
+    line = 'compare "knn(k=1)" "knn(k=4)" --via EEP05:thm2 delta=0.05 m=70..7000'
+    assert re.search(r"knn\(k=1\) .* 0\.100 knn\(k=4\) .* 0\.189 ", shell.prose(line))
+    labels = "--label '$k=1$' --label '$k=4$' --tex --caption 'At $\\delta$' --ref tab:k"
+    shell.text(f"{line} {labels} --style icml -o a.tex -o a.pdf -o out")
+    assert all(x in Path("a.tex").read_text() for x in ("$k=4$", r"At $\delta$", "{tab:k}"))
+    assert Path("a.pdf").read_bytes().startswith(b"%PDF")
+    assert Path("out/report.tex").exists()
+    assert "cannot tell the format" in shell.refusal(f"{line} -o b.tex -o b.doc")
+    assert not Path("b.tex").exists()
+    assert "same label" in shell.refusal("compare knn knn")
 
 
 def test_derive_says_why_not(shell):
-    brief, whole = shell.prose("derive knn"), shell.prose("derive knn --rejected")
+    brief, whole = shell.prose("derive knn --all"), shell.prose("derive knn --rejected")
     assert re.search(r"- EEP05:thm6-emp(, \S+)*: needs uniform remove-one stability", brief)
     assert brief.count("its own nearest neighbour") == 1
     assert all(id in whole for id in sb.derive("knn").rejected)

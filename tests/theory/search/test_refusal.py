@@ -53,7 +53,7 @@ def test_rejected_is_the_records_in_words_even_after_pickling():
 
 def test_a_brief_refusal_keeps_the_one_tag_that_is_amiss(capsys):
     # A private learner has uniform replace-one stability of the loss, but is not deterministic.
-    assert run(["derive", "private", "--loss", "zero_one"]) == 0
+    assert run(["derive", "private", "--loss", "zero_one", "--all"]) == 0
     printed = " ".join(capsys.readouterr().out.split())
     assert (
         "PRMR02:thm2.1: needs uniform replace-one stability of the loss (deterministic)" in printed
