@@ -6,6 +6,7 @@ import itertools
 import math
 import re
 from fractions import Fraction
+from pathlib import Path
 
 import mpmath
 import pytest
