@@ -1,10 +1,11 @@
-"""Formulas, theorems and derivations as plain text."""
+"""Formulas, theorems and derivations as plain text, in an outline that notebooks share."""
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
 from itertools import groupby
 from textwrap import fill
+from typing import Any
 
 import sympy as sp
 
@@ -12,10 +13,11 @@ from symbound.expressions import BaggingSum, substitute
 from symbound.printing.abbreviation import Definitions, abbreviate
 from symbound.printing.letters import bagging_index, names_in_use, one_page
 from symbound.printing.text import to_text
-from symbound.renaming import catalogue_name
+from symbound.renaming import catalogue_name, in_force, renamed_by
 from symbound.symbols import declaration, symbol
 from symbound.theory.assumption import Assumption, State
 from symbound.theory.derived import Result, StabilityBound
+from symbound.theory.facts.chains import Step
 from symbound.theory.formulas.formula import Formula
 from symbound.theory.prose import alphabetical, listed, plain
 from symbound.theory.search.theorem import Theorem
@@ -80,6 +82,28 @@ def _our_own() -> set[object]:
     return {each for theorem in THEOREMS for each in (theorem.id, *theorem.errata)}
 
 
+class Explanation(str):
+    """Text that a notebook typesets, when it is shown, in the letters of the text."""
+
+    def __new__(cls, text: str, formulas: Sequence[Formula] = ()) -> "Explanation":
+        return super().__new__(cls, text)
+
+    def __init__(self, text: str, formulas: Sequence[Formula] = ()) -> None:
+        self._formulas, self._notation = formulas, in_force()
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return str, (str(self),)
+
+    def _repr_pretty_(self, printer: Any, cycle: bool) -> None:
+        printer.text(str(self))
+
+    def _repr_markdown_(self) -> str | None:
+        from symbound.render.documents.notebook import explanation_display
+
+        with renamed_by(self._notation):
+            return explanation_display(self._formulas) if self._formulas else None
+
+
 def explain(formula: Formula, format: Format) -> str:
     return explain_all([formula], format)
 
@@ -89,7 +113,8 @@ def explain_all(formulas: Sequence[Formula], format: Format) -> str:
         parts = [account_of(formula, format) for formula in formulas]
     for sentence in disclosure_of(formulas):
         parts.append(rf"\noindent {sentence}" + "\n" if format is Format.LATEX else sentence)
-    return "\n\n".join(parts)
+    # Whoever asks for LaTeX wants its source, to copy.
+    return Explanation("\n\n".join(parts), () if format is Format.LATEX else formulas)
 
 
 def account_of(formula: Formula, format: Format = Format.TEXT) -> str:
@@ -98,10 +123,7 @@ def account_of(formula: Formula, format: Format = Format.TEXT) -> str:
         from symbound.render.steps import derivation_latex
 
         return derivation_latex(formula)
-    lines = _theorem(formula) if isinstance(formula, Theorem) else _derived(formula)
-    return "\n".join(
-        [*lines, *_errata(formula.theorems), *_section("Sources", map(str, formula.sources))]
-    )
+    return "\n".join(Account(formula).lines())
 
 
 def stabilities_overview(stabilities: Sequence[StabilityBound]) -> str:
@@ -111,43 +133,95 @@ def stabilities_overview(stabilities: Sequence[StabilityBound]) -> str:
     return "\n".join(lines) or "No stability was derived."
 
 
-def _theorem(theorem: Theorem) -> Iterator[str]:
-    yield wrapped(f"{theorem.citation}: {theorem.title}" if theorem.title else theorem.citation)
-    yield from _section("Premises", (premise.describe() for premise in theorem.premises))
-    yield from _section("Conditions", (each.describe() for each in theorem.conditions))
-    said = (
-        theorem.describe() if theorem.bounds_the_gap else theorem.typical_conclusion.describe_kind()
-    )
-    yield from ("", wrapped(f"{said[0].upper()}{said[1:]}:"))
-    yield from _displayed(theorem.statement, theorem, 4)
-    declared = {name: declaration(name) for name in alphabetical(theorem.unbound)}
-    yield from _section("Symbols", (f"`{name}`: {d.meaning}" for name, d in declared.items() if d))
-    for paragraph in filter(None, [theorem.notes, theorem.consulted]):
-        yield from ("", wrapped(paragraph))
+class Account:
+    """What is said of one formula, in order. A notebook overrides only how each part is set."""
 
+    def __init__(self, formula: Formula) -> None:
+        self.formula = formula
 
-def _derived(formula: Formula) -> Iterator[str]:
-    if isinstance(formula, Result):
-        about = f" for {formula.algorithm}" if formula.algorithm else ""
-        about += f", loss {formula.loss}" if formula.loss else ""
-        yield wrapped(formula.label + about)
-        yield wrapped(formula.describe() + ":")
-        yield from _displayed(formula.statement, formula, 4)
-    else:
-        yield f"{to_text(formula.expr)}  [{formula.status}]"
-    if formula.steps:
-        yield from ("", "Steps")
-    for number, step in enumerate(formula.steps, start=1):
+    def lines(self) -> Iterator[str]:
+        formula = self.formula
+        yield from self._theorem(formula) if isinstance(formula, Theorem) else self._derived()
+        for note in self.notes():
+            yield from ("", self.sentence(note))
+        errata = errata_of(formula.theorems).items()
+        yield from self._section(
+            "Errata", (f"{', '.join(map(self.name, ids))}. {x.describe()}" for x, ids in errata)
+        )
+        yield from self._section("Sources", map(str, formula.sources))
+
+    def _theorem(self, theorem: Theorem) -> Iterator[str]:
+        yield self.title(f": {theorem.title}" if theorem.title else "")
+        yield from self._section("Premises", (premise.describe() for premise in theorem.premises))
+        yield from self._section("Conditions", (each.describe() for each in theorem.conditions))
+        said = (
+            theorem.describe()
+            if theorem.bounds_the_gap
+            else theorem.typical_conclusion.describe_kind()
+        )
+        yield from ("", self.sentence(f"{said[0].upper()}{said[1:]}:"))
+        yield from self.displayed(theorem.statement, 4)
+        declared = {name: declaration(name) for name in alphabetical(theorem.unbound)}
+        meanings = (f"`{name}`: {each.meaning}" for name, each in declared.items() if each)
+        yield from self._section("Symbols", meanings)
+        for paragraph in filter(None, [theorem.notes, theorem.consulted]):
+            yield from ("", self.sentence(paragraph))
+
+    def _derived(self) -> Iterator[str]:
+        formula = self.formula
+        if isinstance(formula, Result):
+            about = f" for {formula.algorithm}" if formula.algorithm else ""
+            yield self.title(about + (f", loss {formula.loss}" if formula.loss else ""))
+            yield self.sentence(formula.describe() + ":")
+            yield from self.displayed(formula.statement, 4)
+        else:
+            yield self.with_status()
+        if formula.steps:
+            yield from ("", self.heading("Steps"))
+        for number, step in enumerate(formula.steps, start=1):
+            yield from self.step(number, step)
+        for state, heading in STATE_HEADINGS.items():
+            alike = (each for each in formula.assumptions if each.state is state)
+            yield from self._section(heading, map(self._assumption, alike))
+
+    def _assumption(self, assumption: Assumption) -> str:
+        origin = f" ({self.name(assumption.origin)})" if assumption.origin else ""
+        return assumption.describe() + origin
+
+    def _section(self, heading: str, items: Iterable[str]) -> Iterator[str]:
+        if bullets := [self.sentence(item, "  - ") for item in items]:
+            yield from ("", self.heading(heading), *bullets)
+
+    def notes(self) -> list[str]:
+        """What explains the notation. Plain text spells its names out, and needs none."""
+        return []
+
+    def name(self, id: str) -> str:
+        return id
+
+    def title(self, rest: str) -> str:
+        formula = self.formula
+        name = formula.citation if isinstance(formula, Theorem) else formula.row_label
+        return wrapped(name + rest)
+
+    def heading(self, heading: str) -> str:
+        return heading
+
+    def sentence(self, sentence: str, prefix: str = "") -> str:
+        return wrapped(sentence, prefix)
+
+    def with_status(self) -> str:
+        return f"{to_text(self.formula.expr)}  [{self.formula.status}]"
+
+    def step(self, number: int, step: Step) -> Iterator[str]:
         yield wrapped(f"{step.heading}: {step.describe()}", f"{number:3}. ")
         if step.statement is not None:
-            yield from _displayed(step.statement, formula, 9)
-    yield from _assumptions(formula.assumptions)
+            yield from self.displayed(step.statement, 9)
 
-
-def _displayed(statement: sp.Basic, formula: Formula, indent: int) -> Iterator[str]:
-    short, definitions = abbreviate(statement, avoid=formula.all_names)
-    yield " " * indent + to_text(short)
-    yield from defined(definitions, " " * indent + "  where ")
+    def displayed(self, statement: sp.Basic, indent: int) -> Iterator[str]:
+        short, definitions = abbreviate(statement, avoid=self.formula.all_names)
+        yield " " * indent + to_text(short)
+        yield from defined(definitions, " " * indent + "  where ")
 
 
 def defined(definitions: Definitions, prefix: str) -> Iterator[str]:
@@ -162,22 +236,6 @@ def _gloss(meaning: sp.Expr) -> str:
     index = symbol(catalogue_name(bagging_index(names_in_use(meaning))))
     shown = to_text(substitute(term, {meaning.index: index}))
     return f", the mean of {shown} for {to_text(index)} distinct points in a bag"
-
-
-def _assumptions(assumptions: Iterable[Assumption]) -> Iterator[str]:
-    for state, heading in STATE_HEADINGS.items():
-        yield from _section(heading, (str(each) for each in assumptions if each.state is state))
-
-
-def _errata(theorems: Iterable[Theorem]) -> Iterator[str]:
-    return _section(
-        "Errata", (f"{', '.join(ids)}. {erratum}" for erratum, ids in errata_of(theorems).items())
-    )
-
-
-def _section(heading: str, items: Iterable[str]) -> Iterator[str]:
-    if bullets := [wrapped(item, "  - ") for item in items]:
-        yield from ("", heading, *bullets)
 
 
 def wrapped(sentence: str, prefix: str = "") -> str:

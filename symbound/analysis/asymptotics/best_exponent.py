@@ -5,7 +5,7 @@ order is linear in it. So the least order is at an end of one of them. The ends 
 other constants, and are compared by the same case analysis.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cmp_to_key, lru_cache, partial
 from typing import NamedTuple
@@ -23,12 +23,12 @@ from symbound.analysis.asymptotics.cases import (
 from symbound.analysis.asymptotics.expansions import Arithmetic, Scale, Series
 from symbound.analysis.asymptotics.orders import Expansion, is_settled
 from symbound.analysis.asymptotics.scale_formulas import by_scale
-from symbound.analysis.solving.optima import Optimum
+from symbound.analysis.solving.optima import Optimum, as_part
 from symbound.errors import InputError, UndecidedError
 from symbound.expressions import HeldPower, substitute
 from symbound.expressions.sizes import can_factor
-from symbound.printing.text import to_text
-from symbound.symbols import domain_of
+from symbound.printing.statements import EQUALS, TENDS_TO, Part, numeral_in
+from symbound.symbols import domain_of, symbol
 from symbound.theory.assumption import State
 from symbound.theory.formulas.formula import Formula
 from symbound.theory.prose import inline
@@ -44,20 +44,18 @@ class _BestExponent(Optimum):
     # Words about other best values, and the condition that completes them.
     _ties: tuple[str, sp.Basic] | None = field(default=None, kw_only=True)
 
-    def describe(self) -> str:
-        value = to_text(self.value)
-        # An exponent is written as a fraction, where to_text would write a decimal.
-        argument = str(self.argument) if self.argument.is_Rational else to_text(self.argument)
+    def _answer(self, with_value: bool = True) -> Iterator[Part]:
+        name, best = symbol(self._name), self.argument
+        # An exponent is written as a fraction, where the printers would write a decimal.
+        argument = numeral_in(str(best)) if best.is_Rational else as_part(best)
         if self.attained:
-            words = f"best order {value}, at {self.name} = {argument}"
+            yield from ("best order ", self.value, ", at ", name, EQUALS, argument)
         else:
-            argument = "infinity" if self.argument is sp.oo else argument
-            words = f"no best order: it tends to {value} as {self.name} -> {argument}"
-        words += ", on the boundary" * self.at_boundary
+            yield from ("no best order: it tends to ", self.value, " as ", name, TENDS_TO, argument)
+        yield from [", on the boundary"] * self.at_boundary
         if self._ties:
             remark, condition = self._ties
-            words += f"; {remark}" + ("" if condition is sp.true else f" {to_text(condition)}")
-        return words
+            yield from [f"; {remark}"] if condition is sp.true else [f"; {remark} ", condition]
 
 
 class _End(NamedTuple):

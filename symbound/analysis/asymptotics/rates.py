@@ -24,8 +24,7 @@ from symbound.analysis.asymptotics.orders import Expansion, allowed_cases, deepe
 from symbound.analysis.asymptotics.scale_formulas import one_order
 from symbound.errors import EvaluationError, InputError, UndecidedError
 from symbound.expressions import BinomialLimit, names_in
-from symbound.printing.latex import to_latex
-from symbound.printing.text import to_text
+from symbound.printing.statements import Part, Statement, as_text
 from symbound.renaming import users_name
 from symbound.symbols import STABILITIES, domain_of, symbol
 from symbound.theory.formulas.binding import History
@@ -40,7 +39,7 @@ if TYPE_CHECKING:
 
 
 @dataclass(frozen=True, repr=False)
-class Rate:
+class Rate(Statement):
     """How a formula behaves as ``variable`` grows, with every other name a positive constant.
 
     Wherever the constants meet ``conditions``, the formula's size is eventually between two
@@ -128,36 +127,23 @@ class Rate:
 
     def describe(self) -> str:
         """The answer in words, without its status."""
-        return "".join(words + ("" if x is None else to_text(x)) for words, x in self._phrases())
+        return as_text(self._answer())
 
-    def __str__(self) -> str:
-        return self.describe() + self._caveat
+    def _parts(self) -> Iterator[Part]:
+        yield from self._answer()
+        if caveat := Status(self.status).caveat:
+            yield f" ({caveat})"
 
-    __repr__ = __str__
-
-    def _repr_latex_(self) -> str:
-        parts = [
-            rf"\text{{{words}}}" + ("" if x is None else to_latex(x))
-            for words, x in self._phrases()
-        ]
-        parts += [rf"\text{{{self._caveat}}}"] * bool(self._caveat)
-        return f"$\\displaystyle {''.join(parts)}$"
-
-    @property
-    def _caveat(self) -> str:
-        caveat = Status(self.status).caveat
-        return caveat and f" ({caveat})"
-
-    def _phrases(self) -> Iterable[tuple[str, sp.Basic | None]]:
-        yield "order ", self.order
+    def _answer(self) -> Iterator[Part]:
+        yield from ("order ", self.order)
         if self.converges in (sp.true, sp.false):
-            yield "; tends to 0" if self.converges else "; does not tend to 0", None
+            yield "; tends to 0" if self.converges else "; does not tend to 0"
         else:
-            yield "; tends to 0 exactly when ", self.converges
+            yield from ("; tends to 0 exactly when ", self.converges)
         if self.conditions != sp.true:
-            yield "; assuming ", self.conditions
+            yield from ("; assuming ", self.conditions)
         for each in self._held:
-            yield from (("; with ", each), (" held constant", None))
+            yield from ("; with ", each, " held constant")
 
 
 def rate(

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import combinations, pairwise
-from typing import Any
+from typing import Any, NamedTuple
 
 import sympy as sp
 
@@ -26,6 +26,15 @@ from symbound.theory.tags import Status
 REACH = 10**18
 
 
+class Stretch(NamedTuple):
+    """Two ends as they are printed, and what holds between them: by ids, and by readers' names."""
+
+    first: str
+    last: str
+    verdict: str
+    readers_verdict: str
+
+
 @dataclass(frozen=True, repr=False)
 class Crossovers(Sequence[Any]):
     """The ``points`` at which the smaller of two formulas changes, between the ends of ``within``.
@@ -37,7 +46,8 @@ class Crossovers(Sequence[Any]):
     points: tuple[Any, ...]
     winners: tuple[Any, ...]
     within: tuple[Any, Any]
-    _lines: tuple[str, ...] = field(default=(), compare=False)
+    _stretches: tuple[Stretch, ...] = field(default=(), compare=False)
+    _remarks: tuple[str, ...] = field(default=(), compare=False)
 
     @property
     def name(self) -> str:
@@ -51,9 +61,15 @@ class Crossovers(Sequence[Any]):
         return self.points[index]
 
     def __str__(self) -> str:
-        return worded("\n".join(self._lines))
+        lines = (f"`{self._name}` from {x.first} to {x.last}: {x.verdict}" for x in self._stretches)
+        return worded("\n".join([*lines, *self._remarks]))
 
     __repr__ = __str__
+
+    def _repr_markdown_(self) -> str:
+        from symbound.render.documents.notebook import crossovers_display
+
+        return crossovers_display(self._name, self._stretches, self._remarks)
 
 
 def crossovers(
@@ -79,7 +95,8 @@ def crossovers(
     points = tuple(axis.number(run.first) for run in stretches[1:])
     winners = tuple({-1: first, 1: second, 0: None}[run.verdict] for run in stretches)
     ends = axis.number(stretches[0].first), axis.number(stretches[-1].last)
-    return Crossovers(problem.name, points, winners, ends, tuple(_lines(problem, stretches)))
+    said = tuple(_described(problem, stretches)), tuple(_remarks(problem))
+    return Crossovers(problem.name, points, winners, ends, *said)
 
 
 def _pose(formulas: list[Formula], name: str, within: Any, bindings: dict[str, Any]) -> Problem:
@@ -168,15 +185,22 @@ def _stretches(signs: Iterable[Run], axis: NumberLine) -> list[Run]:
     return [run._replace(last=last) for run, last in zip(starts, lasts, strict=True)]
 
 
-def _lines(problem: Problem, stretches: list[Run]) -> Iterator[str]:
-    one, other = problem.formulas
+def _described(problem: Problem, stretches: list[Run]) -> Iterator[Stretch]:
     labels = [each.row_label for each in problem.formulas]
     if not all(labels) or labels[0] == labels[1]:
-        labels = ["the first", "the second"]
-    verdicts = {-1: f"{labels[0]} is smaller", 1: f"{labels[1]} is smaller", 0: "they are equal"}
+        labels = names = ["the first", "the second"]
+    else:
+        names = [getattr(each, "readers_name", each.row_label) for each in problem.formulas]
     for first, last, sign in stretches:
-        ends = f"{problem.axis.text(first)} to {problem.axis.text(last)}"
-        yield f"`{problem.name}` from {ends}: {verdicts[sign]}"
+        verdicts = (
+            f"{pair[sign > 0]} is smaller" if sign else "they are equal"
+            for pair in (labels, labels if names[0] == names[1] else names)
+        )
+        yield Stretch(problem.axis.text(first), problem.axis.text(last), *verdicts)
+
+
+def _remarks(problem: Problem) -> Iterator[str]:
+    one, other = problem.formulas
     if isinstance(one, Bound) and isinstance(other, Bound) and one.kind[:4] != other.kind[:4]:
         yield f"They bound different gaps: {one.kind}; and {other.kind}."
     elif isinstance(one, Bound) and isinstance(other, Bound) and None not in (one.loss, other.loss):

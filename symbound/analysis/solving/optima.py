@@ -2,7 +2,7 @@
 
 import heapq
 import math
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
@@ -21,12 +21,20 @@ from symbound.expressions import substitute
 from symbound.numerics.arithmetic.balls import float_below
 from symbound.numerics.arithmetic.intervals import INFINITY
 from symbound.printing.numbers import format_number
-from symbound.printing.text import to_text
+from symbound.printing.statements import (
+    AT_MOST,
+    EQUALS,
+    TENDS_TO,
+    Part,
+    Spelt,
+    Statement,
+    as_text,
+    numeral_in,
+)
 from symbound.renaming import users_name
 from symbound.symbols import symbol
 from symbound.theory.formulas.binding import require_no_capture
 from symbound.theory.formulas.formula import Formula, as_formula, read_values
-from symbound.theory.prose import listed
 from symbound.theory.tags import Status
 
 # The search stops when nothing can be lower by this share: at first the one that fixes a smooth
@@ -37,7 +45,7 @@ _LINE = 100  # characters; a relaxed optimum prints its value only if that fits
 
 
 @dataclass(frozen=True, repr=False)
-class Optimum:
+class Optimum(Statement):
     """Where a formula is least, and its value there: numbers, or SymPy expressions.
 
     ``at_boundary`` marks an end of the allowed values. If that end is not attained, as infinity is
@@ -71,32 +79,35 @@ class Optimum:
 
     def describe(self) -> str:
         """The answer in words, without its status and conditions."""
-        return self._words(_text(self.value, self.status.rounding))
+        return as_text(self._answer())
 
-    def _words(self, value: str | None) -> str:
+    def _answer(self, with_value: bool = True) -> Iterator[Part]:
+        name = symbol(self._name)
         if self._near is not None:
-            words = f"least at an allowed integer next to {self.name} = {_text(self._near)}"
-            return f"{words}; with relax=True, its value is short too"
-        argument = _text(self.argument)
+            yield from ("least at an allowed integer next to ", name, EQUALS, as_part(self._near))
+            yield Spelt("; with relax=True, its value is short too", "")
+            return
+        argument, value = as_part(self.argument), as_part(self.value, self.status.rounding)
         if self.attained:
-            words = f"least{f' value {value},' if value else ''} at {self.name} = {argument}"
+            yield from ("least value ", value, ", at ") if with_value else ["least at "]
+            yield from (name, EQUALS, argument)
         else:
-            words = f"tends to {value} as {self.name} -> {argument}"
-        words += ", on the boundary" * self.at_boundary + ", over the reals" * self.relaxed
+            yield from ("tends to ", value, " as ", name, TENDS_TO, argument)
+        yield from [", on the boundary"] * self.at_boundary + [", over the reals"] * self.relaxed
         if self._grows is not None:
-            words += f", to leading order as {to_text(self._grows)} grows"
-        return words
+            yield from (", to leading order as ", self._grows, " grows")
 
-    def __str__(self) -> str:
+    def _parts(self) -> list[Part]:
+        caveats: list[Part] = [f" ({self.status.caveat})"] * bool(self.status.caveat)
         conditions = _chained(self.brief_conditions, symbol(self._name))
-        caveats = f" ({self.status.caveat})" * bool(self.status.caveat)
-        caveats += f"  [if {listed(conditions)}]" if conditions else ""
-        words = self.describe()
-        if self.relaxed and self.attained and len(words + caveats) > _LINE:
-            words = self._words(None)
-        return words + caveats
-
-    __repr__ = __str__
+        for number, condition in enumerate(conditions, start=1):
+            joint = "  [if " if number == 1 else " and " if number == len(conditions) else ", "
+            caveats += [joint, *condition]
+        caveats += ["]"] * bool(conditions)
+        whole = [*self._answer(), *caveats]
+        if self.relaxed and self.attained and len(as_text(whole)) > _LINE:
+            return [*self._answer(with_value=False), *caveats]
+        return whole
 
 
 def optimize(
@@ -295,25 +306,28 @@ class _Search:
         return floor
 
 
-def _chained(conditions: tuple[sp.Basic, ...], x: sp.Symbol) -> list[str]:
+def _chained(conditions: tuple[sp.Basic, ...], x: sp.Symbol) -> list[list[Part]]:
     """The conditions, with "p >= 1" and "p <= m" as "1 <= p <= m"."""
     low, high = (
         next((each for each in conditions if isinstance(each, side) and each.lhs == x), None)
         for side in (sp.Ge, sp.Le)
     )
-    if low is None or high is None:
-        return list(map(to_text, conditions))
-    both = f"{to_text(low.rhs)} <= {to_text(high)}"
-    return [both if each == high else to_text(each) for each in conditions if each != low]
+    shown: dict[sp.Basic, list[Part]] = {
+        each: ["(", each, ")"] if isinstance(each, sp.Or) and len(conditions) > 1 else [each]
+        for each in conditions
+    }
+    if low is not None and high is not None:
+        shown[high] = [low.rhs, AT_MOST, high]
+        del shown[low]
+    return list(shown.values())
 
 
-def _text(value: Any, rounding: str = "nearest") -> str:
+def as_part(value: Any, rounding: str = "nearest") -> Part:
+    if value in (math.inf, sp.oo):
+        return Spelt("infinity", r"\infty")
+    if value in (-math.inf, -sp.oo):
+        return Spelt("-infinity", r"-\infty")
     if isinstance(value, sp.Basic):
-        return {sp.oo: "infinity", -sp.oo: "-infinity"}.get(value) or to_text(value)
-    if math.isinf(value):
-        return "infinity" if value > 0 else "-infinity"
-    return (
-        str(int(value))
-        if value == int(value) and abs(value) < 1e15
-        else format_number(value, 6, rounding)
-    )
+        return value
+    is_whole = value == int(value) and abs(value) < 1e15
+    return numeral_in(str(int(value)) if is_whole else format_number(value, 6, rounding))

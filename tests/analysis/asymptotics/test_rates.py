@@ -246,7 +246,7 @@ def test_a_rate_prints_and_pickles():
     assert pickle.loads(pickle.dumps(found)) == found
     for words in ("tends to 0 exactly when a > 1/2", "assuming a <= 2", "approximate"):
         assert words in str(found)
-    assert r"\text{; assuming }a \le" in found._repr_latex_()
+    assert r"assuming } a \le" in found._repr_latex_()
     assert str(rate("1 + 1/m")) == "order 1; does not tend to 0"
 
 
