@@ -20,7 +20,8 @@ from symbound.printing.latex import to_latex
 from symbound.printing.numbers import format_number
 from symbound.printing.text import to_text
 from symbound.renaming import catalogue_letters, respelt
-from symbound.render.widths import math_width, text_width
+from symbound.render import tex_source
+from symbound.render.widths import text_width, unbroken_width
 from symbound.theory.description import Description
 from symbound.theory.prose import Phrase, plain
 
@@ -42,7 +43,8 @@ class Tex:
     Parameters
     ----------
     latex : str
-        Text with its mathematics between dollars. It goes into LaTeX and Markdown as it is.
+        Text with its mathematics between dollars. It goes into LaTeX and Markdown as it is, so
+        its braces and dollars must balance.
 
     Examples
     --------
@@ -54,6 +56,7 @@ class Tex:
 
     def __post_init__(self) -> None:
         require(self.latex, str, "Tex: some text")
+        tex_source.check(self.latex)
 
     def __str__(self) -> str:
         return self.latex
@@ -71,7 +74,7 @@ class Cited:
 
 
 Label: TypeAlias = tuple[str | AsText | Tex | Cited | sp.Basic, ...]  # words and mathematics
-Content: TypeAlias = str | Decimal | sp.Basic | Label  # a string is always text, never mathematics
+Content: TypeAlias = str | Tex | Decimal | sp.Basic | Label  # a string is never mathematics
 _MINUS = re.compile(r"(?<=[\s(\[{])-(?=\d)")
 _RELATION = re.compile(r"[<=>≤≥≠]| is an integer")
 _QUOTED = {"d(r)": Phrase("d(r)", "d(r)")}  # notation that is not a formula
@@ -82,19 +85,25 @@ class Plain:
         return " ".join("".join(x if x.isprintable() else " " for x in text).split())
 
     def math(self, expr: sp.Basic) -> str:
-        return to_text(expr)
+        return with_inf(to_text(expr))
+
+    def tex(self, latex: str) -> str:
+        return self.text(tex_source.readable(latex))
 
     def number(self, value: Decimal) -> str:
         return format_number(value, len(value.as_tuple().digits))
 
     def label(self, label: Label) -> str:
-        return self.text(label_text(label))
+        parts = map(_as_content, label)
+        return self.text("".join(x if isinstance(x, str) else self.content(x) for x in parts))
 
     def content(self, content: Content) -> str:
         if isinstance(content, tuple):
             return self.label(content)
         if isinstance(content, str):
             return self.text(content)
+        if isinstance(content, Tex):
+            return self.tex(content.latex)
         return self.number(content) if isinstance(content, Decimal) else self.math(content)
 
     def sentence(self, sentence: str) -> str:
@@ -103,8 +112,11 @@ class Plain:
 
 
 class _Typeset(Plain):
+    def tex(self, latex: str) -> str:
+        return re.sub(r"\s+", " ", latex)  # a new line would end a cell or a caption
+
     def label(self, label: Label) -> str:
-        return "".join(map(self.content, spelt_out(label)))
+        return "".join(self.content(_as_content(x)) for x in label)
 
     def sentence(self, sentence: str) -> str:
         pieces = pieces_of(sentence)
@@ -119,6 +131,12 @@ class Markdown(_Typeset):
     def math(self, expr: sp.Basic, display: bool = False) -> str:
         latex = rf"\displaystyle {to_latex(expr)}" if display else to_latex(expr, inline=True)
         return "$" + latex.replace("|", r"\vert{}") + "$"  # a bar would end a table's cell
+
+    def tex(self, latex: str) -> str:
+        return "".join(
+            x.replace(r"\|", r"\Vert{}").replace("|", r"\vert{}" if is_math else r"\|")
+            for x, is_math in tex_source.stretches(super().tex(latex))
+        )
 
 
 class Latex(_Typeset):
@@ -141,7 +159,11 @@ class Latex(_Typeset):
 
     def math(self, expr: sp.Basic) -> str:
         latex = to_latex(expr, inline=True)
-        return f"${latex}$" if math_width(latex) <= self.width else self.text(to_text(expr))
+        return f"${latex}$" if unbroken_width(latex) <= self.width else self.text(to_text(expr))
+
+    def tex(self, latex: str) -> str:
+        # At the start of a row, the \\ before would take a bracket or a star as its option.
+        return "{}" * latex.lstrip().startswith(("[", "*")) + super().tex(latex)
 
 
 PLAIN, MARKDOWN = Plain(), Markdown()
@@ -167,6 +189,24 @@ def spelt_out(label: Label) -> list[str | sp.Basic]:
     return [x if isinstance(x, sp.Basic) else str(x) for x in label]
 
 
+def _as_content(part: str | AsText | Tex | Cited | sp.Basic) -> Content:
+    if isinstance(part, AsText):
+        return with_inf(str(part))
+    return part.name if isinstance(part, Cited) else part
+
+
+def by_ids(label: Label) -> Label:
+    """The label for programs, in which a theorem goes by its id."""
+    return tuple(
+        x.label if isinstance(x, Cited) else str(x) if isinstance(x, AsText) else x for x in label
+    )
+
+
+def with_inf(formula: str) -> str:
+    """A formula's text, with infinity spelt as a user types it."""
+    return re.sub(r"\boo\b", "inf", formula)
+
+
 def without_floats(expr: sp.Basic) -> sp.Basic:
     exact = {each: to_expression(each) for each in expr.atoms(sp.Float)}
     return substitute(expr, exact) if exact else expr
@@ -183,12 +223,14 @@ def pieces_of(sentence: str) -> list[str | sp.Basic]:
 
 
 def _piece(text: str) -> str | sp.Basic:
-    return respelt(text) if (formula := _read(text)) is None else formula
+    return with_inf(respelt(text)) if (formula := _read(text)) is None else formula
 
 
 @lru_cache(maxsize=1024)
 def _read(text: str) -> sp.Basic | None:
     with suppress(SymboundError), catalogue_letters():
+        if text.endswith(" = oo"):  # which the parser takes only as a binding
+            return sp.Eq(parse(text.removesuffix(" = oo")), sp.oo, evaluate=False)
         return _QUOTED[text] if text in _QUOTED else read_math(text)
     return None
 

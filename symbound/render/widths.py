@@ -4,9 +4,11 @@ import re
 from collections.abc import Iterator
 
 from symbound.printing.escaping import escape_latex
+from symbound.render.tex_source import readable, stretches
 
 _TOKEN = re.compile(r"\\sum_(?=\{)|\\[A-Za-z]+|\\.|\S")
 _SCRIPT = 0.8
+_BREAKS = {"+", "-", "=", "<", ">", r"\leq", r"\geq", r"\neq", r"\le", r"\ge"}
 
 
 def _sized(groups: dict[float, str]) -> dict[str, float]:
@@ -46,10 +48,38 @@ def math_width(latex: str) -> float:
     return _row(iter(_TOKEN.findall(latex)))
 
 
+def unbroken_width(latex: str) -> float:
+    """The widest stretch of a formula in a sentence, which TeX breaks only after an outer sign."""
+    runs: list[list[str]] = [[]]
+    depth = 0
+    for token in _TOKEN.findall(latex):
+        depth += (token in ("{", r"\left", r"\begin")) - (token in ("}", r"\right", r"\end"))
+        # A minus that follows no operand is a sign, and no place to break.
+        is_break = token in _BREAKS and not depth and runs[-1][-1:] not in ([], ["("], [","])
+        runs[-1].append(token)
+        runs += [[]] * is_break
+    return max(_row(iter(run)) for run in runs)
+
+
+def tex_width(latex: str, unbroken: bool = False) -> float:
+    """The width of a user's LaTeX, or of its widest stretch that cannot break."""
+    widths = []
+    for piece, is_math in stretches(latex):
+        if is_math:
+            widths.append((unbroken_width if unbroken else math_width)(piece.strip("$")))
+        else:
+            text = "".join(map(readable, piece.split("}")))  # a group may hold a formula
+            widths += map(text_width, text.split() if unbroken else [text])
+    is_wide_type = re.search(r"\\(text(bf|tt|sc)|bf|tt|sc|mathbf|boldsymbol)", latex)
+    return (max(widths, default=0) if unbroken else sum(widths)) * (1.2 if is_wide_type else 1.05)
+
+
 def math_height(latex: str) -> float:
     tall = re.findall(r"\\frac|\\sqrt|\\sum", latex)
     lines = 1 + latex.count(r"\\")
-    return lines * (1.4 + 1.3 * bool({r"\frac", r"\sum"} & {*tall}) + min(0.12 * len(tall), 0.8))
+    is_fenced = re.search(r"\\sqrt|\\sum|\\left", latex)
+    stacked = (1.3 if is_fenced else 0.8) * bool({r"\frac", r"\sum"} & {*tall})
+    return lines * (1.4 + stacked + min(0.12 * len(tall), 0.8))
 
 
 def _row(tokens: Iterator[str]) -> float:

@@ -6,6 +6,7 @@ Lengths are in ems of the table's font.
 
 import math
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from decimal import Decimal
 from typing import NamedTuple
 
@@ -14,19 +15,19 @@ import sympy as sp
 from symbound.printing.abbreviation import Definitions, needed
 from symbound.printing.latex import to_latex
 from symbound.printing.numbers import format_number
-from symbound.printing.text import to_text
 from symbound.render.displays import equations, fitted_lines, shortened, stacked
-from symbound.render.markup import Content, Latex
+from symbound.render.markup import PLAIN, Content, Latex, Tex
+from symbound.render.styles import Style
 from symbound.render.tables.cells import Cell, Row
-from symbound.render.tables.sheet import Sheet, panels, rounded_heading
-from symbound.render.widths import math_height, math_width, text_width
+from symbound.render.tables.sheet import Note, Sheet, panels, parts_of, qualified, rounded_heading
+from symbound.render.widths import math_height, math_width, tex_width, text_width, unbroken_width
 from symbound.theory.formulas.resolution import setting
 from symbound.theory.tags import Status
 
-_POINTS_PER_EM = 9.6  # \small, with room to spare in a document of 10 points
 _GAP = 1.0
 _LINE = 1.25
-_PAGE = 50.0  # somewhat less than a standard article's
+_SHORT = 8  # rows or columns
+_SIZES = (r"\small", r"\footnotesize", r"\scriptsize", r"\tiny")
 _MARKS = {
     "best": r"\textbf{Bold}", "vacuous": r"$^\dagger$", "approximate": r"$\approx$",
     "letter": "$^\\mathrm{{{}}}$",
@@ -51,76 +52,166 @@ class _Column(NamedTuple):
         return max(box.width for box in self.boxes) + _GAP
 
 
-def latex(sheet: Sheet, points: float) -> str:
-    width = points / _POINTS_PER_EM
-    least = min(_labels(sheet, math.inf).width, max(0.31 * width, 9))
+class _Page(NamedTuple):
+    width: float
+    height: float  # less the caption's
+    size: str  # the commands for the type of the table, and of its notes
+    notes_size: str
+    is_slide: bool
+
+
+def _page(style: Style, caption: Content | None, is_tight: bool) -> _Page:
+    is_slide = style.name == "beamer"
+    steps = is_slide + is_tight
+    points = style.font_size - 1 - steps
+    em = 1.03 * (points + 0.3 * max(10 - points, 0))  # small type is wide for its size
+    width, height = style.width / em, style.height / em * (1.05 if is_slide else 0.9)
+    if caption:
+        height -= min(1.5 + 1.4 * math.ceil(1.2 * (_width(caption) + 5) / width), height / 3)
+    return _Page(width, height, _SIZES[steps], _SIZES[steps + 1 if is_slide else 1], is_slide)
+
+
+def latex(sheet: Sheet, style: Style | float) -> str:
+    """The table for a style, or for a line of so many points in a standard article."""
+    style = style if isinstance(style, Style) else Style(style)
+    sheet = sheet.grouped()
+    if sheet.label and not sheet.caption:  # only a caption gives the table a number to refer to
+        sheet = replace(sheet, caption=f"{sheet.subject}.")
+    page = _page(style, sheet.caption, is_tight=False)
+    text, is_whole = _set(sheet, page)
+    # Smaller type is worth it only if it keeps a short table in one piece.
+    if not is_whole and style.font_size >= 9 and len(sheet.rows) <= _SHORT >= len(sheet.points):
+        smaller, is_whole = _set(sheet, _page(style, sheet.caption, is_tight=True))
+        return smaller if is_whole else text
+    return text
+
+
+def _set(sheet: Sheet, page: _Page) -> tuple[str, bool]:
+    """The LaTeX, and whether it is one ``tabular`` on one page."""
+    width = page.width + _GAP  # the last column has no gap after it
+    natural = _labels(sheet, math.inf).width
+    own = (x.latex for row in sheet.rows for x in parts_of(row.label) if isinstance(x, Tex))
+    unbroken = max((tex_width(x, unbroken=True) + 2 + _GAP for x in own), default=0)
+    least = min(natural, max(0.31 * width, 8.5, min(unbroken, width - 8)))
     columns, definitions = _columns(sheet, width - least)
+    if sheet.theorem_column and natural + sum(column.width for column in columns) > width:
+        return _set(replace(sheet, has_room=False), page)
     runs = panels([column.width for column in columns], width - least)
     used = max(sum(columns[index].width for index in run) for run in runs)
     labels = _labels(sheet, max(least, width - used) - _GAP)
-    parts = _parts(sheet, [labels, *columns], width)
+    parts = _parts(sheet, [labels, *columns], page)
     is_divided = len(runs) * len(parts) > 1
+    # TeX would give all of a long heading's excess to the last column.
+    excess = max(_title(x, page).width for x, _ in sheet.groups()) + _GAP - labels.width - used
+    used += max(excess, 0)
     pieces: list[_Box] = []
     for run in runs:
         panel = [labels, *(columns[index] for index in run)]
-        if is_divided:  # the pieces then line up only if their widths are fixed
+        if is_divided or excess > 0:  # pieces line up only if their widths are fixed
             spare = (used - sum(column.width for column in panel[1:])) / len(run)
             panel = [_widened(labels, 0), *(_widened(each, spare) for each in panel[1:])]
-        pieces += _tabulars(sheet, panel, parts, width)
-    used += labels.width
-    notes = list(_definitions(definitions, width))
-    notes += _key(sheet, width if definitions else min(max(used, 0.6 * width), width))
+        pieces += _tabulars(sheet, panel, parts, page, _spanner(sheet, run))
+    used += labels.width - _GAP
+    key = sheet.full_key(_MARKS, typeset=True)
+    shown = [note for note in key if sheet.has_notes or note.is_needed]
+    length = sum(map(_length, shown))
+    room = page.width if definitions else max(used, min(length / 2, max(0.6 * width, 36)), 12)
+    notes = [*_definitions(definitions, page.width), *_key(shown, min(room, page.width), page)]
     # The notes stay with the table, or at least with each other, as far as a page allows.
-    last = _kept_together([pieces.pop(), *_kept_together(notes)])
-    return _assembled(sheet.caption, [*pieces, *last], width)
+    last = _kept_together([pieces.pop(), *_kept_together(notes, page)], page)
+    hidden = "\n".join(_said(note, Latex(math.inf)) for note in key if note not in shown)
+    comments = "".join(f"% {line}\n" for line in hidden.splitlines())
+    return _assembled(sheet, [*pieces, *last], page) + comments, not (is_divided or last[1:])
 
 
-def _kept_together(boxes: list[_Box]) -> list[_Box]:
+def _title(heading: str, page: _Page) -> _Box:
+    return _box(heading, page.width - 1)
+
+
+def _varying(sheet: Sheet) -> list[sp.Basic]:
+    return [setting(name, value).lhs for name, value in sheet.points[0].items()]
+
+
+def _has_spanner(sheet: Sheet) -> bool:
+    """One name that varies stands above its values. Several stand beside theirs, in the corner."""
+    return sheet.has_labels and len(sheet.points[0]) == 1
+
+
+def _spanner(sheet: Sheet, run: range) -> list[_Box]:
+    count = sum(index < len(sheet.points) for index in run)
+    if not (count and _has_spanner(sheet)):
+        return []
+    name = Latex(math.inf).math(*_varying(sheet))
+    is_last = count == len(run)
+    return [
+        _Box(rf" & \multicolumn{{{count}}}{{c{'@{}' * is_last}}}{{{name}}} \\"),
+        _Box(rf"\cmidrule(l{'r' * (not is_last)}){{2-{count + 1}}}", height=0.5),
+    ]
+
+
+def _kept_together(boxes: list[_Box], page: _Page) -> list[_Box]:
     height = sum(box.height + 0.7 for box in boxes)
-    if not boxes or height > _PAGE - 5:
+    if not boxes or height > page.height - 1:
         return boxes
     return [_Box("\n\\par\\nopagebreak\\medskip\n".join(x.latex for x in boxes), height=height)]
 
 
 def _labels(sheet: Sheet, room: float) -> _Column:
-    names = [setting(name, value).lhs for name, value in sheet.points[0].items()]
+    names = [] if _has_spanner(sheet) else _varying(sheet)
     boxes = [_box(each, room) for each in names or [sheet.corner if sheet.has_labels else ""]]
     for row in sheet.rows:
         letters = sheet.letters(row)
         mark = _Box(rf"\,{_MARKS['letter'].format(letters)}", 0.3 + 0.5 * len(letters))
-        boxes.append(_box(row.label, room, mark if letters else _EMPTY))
+        boxes.append(_box(qualified(row), room, mark if letters else _EMPTY))
     return _Column(boxes, "l")
 
 
 def _columns(sheet: Sheet, room: float) -> tuple[list[_Column], Definitions]:
-    rates = []
-    if sheet.has_rates:
+    def column(heading: str, contents: Sequence[Content], room: float) -> _Column:
         above = [_EMPTY] * (len(sheet.points[0]) - 1)
-        boxes = [_box(each, 0.45 * room) for each in ("rate", *(row.rate for row in sheet.rows))]
-        rates = [_Column([*above, *boxes], "l")]
-        room -= rates[0].width if room - rates[0].width > 18 else 0
+        return _Column([*above, *(_box(each, room) for each in (heading, *contents))], "l")
+
+    after = []
+    if sheet.has_rates:
+        rates = [row.rate for row in sheet.rows]
+        whole = [unbroken_width(to_latex(x, inline=True)) for x in rates if isinstance(x, sp.Basic)]
+        needed_room = min(max(whole, default=0) + 1, room - _GAP)
+        after.append(column("rate", rates, max(0.45 * room, needed_room)))
+        # Formulas make way for the rates unless that would cramp them.
+        room -= after[0].width if room - after[0].width > 13 else 0
+    if sheet.theorem_column:
+        after.append(column("theorem", sheet.theorem_column, math.inf))
     room -= _GAP + 1.0 * any(row.status is Status.APPROXIMATE for row in sheet.rows)
     formulas, definitions = shortened(sheet.formulas, room, sheet.names, sheet.defined)
     rows = sheet.with_formulas(formulas).rows
     columns = []
     for index, (heading, point) in enumerate(zip(sheet.headings, sheet.points, strict=True)):
         boxes = [_box(rounded_heading(each), room) for each in point.values() or [heading]]
-        boxes += [_cell(row.cells[index], row, room) for row in rows]
-        if any(row.cells[index].vacuous for row in rows):  # room for the dagger
-            boxes = [_Box(rf"{x.latex}\kern0.4em", x.width + 0.4, x.height) for x in boxes]
+        marks = [_marks(sheet, row, row.cells[index]) for row in rows]
+        boxes += [_cell(x.cells[index], x, room, y.latex) for x, y in zip(rows, marks, strict=True)]
+        if kern := max(mark.width for mark in marks):
+            boxes = [_Box(rf"{x.latex}\kern{kern:.1f}em", x.width + kern, x.height) for x in boxes]
         columns.append(_Column(boxes, "l" if formulas else "r"))
-    return [*columns, *rates], needed(definitions, formulas)
+    return [*columns, *after], needed(definitions, formulas)
+
+
+def _marks(sheet: Sheet, row: Row, cell: Cell) -> _Box:
+    """What follows a number. It takes no room, so that the digits line up."""
+    letter = sheet.letter(row, cell)
+    if not letter:
+        return _Box(r"\rlap{\,$^\dagger$}", 0.4) if cell.vacuous else _EMPTY
+    dagger = r"\dagger" * cell.vacuous
+    width = 0.4 * (cell.vacuous + len(letter))
+    return _Box(rf"\rlap{{\,$^{{{dagger}\mathrm{{{letter}}}}}$}}", width)
 
 
 def _box(content: Content, room: float, end: _Box = _EMPTY) -> _Box:
     """Text and inline formulas, in several lines if one is too short."""
-    if isinstance(content, sp.Basic) and _width(content) + end.width > room:
-        content = to_text(content)
     if (natural := _width(content) + end.width) <= room + 1e-9:
         return _Box(Latex(math.inf).content(content) + end.latex, natural)
     start = rf"\parbox[t]{{{room:.1f}em}}{{\raggedright\hangindent=1em\relax "
     body = Latex(room - 1 - end.width).content(content) + end.latex
-    return _Box(rf"{start}{body}\strut}}", room, math.ceil(1.2 * natural / room) * _LINE)
+    return _Box(rf"{start}{body}\strut}}", room, math.ceil(1.25 * natural / room) * _LINE)
 
 
 def _width(content: Content) -> float:
@@ -128,10 +219,10 @@ def _width(content: Content) -> float:
         return sum(map(_width, content))
     if isinstance(content, sp.Basic):
         return math_width(to_latex(content, inline=True))
-    return text_width(str(content))
+    return tex_width(content.latex) if isinstance(content, Tex) else text_width(str(content))
 
 
-def _cell(cell: Cell, row: Row, room: float) -> _Box:
+def _cell(cell: Cell, row: Row, room: float, marks: str) -> _Box:
     content = cell.content
     if isinstance(content, str):
         return _box(content, room)
@@ -141,8 +232,7 @@ def _cell(cell: Cell, row: Row, room: float) -> _Box:
         width = math_width(number) - 0.45 * (r"\times" in number) + 1.0 * bool(start)
         number = number.replace(r"\times", r"{\times}")
         number = rf"\mathbf{{{number}}}" if cell.best else number
-        dagger = r"\rlap{\,$^\dagger$}" * cell.vacuous
-        return _Box(f"${start}{number}${dagger}", width * (1.16 if cell.best else 1.01))
+        return _Box(f"${start}{number}${marks}", width * (1.16 if cell.best else 1.01))
     first, *rest = fitted_lines(content, room)
     return _displayed([start + first, *rest])
 
@@ -159,17 +249,17 @@ def _widened(column: _Column, spare: float) -> _Column:
     return column._replace(boxes=[first._replace(latex=box), *rest])
 
 
-def _parts(sheet: Sheet, columns: list[_Column], width: float) -> list[range]:
+def _parts(sheet: Sheet, columns: list[_Column], page: _Page) -> list[range]:
     """Runs of rows that each fit on a page, with groups kept whole where they can be."""
     rows = range(len(sheet.rows))
     heights = [max(column.boxes[i - len(rows)].height for column in columns) for i in rows]
     starts, height, first = [0], 0.0, 0
     for heading, members in sheet.groups():
-        heights[first] += _box(heading, width - 2).height + 0.7 if heading else 0
+        heights[first] += _title(heading, page).height + 0.7 if heading else 0
         whole = sum(heights[first : first + len(members)])
         for index in range(first, first + len(members)):
-            need = whole if index == first and whole < _PAGE - 8 else heights[index]
-            if index > starts[-1] and height + need > _PAGE - 6:
+            need = whole if index == first and whole < page.height - 6 else heights[index]
+            if index > starts[-1] and height + need > page.height - 3 - 2 * _has_spanner(sheet):
                 starts.append(index)
                 height = 2
             height += heights[index]
@@ -178,27 +268,27 @@ def _parts(sheet: Sheet, columns: list[_Column], width: float) -> list[range]:
 
 
 def _tabulars(
-    sheet: Sheet, columns: list[_Column], parts: list[range], width: float
+    sheet: Sheet, columns: list[_Column], parts: list[range], page: _Page, spanner: list[_Box]
 ) -> Iterator[_Box]:
     every = [_line(boxes) for boxes in zip(*(column.boxes for column in columns), strict=True)]
     header, body = every[: -len(sheet.rows)], every[-len(sheet.rows) :]
     headings = [heading for heading, members in sheet.groups() for _ in members]
     aligns = "".join(column.align for column in columns)
-    spanning = rf"\multicolumn{{{len(columns)}}}{{@{{}}l}}"
+    spanning = rf"\multicolumn{{{len(columns)}}}{{@{{}}l@{{}}}}"
     for part in parts:
-        lines = [_Box(r"\toprule"), *header]
+        lines = [_Box(r"\toprule"), *spanner, *header]
         for index in part:
             if index == part.start or headings[index] != headings[index - 1]:
                 lines.append(_Box(r"\midrule", height=0.7))
                 if headings[index]:
-                    title = _box(headings[index], width - 2)
+                    title = _title(headings[index], page)
                     lines.append(title._replace(latex=rf"{spanning}{{\itshape {title.latex}}} \\"))
             elif sheet.formulas:
                 lines.append(_Box(r"\addlinespace", height=0))
             lines.append(body[index])
-        text = [rf"\begin{{tabular}}{{@{{}}{aligns}}}", *(line.latex for line in lines)]
+        text = [rf"\begin{{tabular}}{{@{{}}{aligns}@{{}}}}", *(line.latex for line in lines)]
         text += [r"\bottomrule", r"\end{tabular}"]
-        yield _Box("\n".join(text), width, sum(line.height for line in lines))
+        yield _Box("\n".join(text), page.width, sum(line.height for line in lines))
 
 
 def _line(boxes: Sequence[_Box]) -> _Box:
@@ -221,36 +311,54 @@ def _definitions(definitions: Definitions, width: float) -> Iterator[_Box]:
         yield line._replace(latex=rf"\makebox[{width:.1f}em][l]{{{line.latex}}}")
 
 
-def _key(sheet: Sheet, width: float) -> Iterator[_Box]:
-    markup = Latex(0.85 * width)
-    key = [*(("", note) for note in sheet.notation()), *sheet.key(_MARKS)]
-    said = "\n".join(
-        (f"{mark}~" if "^" in mark else f"{mark}:~" if mark else "") + markup.sentence(line)
-        for mark, line in key
+def _said(note: Note, markup: Latex) -> str:
+    mark = note.mark
+    return (f"{mark}~" if "^" in mark else f"{mark}:~" if mark else "") + markup.sentence(
+        note.sentence
     )
-    if said:
-        lines = math.ceil(sum(text_width(line) + 2 for _, line in key) / width)
-        start = rf"\parbox{{{width:.1f}em}}{{\footnotesize\raggedright"
-        yield _Box(f"{start}\n{said}}}", width, lines * _LINE)
 
 
-def _assembled(caption: str | None, pieces: list[_Box], width: float) -> str:
-    """Without a caption, pages may break between the pieces. With one, each page is a float."""
+def _length(note: Note) -> float:
+    return 0.9 * (text_width(PLAIN.sentence(note.sentence)) + 1)  # in smaller type
+
+
+def _key(notes: list[Note], width: float, page: _Page) -> Iterator[_Box]:
+    """One paragraph, or several if it is longer than a page."""
+
+    def height(notes: list[Note]) -> float:
+        return 1.1 * math.ceil(1.05 * sum(map(_length, notes)) / width)
+
+    paragraphs: list[list[Note]] = []
+    for note in notes:
+        if not paragraphs or height([*paragraphs[-1], note]) > page.height - 3:
+            paragraphs.append([])
+        paragraphs[-1].append(note)
+    start = rf"\parbox{{{width:.1f}em}}{{{page.notes_size}\raggedright"
+    for each in paragraphs:
+        said = "\n".join(_said(note, Latex(0.95 * width)) for note in each)
+        yield _Box(f"{start}\n{said}}}", width, height(each))
+
+
+def _assembled(sheet: Sheet, pieces: list[_Box], page: _Page) -> str:
+    """Without a caption, pages may break between the pieces. With one, each page is a float.
+
+    Beamer's tables do not float, and a frame that allows breaks takes them between the pieces.
+    """
     pages: list[list[_Box]] = [[]]
     for piece in pieces:
-        if caption and pages[-1] and sum(x.height + 1 for x in (*pages[-1], piece)) > _PAGE:
+        height = sum(x.height + 0.7 for x in (*pages[-1], piece))
+        if sheet.caption and not page.is_slide and pages[-1] and height > page.height:
             pages.append([])
         pages[-1].append(piece)
     blocks = []
     for number, boxes in enumerate(pages):
-        body = rf"\small\setlength{{\tabcolsep}}{{{_GAP / 2}em}}" + "\n"
+        body = rf"{page.size}\frenchspacing\setlength{{\tabcolsep}}{{{_GAP / 2}em}}" + "\n"
         body += "\n\\par\\medskip\n".join(box.latex for box in boxes)
-        if not caption:
+        if not sheet.caption:
             return f"\\begin{{center}}\n{body}\n\\end{{center}}\n"
-        words = Latex(width / 6).text(caption)
+        words = Latex(page.width / 3).content(sheet.caption)
+        first = rf"\caption{{{words}}}" + (rf"\label{{{sheet.label}}}" if sheet.label else "")
         continued = rf"\addtocounter{{table}}{{-1}}\caption[]{{{words} (continued)}}"
-        start = continued if number else rf"\caption{{{words}}}"
-        blocks.append(
-            f"\\begin{{table}}[htbp]\n\\centering\n{start}\\smallskip\n{body}\n\\end{{table}}\n"
-        )
+        start = (continued if number else first) + r"\nopagebreak\smallskip"
+        blocks.append(f"\\begin{{table}}[htbp]\n\\centering\n{start}\n{body}\n\\end{{table}}\n")
     return "".join(blocks)

@@ -1,6 +1,6 @@
 """The cells of a table: formulas, or values that are rounded safely and then marked."""
 
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from decimal import Decimal
 from typing import Any
@@ -10,7 +10,7 @@ import sympy as sp
 from symbound import numerics
 from symbound.errors import AssumptionError, EvaluationError, UndecidedError
 from symbound.render.entries import Entry, contest_of, still_open
-from symbound.render.markup import Content
+from symbound.render.markup import Cited, Content
 from symbound.theory.formulas.evaluation import at_point
 from symbound.theory.formulas.formula import Formula
 from symbound.theory.tags import Status
@@ -26,6 +26,7 @@ class Cell:
     best: bool = False
     vacuous: bool = False
     reason: str = ""  # why there is no value
+    theorem: Cited | None = None  # in a comparison, that of the algorithm's least bound here
 
 
 @dataclass(frozen=True)
@@ -37,7 +38,13 @@ class Row:
     assumes: tuple[str, ...] = ()  # sentences
     rate: Content | None = None
     heading: str = ""  # of the rows of its kind
-    id: str = ""  # of the theorem, which a label of the user's may hide
+    id: str = ""  # of the theorems, which a label of the user's may hide
+    qualifier: str = ""  # what an algorithm's kind of bound adds to the heading that it shares
+
+    @property
+    def theorems(self) -> list[str]:
+        """In a comparison, the names of the theorems along the row."""
+        return list(dict.fromkeys(cell.theorem.name for cell in self.cells if cell.theorem))
 
 
 @dataclass
@@ -92,14 +99,14 @@ def whole_number(formula: Formula, point: Mapping[sp.Symbol, sp.Expr] = {}) -> D
     return Decimal(int(low)) if low == high == low.to_integral_value() else None
 
 
-def marked(column: Sequence[Value], digits: int) -> list[Cell]:
-    """The cells for the values at one point."""
+def marked(column: Sequence[Value], digits: int, rivals: Iterable[Value]) -> list[Cell]:
+    """The cells for the values at one point. Only the ``rivals`` among them can be best."""
     contests: dict[Hashable, list[Value]] = {}
-    for value in column:
+    for value in rivals:
         if value.rounded is not None and value.formula.status is Status.UPPER:
             contests.setdefault(contest_of(value.formula, value.point), []).append(value)
     contests.pop(None, None)
-    best = {id(x) for rivals in contests.values() if rivals[1:] for x in _smallest(rivals, digits)}
+    best = {id(x) for alike in contests.values() if alike[1:] for x in _smallest(alike, digits)}
     return [
         Cell(NOT_APPLICABLE, reason=value.reason)
         if value.rounded is None

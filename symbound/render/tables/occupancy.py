@@ -1,7 +1,7 @@
 """The occupancy law, as a table and as a plot."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from decimal import MAX_EMAX, MIN_EMIN, Context, Decimal
 from typing import TYPE_CHECKING, Any
 
@@ -9,11 +9,13 @@ import sympy as sp
 
 from symbound.bootstrap.law.distribution import Occupancy
 from symbound.errors import EvaluationError, InputError, LimitError
+from symbound.expressions import names_in
 from symbound.parsing.reading import Span
 from symbound.printing.latex import to_latex
 from symbound.printing.numbers import round_significant
 from symbound.printing.respelling import phrase_latex
 from symbound.render import grids
+from symbound.render.markup import Content
 from symbound.render.tables.cells import Cell, Row
 from symbound.render.tables.sheet import Sheet
 from symbound.symbols import k
@@ -26,18 +28,67 @@ if TYPE_CHECKING:
 _ROWS = 30
 _BARS = 60
 _EXACT_UP_TO = 1000
+_LONGEST_FRACTION = 200  # digits, as for 100 draws from 100
 _PROBABILITY = Phrase("P[d = k]", r"\mathbb{P}[d = k]")
 
 
 def law_sheet(
-    law: Occupancy, fixed: Mapping[str, Any], axes: Mapping[str, grids.Axis], digits: int
+    law: Occupancy, fixed: Mapping[str, Any], axes: Mapping[str, grids.Axis], digits: int | None
 ) -> Sheet:
-    ks = _values_of_k(law, fixed, axes, _ROWS, deviations=4)
-    rows = tuple(Row(str(x), (Cell(_probability(law, x, digits)),)) for x in ks)
+    """The probabilities to so many digits, or else exactly."""
+    cells: dict[Any, Content]
+    if digits:
+        ks = _values_of_k(law, fixed, axes, _ROWS, deviations=4)
+        cells = {x: _probability(law, x, digits) for x in ks}
+    elif law.m.is_Integer and law.draws.is_Integer:
+        cells = _fractions(law, _asked(fixed, axes))
+    else:
+        cells = {x: law.pmf(x) for x in _each(_asked(fixed, axes)) or [k]}
+    rows = tuple(Row(x if x is k else str(x), (Cell(cell),)) for x, cell in cells.items())
     note = (
         f"`d` is the number of distinct points in {inline(law.draws)} draws from {inline(law.m)}."
     )
-    return Sheet(k, (_PROBABILITY,), ({},), rows, (note,))
+    subject = "The law of the number of distinct points"
+    names = frozenset({"d", "k", *names_in(law.m), *names_in(law.draws)})
+    return Sheet(k, (_PROBABILITY,), ({},), rows, (note,), names, subject=subject)
+
+
+def _fractions(law: Occupancy, asked: Span | list[int] | None) -> dict[int, Content]:
+    """Each count of sequences over the number of all, which lowest terms would hide."""
+    m, draws = int(law.m), int(law.draws)
+    if m > 1 and draws > _LONGEST_FRACTION / math.log10(m):
+        raise LimitError(
+            f"the exact law's fractions would have over {_LONGEST_FRACTION} digits, which is too "
+            "long for a table. Leave out exact for decimals"
+        )
+    total = m**draws
+    counts = {x: int(law.pmf(x) * total) for x in _each(asked) or range(1, min(m, draws) + 1)}
+    return {
+        x: Phrase(f"{count}/{total}", rf"\frac{{{count}}}{{{total}}}") if count else sp.S.Zero
+        for x, count in counts.items()
+    }
+
+
+def _each(asked: Span | list[int] | None) -> Sequence[int]:
+    if not isinstance(asked, Span):
+        return asked or []
+    low, high = int(sp.ceiling(asked.low)), int(sp.floor(asked.high))
+    if low > high:
+        raise InputError("the range of `k` holds no whole number")
+    grids.check_size(high - low + 1)
+    return range(low, high + 1)
+
+
+def _asked(fixed: Mapping[str, Any], axes: Mapping[str, grids.Axis]) -> Span | list[int] | None:
+    require_known({*fixed, *axes}, {"k"})
+    asked = [fixed["k"]] if fixed else axes.get("k")
+    if not isinstance(asked, list):
+        return asked
+    if not all(isinstance(each, sp.Integer) for each in asked):
+        raise InputError("`k` must be a whole number")
+    if max(map(abs, asked)) > 10**300:
+        raise LimitError("`k` must lie between -1e300 and 1e300")
+    return sorted(map(int, asked))
 
 
 def draw_law(
@@ -75,16 +126,11 @@ def _values_of_k(
     deviations: int,
 ) -> list[int]:
     """Those asked for; or else all of a small support, or round values about the mean."""
-    require_known({*fixed, *axes}, {"k"})
+    asked = _asked(fixed, axes)
     if not (law.m.is_Integer and law.draws.is_Integer):
         raise EvaluationError(f"numbers are needed for the sizes in {law}")
-    asked = [fixed["k"]] if fixed else axes.get("k")
     if isinstance(asked, list):
-        if not all(isinstance(each, sp.Integer) for each in asked):
-            raise InputError("`k` must be a whole number")
-        if max(map(abs, asked)) > 10**300:
-            raise LimitError("`k` must lie between -1e300 and 1e300")
-        return sorted(map(int, asked))
+        return asked
     low, high = map(int, asked if isinstance(asked, Span) else law.support())
     if asked is None and high > _ROWS:
         mean, reach = int(law.mean(exact=False)), math.ceil(deviations * law.std(exact=False)) + 1

@@ -3,6 +3,7 @@
 import io
 import re
 from csv import writer
+from dataclasses import replace
 from decimal import Context, Decimal
 from itertools import zip_longest
 from textwrap import wrap
@@ -12,9 +13,9 @@ import sympy as sp
 from symbound.printing.text import to_text
 from symbound.renaming import respelt, users_name
 from symbound.render.displays import abbreviated, equations
-from symbound.render.markup import MARKDOWN, PLAIN, Content, Plain
+from symbound.render.markup import MARKDOWN, PLAIN, Content, Plain, by_ids, with_inf
 from symbound.render.tables.cells import Cell, Row
-from symbound.render.tables.sheet import Sheet, panels, rounded_heading
+from symbound.render.tables.sheet import Sheet, panels, parts_of, qualified, rounded_heading
 from symbound.render.widths import math_width
 from symbound.theory.formulas.resolution import setting
 from symbound.theory.prose import plain
@@ -27,35 +28,43 @@ _MARKDOWN_MARKS = {"best": "**Bold**", "vacuous": "†", "approximate": "≈", "
 
 
 def text(sheet: Sheet, width: int) -> str:
+    sheet = sheet.grouped()
     formulas, definitions = abbreviated(sheet.formulas, sheet.names)
     short = sheet.with_formulas(formulas)
     columns = [
         [
             _headings(sheet, index, PLAIN),
-            *([_text_cell(row.cells[index], row)] for row in short.rows),
+            *(
+                [_text_cell(row.cells[index], row) + _letter(sheet, row, index)]
+                for row in short.rows
+            ),
         ]
         for index in range(len(sheet.headings))
     ]
     if sheet.has_rates:
         columns.append([["rate"], *([PLAIN.content(row.rate)] for row in sheet.rows)])
+    if sheet.theorem_column:
+        columns.append([["theorem"], *([PLAIN.text(name)] for name in sheet.theorem_column)])
     labels = [PLAIN.content(sheet.corner), *(_label(sheet, row, PLAIN) for row in sheet.rows)]
     widths = [max(len(line) for cell in column for line in cell) + 2 for column in columns]
+    if sheet.theorem_column and 2 + max(map(len, labels)) + sum(widths) > width:
+        return text(replace(sheet, has_room=False), width)
     label_width = min(max(map(len, labels)), max(width - sum(widths) - 2, width // 3, 8))
     room = max(width - label_width - 2, 24)
-    lines = [*wrap(PLAIN.text(sheet.caption), width), ""] if sheet.caption else []
+    lines = [*wrap(PLAIN.content(sheet.caption), width), ""] if sheet.caption else []
     for panel in panels(widths, room):
         blocks = [[_wrapped(label, label_width) for label in labels]] * any(labels[1:])
         blocks += [
             [[x for line in cell for x in _wrapped(line, room - 2)] for cell in columns[i]]
             for i in panel
         ]
-        lines += [*_aligned(sheet, blocks), ""]
+        lines += [*_aligned(sheet, blocks, width), ""]
     for number, equation in enumerate(equations(definitions)):
         lines += _wrapped(f"{'  and' if number else 'where'} {to_text(equation)}", width)
     key = sheet.key(_TEXT_MARKS)
-    notes = " ".join(PLAIN.text(line) for mark, line in key if not mark)
+    notes = " ".join(PLAIN.text(line) for mark, line, _ in key if not mark)
     lines += _wrapped(_unbreakable(notes, width), width, indent="") if notes else []
-    for mark, line in key:
+    for mark, line, _ in key:
         if mark:
             lines += _wrapped(f"{mark}{':' * (mark == 'n/a')} {_unbreakable(line, width)}", width)
     return "\n".join(lines).rstrip() + "\n"
@@ -63,7 +72,7 @@ def text(sheet: Sheet, width: int) -> str:
 
 def _unbreakable(sentence: str, width: int) -> str:
     """The sentence as text, in which each formula that fits on a line is one word."""
-    pieces = ((n, respelt(x) if n % 2 else x) for n, x in enumerate(sentence.split("`")))
+    pieces = ((n, with_inf(respelt(x)) if n % 2 else x) for n, x in enumerate(sentence.split("`")))
     return "".join(x.replace(" ", _TIE) if n % 2 and len(x) + 3 <= width else x for n, x in pieces)
 
 
@@ -75,7 +84,7 @@ def _wrapped(line: str, width: int, indent: str = "  ") -> list[str]:
     return [each.replace(_TIE, " ") for each in (lines if len(line) > width else [line])]
 
 
-def _aligned(sheet: Sheet, columns: list[list[list[str]]]) -> list[str]:
+def _aligned(sheet: Sheet, columns: list[list[list[str]]], width: int) -> list[str]:
     """Columns of cells of lines, under the headings of their groups."""
     widths = [max(len(line) for cell in column for line in cell) for column in columns]
     header, *body = (
@@ -93,7 +102,7 @@ def _aligned(sheet: Sheet, columns: list[list[list[str]]]) -> list[str]:
     ]
     rows = iter(body)
     for heading, members in groups:
-        lines += [PLAIN.text(heading)] if heading else []
+        lines += _wrapped(PLAIN.text(heading), width, "    ") if heading else []
         lines += [indent + line for _ in members for line in next(rows)]
     return lines
 
@@ -106,8 +115,12 @@ def _headings(sheet: Sheet, index: int, markup: Plain) -> list[str]:
 
 
 def _label(sheet: Sheet, row: Row, markup: Plain) -> str:
-    letters = sheet.letters(row)
-    return f"{markup.content(row.label)} ({letters})" if letters else markup.content(row.label)
+    label, letters = markup.label(qualified(row)), sheet.letters(row)
+    return f"{label} ({letters})" if letters else label
+
+
+def _letter(sheet: Sheet, row: Row, index: int) -> str:
+    return f" ({letter})" if (letter := sheet.letter(row, row.cells[index])) else ""
 
 
 def _is_approximate(cell: Cell, row: Row) -> bool:
@@ -125,23 +138,28 @@ def markdown(sheet: Sheet, propped: bool = False) -> str:
     columns = [[MARKDOWN.content(sheet.corner), ":--", *(_label(sheet, x, MARKDOWN) for x in rows)]]
     if not any(columns[0][2:]):
         columns.clear()
-    if any(row.against for row in rows):
+    (title, _), *other_groups = sheet.groups()
+    title = title if sheet.is_comparison and not other_groups else ""
+    if not title and any(row.against for row in rows):
         kind = "kind" if sheet.corner == "stability" else "against"
         columns.append([kind, ":--", *(MARKDOWN.text(row.against) for row in rows)])
     for index in range(len(sheet.headings)):
         heading = ", ".join(_headings(sheet, index, MARKDOWN))
-        cells = [_markdown_cell(row.cells[index], row) for row in rows]
+        cells = [_markdown_cell(row.cells[index], row) + _letter(sheet, row, index) for row in rows]
         columns.append([heading, ":--" if formulas else "--:", *cells])
     if sheet.has_rates:
         columns.append(["rate", ":--", *(MARKDOWN.content(row.rate) for row in rows)])
+    if sheet.theorem_column:
+        columns.append(["theorem", ":--", *map(MARKDOWN.text, sheet.theorem_column)])
     columns = list(map(_propped, columns)) if propped else columns
     meanings = ", ".join(MARKDOWN.math(each, display=True) for each in equations(definitions))
-    key = [*(("", note) for note in sheet.notation()), *sheet.key(_MARKDOWN_MARKS)]
+    key = sheet.key(_MARKDOWN_MARKS, typeset=True)
     paragraphs = [
-        f"Table: {MARKDOWN.text(sheet.caption)}" if sheet.caption else "",
+        f"Table: {MARKDOWN.content(sheet.caption)}" if sheet.caption else "",
+        f"{MARKDOWN.text(title)}:" if title else "",
         "\n".join(f"| {' | '.join(cells)} |" for cells in zip(*columns, strict=True)),
         f"where {meanings}." if meanings else "",
-        " ".join(f"{mark}: " * bool(mark) + MARKDOWN.sentence(line) for mark, line in key),
+        " ".join(f"{mark}: " * bool(mark) + MARKDOWN.sentence(line) for mark, line, _ in key),
     ]
     return "\n\n".join(filter(None, paragraphs)) + "\n"
 
@@ -171,7 +189,7 @@ def csv(sheet: Sheet) -> str:
     """One record for each cell; or for each row, where the columns are different quantities."""
     records = []
     for row in sheet.rows:
-        start = {sheet.corner: row.label}
+        start = {sheet.corner: by_ids(parts_of(row.label))}
         if len(set(sheet.headings)) > 1 or not isinstance(sheet.corner, str):
             records.append(
                 [*start.items(), *zip(sheet.headings, (x.content for x in row.cells), strict=True)]
@@ -188,6 +206,7 @@ def csv(sheet: Sheet) -> str:
                 *((users_name(x), value) for x, value in point.items()),
                 (heading, "" if cell.reason else cell.content),
                 *([("rate", row.rate)] if sheet.has_rates else []),
+                *([("theorem", cell.theorem.label if cell.theorem else "")] * sheet.is_comparison),
                 ("status", row.status.value),
                 ("marks", " ".join(mark for mark, holds in marks.items() if holds)),
                 ("notes", plain("; ".join(notes))),
@@ -204,7 +223,7 @@ def _field(content: Content) -> str:
         return PLAIN.number(content)
     if isinstance(content, sp.Rational):
         return str(content) if content.is_Integer else _decimal(content)
-    shown = "inf" if content is sp.oo else PLAIN.content(content)
+    shown = PLAIN.content(content)
     # A spreadsheet would run such text as a formula.
     return f"'{shown}" if shown.startswith(("=", "+", "-", "@")) else shown
 

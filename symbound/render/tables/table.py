@@ -1,9 +1,10 @@
 """Tables of formulas, or of their values over a grid."""
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 import sympy as sp
 
@@ -15,7 +16,7 @@ from symbound.printing.letters import one_page
 from symbound.printing.numbers import round_significant
 from symbound.progress import track
 from symbound.render import files, grids
-from symbound.render.choosing import best_of_each
+from symbound.render.choosing import Pending, best_of_each
 from symbound.render.entries import (
     Entry,
     axes_for,
@@ -29,10 +30,14 @@ from symbound.render.entries import (
     still_open,
 )
 from symbound.render.grids import Point
+from symbound.render.markup import Cited, Tex
+from symbound.render.styles import ARTICLE, Style, read_style
 from symbound.render.tables import booktabs, plain_formats
 from symbound.render.tables.cells import NOT_APPLICABLE, Cell, Row, marked, rate_of, value_at
 from symbound.render.tables.sheet import Sheet
 from symbound.theory.bounds import Bound
+from symbound.theory.derived import Result
+from symbound.theory.formulas.formula import Formula
 from symbound.theory.formulas.given_bindings import At, by_name
 from symbound.theory.formulas.resolution import expressions_of, setting
 from symbound.theory.formulas.size_letters import size_letters
@@ -41,6 +46,8 @@ from symbound.theory.search.derivation import Derivation
 from symbound.theory.tags import Error, Guarantee, Status
 
 SUFFIXES = {".tex": "latex", ".md": "markdown", ".csv": "csv", ".txt": "text"}
+_LABEL = re.compile(r"[A-Za-z0-9:._/+-]+")
+_COMMA = re.compile(r", (?![^(]*\))")  # outside brackets
 
 
 @dataclass(frozen=True, repr=False)
@@ -48,15 +55,19 @@ class Table:
     """What ``table`` returns. Every format carries the same marks and assumptions."""
 
     _sheet: Sheet
+    _style: Style = ARTICLE
 
     def __post_init__(self) -> None:
         if not isinstance(self._sheet, Sheet):
             raise InputError("to make a Table, call table(), with a small t")
 
-    def latex(self, *, width: float = 345) -> str:
-        """For booktabs, amsmath and amssymb, in lines of ``width`` points; a float if captioned."""
+    def latex(self, *, width: float | None = None) -> str:
+        """For booktabs, amsmath and amssymb. ``width``, in points, overrides the style's."""
+        style = self._style
+        if width is not None:
+            style = replace(style, width=read_number(width, "width", "points", 200, 2000))
         with one_page(self._sheet.names):
-            return booktabs.latex(self._sheet, read_number(width, "width", "points", 200, 2000))
+            return booktabs.latex(self._sheet, style)
 
     def markdown(self) -> str:
         with one_page(self._sheet.names):
@@ -93,7 +104,11 @@ def table(
     error: str | None = None,
     digits: int = 3,
     rates: bool = False,
-    caption: str | None = None,
+    caption: str | Tex | None = None,
+    style: Style | str | None = None,
+    label: str | None = None,
+    notes: bool = True,
+    exact: bool = False,
     **bindings: Any,
 ) -> Table:
     """A table with one row for each formula.
@@ -103,9 +118,9 @@ def table(
 
     Parameters
     ----------
-    subject : Derivation, Formula, str, list, mapping or Occupancy
-        A derivation, a formula, a list of these, a mapping from labels to these, or the occupancy
-        law.
+    subject : Derivation, Comparison, Formula, str, list, mapping or Occupancy
+        A derivation, a comparison, a formula, a list of these, a mapping from labels to these, or
+        the occupancy law.
     at : mapping, optional
         Bindings as a mapping, whose keys are names or SymPy symbols.
     error : {"emp", "loo", "holdout"}, optional
@@ -115,8 +130,17 @@ def table(
         Significant digits. Upper bounds are rounded up, and lower bounds down.
     rates : bool, default False
         Add a column with each formula's order in m.
-    caption : str, optional
-        Plain text, which makes the LaTeX table a float. None by default.
+    caption : str or Tex, optional
+        A caption, which makes the LaTeX table a float. None by default.
+    style : str or Style, optional
+        The page that the LaTeX must fit, such as "icml" or "beamer". By default it is "article".
+    label : str, optional
+        A key for LaTeX's references, such as "tab:gaps". None by default. It brings a plain caption
+        if you give none.
+    notes : bool, default True
+        Whether to print the paragraph under the table. Assumptions and the key to marks always are.
+    exact : bool, default False
+        Give the occupancy law as fractions.
     **bindings : number, str, expression, list or range
         Values for names. A list, or text such as "1e3,1e6" or "10..1e9", gives several. For an
         integer parameter, the numbers in a list or an array are rounded to the nearest integers.
@@ -130,31 +154,43 @@ def table(
     --------
     >>> found = sb.derive(sb.knn(k=1), delta=0.05)
     >>> print(sb.table(found["EEP05:thm2"], m=[10**3, 10**6]))
-      bound       m = 10^3  m = 10^6
-    --------------------------------
+      bound                     m = 10^3  m = 10^6
+    ----------------------------------------------
     Against the leave-one-out error, retrained
-      EEP05:thm2  0.265     0.00837
+      Theorem 2, eq. 1 [EEP05]  0.265     0.00837
     <BLANKLINE>
     The bounds are on the risk minus the observed error, with probability at least 1 - delta. Here
-    k = 1, M = 1 and delta = 0.05. Upper bounds are rounded up.
+    k = 1, M = 1 and delta = 0.05. Upper bounds are rounded up. [EEP05] is Elisseeff et al. (2005).
     """
     round_significant(1, digits)  # refuses bad digits before any work
     rates = read_switch(rates, "rates")
     fixed, axes = grids.split(by_name(at, bindings), checked=not isinstance(subject, Occupancy))
-    return tabulate(subject, fixed, axes, error, int(digits), rates, caption)
+    return tabulate(
+        subject, fixed, axes, error, int(digits), rates, caption,
+        style=style, label=label, notes=notes, exact=exact,
+    )  # fmt: skip
 
 
 def tabulate(
     subject: Any, fixed: Mapping[str, Any], axes: Mapping[str, grids.Axis],
-    error: str | None = None, digits: int = 3, rates: bool = False, caption: str | None = None,
+    error: str | None = None, digits: int = 3, rates: bool = False,
+    caption: str | Tex | None = None, *, style: Style | str | None = None,
+    label: str | None = None, notes: bool = True, exact: bool = False,
 ) -> Table:  # fmt: skip
     """``table``, for bindings that have been read."""
+    page, notes, exact = read_style(style), read_switch(notes, "notes"), read_switch(exact, "exact")
+    if label is not None and not (isinstance(label, str) and _LABEL.fullmatch(label)):
+        raise InputError(
+            f"label must be of letters, digits and the signs :._/+- as tab:gaps is, not {label!r}"
+        )
     if isinstance(subject, Occupancy):
         from symbound.render.tables.occupancy import law_sheet
 
         if rates or error is not None:
             raise InputError(f"the occupancy law has no {'rate' if rates else 'error'}")
-        sheet = law_sheet(subject, fixed, axes, digits)
+        sheet = law_sheet(subject, fixed, axes, None if exact else digits)
+    elif exact:
+        raise InputError("exact is for the occupancy law only; for other values, raise digits")
     else:
         entries = kept_to(
             None if error is None else Error.read(error, "error"), entries_of(subject)
@@ -162,7 +198,8 @@ def tabulate(
         axes = axes_for(entries, fixed, axes)
         points = grids.points_of(axes, integers_among(entries, fixed, axes))
         sheet = _sheet(entries, fixed, points, digits, rates)
-    return Table(replace(sheet, caption=None if caption is None else str(caption)))
+    caption = caption if isinstance(caption, Tex | None) else str(caption)
+    return Table(replace(sheet, caption=caption, label=label, has_notes=notes), page)
 
 
 def formula_sheet(found: Derivation) -> Sheet:
@@ -177,20 +214,30 @@ def _sheet(
     digits: int | None,
     rates: bool,
 ) -> Sheet:
-    columns, compared = best_of_each(bound_entries(entries, fixed, points))
-    entries = [entry for entry, _ in columns[0]]
-    usable = [entry.formula for entry in entries if not entry.failure]
+    every = bound_entries(entries, fixed, points)
+    columns, compared = best_of_each(every)
+    # In a comparison, the entry may change along a row. Otherwise it is one, differently bound.
+    lines = [
+        [entry for entry, _ in (line if line[0][0].contender else line[:1])]
+        for line in zip(*columns, strict=True)
+    ]
+    shown = list({id(entry): entry for line in lines for entry in line}.values())
+    usable = [entry.formula for entry in shown if not entry.failure]
     if not points[0] and any(formula.unbound for formula in usable):
         digits = None
-    rows = _value_rows(columns, digits) if digits else list(map(_formula_row, entries))
+    rows = _value_rows(columns, digits) if digits else [_formula_row(x) for x, *_ in lines]
+    name = _shared_theorem(usable)
+    rows = [_attributed(row, line, name) for row, line in zip(rows, lines, strict=True)]
+    rows = _headed(rows, [line[0] for line in lines])
+    rate_note = ""
     if rates:
-        rows = [
-            _with_rate(row, entry) for row, entry in zip(rows, track(entries, "Rates"), strict=True)
-        ]
-    notes = []
-    if bounds := [formula for formula in usable if isinstance(formula, Bound)]:
-        notes.append(_meaning(bounds))
-    settings = _said_of_all(entries, fixed, points[0])
+        order, which = _by_size(points)
+        for index, line in enumerate(track(lines, "Rates")):
+            valued = [line[n] for n in order if rows[index].cells[n].theorem]
+            rows[index] = _with_rate(rows[index], (valued or line)[-1])
+            rate_note = f"A rate is that of {which}." if rows[index].theorems[1:] else rate_note
+    bounds = [formula for formula in usable if isinstance(formula, Bound)]
+    settings = _said_of_all(shown, [entry for entry, _ in every[0]], fixed, points[0])
     # A name that only a list's values refer to is in no formula's own bindings.
     waited = {name for column in columns for _, later in column for name in later}
     settings |= {
@@ -198,37 +245,90 @@ def _sheet(
         for name, value in expressions_of(fixed).items()
         if name in waited and not any(name in x.bindings for x in usable)
     }
+    notes = [_meaning(bounds)] if bounds else []
     if settings:
         notes.append(f"Here {listed(map(inline, settings.values()))}.")
-    notes += compared
-    for index, entry in enumerate(entries):
-        rows[index] = replace(rows[index], id=entry.formula.origin, heading=entry.heading)
-        if not entry.failure and (own := exceptions(entry, settings, {*fixed, *points[0]})):
-            rows[index] = replace(rows[index], assumes=(*own, *rows[index].assumes))
-    names = frozenset().union(*(entry.formula.all_names for entry in entries))
+    for index, line in enumerate(lines):
+        standing = {id(entry): entry for entry in line if not entry.failure}.values()
+        own = (x for entry in standing for x in exceptions(entry, settings, {*fixed, *points[0]}))
+        rows[index] = replace(rows[index], assumes=(*dict.fromkeys(own), *rows[index].assumes))
+    kind = "bound" if bounds else "stability" if any(x.stability for x in usable) else "name"
+    is_comparison = any(entry.contender for entry in shown)
+    subjects = {"bound": "Generalization bounds", "stability": "Bounds on the stability"}
     return Sheet(
-        corner="bound" if bounds else "stability" if any(x.stability for x in usable) else "name",
+        corner="algorithm" if is_comparison else kind,
         headings=("value" if digits else "formula",) * len(points),
         points=tuple(points),
         rows=tuple(rows),
-        notes=tuple(notes),
-        names=names,
-        growing=frozenset(entry.formula.size_name for entry in entries),
+        notes=(*notes, *compared),
+        names=frozenset().union(*(entry.formula.all_names for entry in shown)),
+        growing=frozenset(entry.formula.size_name for entry in shown),
+        subject=subjects.get(kind, "Values" if digits else "Formulas"),
+        sources=tuple(dict.fromkeys(x for entry in shown for x in entry.formula.sources)),
+        is_comparison=is_comparison,
+        rate_note=rate_note,
     )
 
 
+def _shared_theorem(formulas: list[Formula]) -> str:
+    """The theorem that all of them end in, if their names differ only as its corollaries' do."""
+    results = [each for each in formulas if isinstance(each, Result) and each.ids and not each.via]
+    if len(results) < len(formulas) or len({each.ids[0] for each in results}) > 1:
+        return ""
+    if len({each.readers_name for each in results}) == 1:
+        return ""
+    return next((x.readers_name for x in results[0].theorems if x.id == results[0].ids[0]), "")
+
+
+def _attributed(row: Row, line: list[Entry], name: str) -> Row:
+    """The row with the ids of what it shows and, in a comparison, each value's theorem."""
+    if line[0].contender:
+        theorems = [cast(Cited, entry.theorem[0]) for entry in line]
+        cells = tuple(
+            cell if cell.reason else replace(cell, theorem=replace(x, name=name or x.name))
+            for cell, x in zip(row.cells, theorems, strict=True)
+        )
+        row = replace(row, cells=cells)
+        line = [entry for cell, entry in zip(cells, line, strict=True) if cell.theorem]
+    ids = (id for entry in line for id in (entry.formula.origin, entry.formula.row_label))
+    return replace(row, id=" ".join(dict.fromkeys(ids)))
+
+
+def _headed(rows: list[Row], entries: list[Entry]) -> list[Row]:
+    """Compared algorithms share what their headings do, so that they can keep their order."""
+    parts = [_COMMA.split(entry.heading) for entry in entries]
+    headed = []
+    for row, entry, own in zip(rows, entries, parts, strict=True):
+        alike = [x for x, other in zip(parts, entries, strict=True) if other.contender]
+        alike = [x for x in alike if x[0] == own[0]] if entry.contender else []
+        shared = [each for each in own if all(each in x for x in alike)]
+        qualifier = ", ".join(each for each in own if each not in shared)
+        headed.append(replace(row, heading=", ".join(shared), qualifier=qualifier))
+    return headed
+
+
+def _by_size(points: list[Point]) -> tuple[list[int], str]:
+    """The columns by rising m, if that varies, and words for the bound in the last of them."""
+    order = list(range(len(points)))
+    if not all("m" in point and point["m"].is_number for point in points):
+        return order, "the row's last bound"
+    which = "last bound" if len(points[0]) > 1 else "bound"
+    return sorted(order, key=lambda n: points[n]["m"]), f"the row's {which} at the largest `m`"
+
+
 def _said_of_all(
-    entries: list[Entry], fixed: Mapping[str, Any], point: Point
+    shown: list[Entry], every: list[Entry], fixed: Mapping[str, Any], point: Point
 ) -> dict[str, sp.Basic]:
-    usable = [entry.formula for entry in entries if not entry.failure]
-    # A row that the bindings rule out never took them, but has its own for the other names.
-    failed = [expressions_of(entry.formula.bindings) for entry in entries if entry.failure]
+    usable = [entry.formula for entry in shown if not entry.failure]
     held = {name: value for x in usable for name, value in expressions_of(x.bindings).items()}
+    # A row that the bindings rule out never took them, but has its own for the other names. An
+    # algorithm has its parameters even if its least bound does not depend on them.
     clashes = {
         name
-        for own in failed
-        for name in own.keys() - fixed.keys()
-        if held.get(name, own[name]) != own[name]
+        for entry in every
+        if entry.failure or entry.contender
+        for name, value in expressions_of(entry.formula.bindings).items()
+        if held.get(name, value) != value and not (entry.failure and name in fixed)
     }
     return common_settings(usable, {*point, *clashes})
 
@@ -242,20 +342,22 @@ def _formula_row(entry: Entry) -> Row:
     return Row(entry.label or "", (cell,), entry.against, formula.status, tuple(assumes))
 
 
-def _value_rows(
-    columns: Sequence[Sequence[tuple[Entry, dict[str, Any]]]], digits: int
-) -> list[Row]:
+def _value_rows(columns: Sequence[Sequence[Pending]], digits: int) -> list[Row]:
     for column in columns:
         require_numbers(column)
     values, cells = [], []
     for column in track(columns, "Evaluating"):
         values.append([value_at(entry, rest, digits) for entry, rest in column])
-        cells.append(marked(values[-1], digits))
+        # Upper bounds do not rank algorithms, so none of those is best.
+        rivals = (
+            x for x, (entry, _) in zip(values[-1], column, strict=True) if not entry.contender
+        )
+        cells.append(marked(values[-1], digits, rivals))
     rows = []
     for index, (entry, _) in enumerate(columns[0]):
         own = [column[index] for column in values]
         statuses = {value.formula.status for value in own if not value.reason}
-        status = Status.APPROXIMATE if Status.APPROXIMATE in statuses else entry.formula.status
+        status = Status.doubt_among(statuses) or entry.formula.status
         assumes = tuple(dict.fromkeys(each for value in own for each in value.assumes))
         label = entry.label or entry.general
         rows.append(Row(label, tuple(x[index] for x in cells), entry.against, status, assumes))
