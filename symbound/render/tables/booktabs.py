@@ -16,7 +16,7 @@ from symbound.printing.abbreviation import Definitions, needed
 from symbound.printing.latex import to_latex
 from symbound.printing.numbers import format_number
 from symbound.render.displays import equations, fitted_lines, shortened, stacked
-from symbound.render.markup import PLAIN, Content, Latex, Tex
+from symbound.render.markup import Content, Latex, Tex, pieces_of
 from symbound.render.styles import Style
 from symbound.render.tables.cells import Cell, Row
 from symbound.render.tables.sheet import Note, Sheet, panels, parts_of, qualified, rounded_heading
@@ -57,7 +57,9 @@ class _Page(NamedTuple):
     height: float  # less the caption's
     size: str  # the commands for the type of the table, and of its notes
     notes_size: str
+    notes_scale: float  # their type's size over the table's
     is_slide: bool
+    is_compact: bool  # whether fractions are set as in a line of text
 
 
 def _page(style: Style, caption: Content | None, is_tight: bool) -> _Page:
@@ -65,10 +67,11 @@ def _page(style: Style, caption: Content | None, is_tight: bool) -> _Page:
     steps = is_slide + is_tight
     points = style.font_size - 1 - steps
     em = 1.03 * (points + 0.3 * max(10 - points, 0))  # small type is wide for its size
-    width, height = style.width / em, style.height / em * (1.05 if is_slide else 0.9)
+    width, height = style.width / em, style.height / em * (1.08 if is_slide else 0.9)
     if caption:
         height -= min(1.5 + 1.4 * math.ceil(1.2 * (_width(caption) + 5) / width), height / 3)
-    return _Page(width, height, _SIZES[steps], _SIZES[steps + 1 if is_slide else 1], is_slide)
+    notes, scale = (steps + 1, 0.8 if is_tight else 0.9) if is_slide else (1, 0.92 + 0.08 * steps)
+    return _Page(width, height, _SIZES[steps], _SIZES[notes], scale, is_slide, steps > 1)
 
 
 def latex(sheet: Sheet, style: Style | float) -> str:
@@ -93,7 +96,7 @@ def _set(sheet: Sheet, page: _Page) -> tuple[str, bool]:
     own = (x.latex for row in sheet.rows for x in parts_of(row.label) if isinstance(x, Tex))
     unbroken = max((tex_width(x, unbroken=True) + 2 + _GAP for x in own), default=0)
     least = min(natural, max(0.31 * width, 8.5, min(unbroken, width - 8)))
-    columns, definitions = _columns(sheet, width - least)
+    columns, definitions = _columns(sheet, width - least, page.is_compact)
     if sheet.theorem_column and natural + sum(column.width for column in columns) > width:
         return _set(replace(sheet, has_room=False), page)
     runs = panels([column.width for column in columns], width - least)
@@ -116,7 +119,7 @@ def _set(sheet: Sheet, page: _Page) -> tuple[str, bool]:
     shown = [note for note in key if sheet.has_notes or note.is_needed]
     length = sum(map(_length, shown))
     room = page.width if definitions else max(used, min(length / 2, max(0.6 * width, 36)), 12)
-    notes = [*_definitions(definitions, page.width), *_key(shown, min(room, page.width), page)]
+    notes = [*_definitions(definitions, page), *_key(shown, min(room, page.width), page)]
     # The notes stay with the table, or at least with each other, as far as a page allows.
     last = _kept_together([pieces.pop(), *_kept_together(notes, page)], page)
     hidden = "\n".join(_said(note, Latex(math.inf)) for note in key if note not in shown)
@@ -151,7 +154,7 @@ def _spanner(sheet: Sheet, run: range) -> list[_Box]:
 
 def _kept_together(boxes: list[_Box], page: _Page) -> list[_Box]:
     height = sum(box.height + 0.7 for box in boxes)
-    if not boxes or height > page.height - 1:
+    if not boxes or height > page.height:
         return boxes
     return [_Box("\n\\par\\nopagebreak\\medskip\n".join(x.latex for x in boxes), height=height)]
 
@@ -166,7 +169,7 @@ def _labels(sheet: Sheet, room: float) -> _Column:
     return _Column(boxes, "l")
 
 
-def _columns(sheet: Sheet, room: float) -> tuple[list[_Column], Definitions]:
+def _columns(sheet: Sheet, room: float, is_compact: bool) -> tuple[list[_Column], Definitions]:
     def column(heading: str, contents: Sequence[Content], room: float) -> _Column:
         above = [_EMPTY] * (len(sheet.points[0]) - 1)
         return _Column([*above, *(_box(each, room) for each in (heading, *contents))], "l")
@@ -178,7 +181,7 @@ def _columns(sheet: Sheet, room: float) -> tuple[list[_Column], Definitions]:
         needed_room = min(max(whole, default=0) + 1, room - _GAP)
         after.append(column("rate", rates, max(0.45 * room, needed_room)))
         # Formulas make way for the rates unless that would cramp them.
-        room -= after[0].width if room - after[0].width > 13 else 0
+        room -= after[0].width if room - after[0].width > 10.5 else 0
     if sheet.theorem_column:
         after.append(column("theorem", sheet.theorem_column, math.inf))
     room -= _GAP + 1.0 * any(row.status is Status.APPROXIMATE for row in sheet.rows)
@@ -188,7 +191,10 @@ def _columns(sheet: Sheet, room: float) -> tuple[list[_Column], Definitions]:
     for index, (heading, point) in enumerate(zip(sheet.headings, sheet.points, strict=True)):
         boxes = [_box(rounded_heading(each), room) for each in point.values() or [heading]]
         marks = [_marks(sheet, row, row.cells[index]) for row in rows]
-        boxes += [_cell(x.cells[index], x, room, y.latex) for x, y in zip(rows, marks, strict=True)]
+        boxes += [
+            _cell(row.cells[index], row, room, mark.latex, is_compact)
+            for row, mark in zip(rows, marks, strict=True)
+        ]
         if kern := max(mark.width for mark in marks):
             boxes = [_Box(rf"{x.latex}\kern{kern:.1f}em", x.width + kern, x.height) for x in boxes]
         columns.append(_Column(boxes, "l" if formulas else "r"))
@@ -222,7 +228,7 @@ def _width(content: Content) -> float:
     return tex_width(content.latex) if isinstance(content, Tex) else text_width(str(content))
 
 
-def _cell(cell: Cell, row: Row, room: float, marks: str) -> _Box:
+def _cell(cell: Cell, row: Row, room: float, marks: str, is_compact: bool) -> _Box:
     content = cell.content
     if isinstance(content, str):
         return _box(content, room)
@@ -234,13 +240,15 @@ def _cell(cell: Cell, row: Row, room: float, marks: str) -> _Box:
         number = rf"\mathbf{{{number}}}" if cell.best else number
         return _Box(f"${start}{number}${marks}", width * (1.16 if cell.best else 1.01))
     first, *rest = fitted_lines(content, room)
-    return _displayed([start + first, *rest])
+    return _displayed([start + first, *rest], is_compact)
 
 
-def _displayed(lines: list[str], end: str = "") -> _Box:
-    body = stacked([*lines[:-1], lines[-1] + end], "[t]")
-    height = sum(map(math_height, lines)) + 0.5
-    return _Box(rf"$\displaystyle {body}$", max(map(math_width, lines)), height)
+def _displayed(lines: list[str], is_compact: bool, end: str = "") -> _Box:
+    height = sum(map(math_height, lines)) * (0.65 if is_compact else 1) + 0.5
+    start = r"\textstyle " * is_compact
+    body = stacked([start + line for line in (*lines[:-1], lines[-1] + end)], "[t]")
+    style = "" if is_compact else r"\displaystyle "
+    return _Box(f"${style}{body}$", max(map(math_width, lines)), height)
 
 
 def _widened(column: _Column, spare: float) -> _Column:
@@ -276,7 +284,7 @@ def _tabulars(
     aligns = "".join(column.align for column in columns)
     spanning = rf"\multicolumn{{{len(columns)}}}{{@{{}}l@{{}}}}"
     for part in parts:
-        lines = [_Box(r"\toprule"), *spanner, *header]
+        lines = [_Box(r"\toprule", height=0.9), *spanner, *header]
         for index in part:
             if index == part.start or headings[index] != headings[index - 1]:
                 lines.append(_Box(r"\midrule", height=0.7))
@@ -295,13 +303,12 @@ def _line(boxes: Sequence[_Box]) -> _Box:
     return _Box(" & ".join(box.latex for box in boxes) + r" \\", 0, max(x.height for x in boxes))
 
 
-def _definitions(definitions: Definitions, width: float) -> Iterator[_Box]:
+def _definitions(definitions: Definitions, page: _Page) -> Iterator[_Box]:
     """The letters' meanings, as many to a line as will fit."""
-    line = _Box("where", 2.6)
+    line, width = _Box("where", 2.6), page.width
     for number, equation in enumerate(equations(definitions), start=1):
-        box = _displayed(
-            fitted_lines(equation, width - 4.5), "." if number == len(definitions) else ","
-        )
+        end = "." if number == len(definitions) else ","
+        box = _displayed(fitted_lines(equation, width - 4.5), page.is_compact, end)
         if number > 1 and line.width + box.width + 2 > width:
             yield line._replace(latex=rf"\makebox[{width:.1f}em][l]{{{line.latex}}}")
             line = _Box(r"\hphantom{where}", 2.6)
@@ -319,14 +326,15 @@ def _said(note: Note, markup: Latex) -> str:
 
 
 def _length(note: Note) -> float:
-    return 0.9 * (text_width(PLAIN.sentence(note.sentence)) + 1)  # in smaller type
+    return _width(tuple(pieces_of(note.sentence))) + (1.5 if note.mark else 0.4)
 
 
 def _key(notes: list[Note], width: float, page: _Page) -> Iterator[_Box]:
     """One paragraph, or several if it is longer than a page."""
 
     def height(notes: list[Note]) -> float:
-        return 1.1 * math.ceil(1.05 * sum(map(_length, notes)) / width)
+        scale = page.notes_scale
+        return 1.15 * scale * math.ceil(scale * sum(map(_length, notes)) / width)
 
     paragraphs: list[list[Note]] = []
     for note in notes:
@@ -350,10 +358,12 @@ def _assembled(sheet: Sheet, pieces: list[_Box], page: _Page) -> str:
         if sheet.caption and not page.is_slide and pages[-1] and height > page.height:
             pages.append([])
         pages[-1].append(piece)
+    # Beamer overlooks a box's depth when it breaks a frame, unless something follows the box.
+    end = r"\par\nobreak\hrule height 0pt" * (page.is_slide and len(pieces) > 1)
     blocks = []
     for number, boxes in enumerate(pages):
         body = rf"{page.size}\frenchspacing\setlength{{\tabcolsep}}{{{_GAP / 2}em}}" + "\n"
-        body += "\n\\par\\medskip\n".join(box.latex for box in boxes)
+        body += "\n\\par\\medskip\n".join(box.latex + end for box in boxes)
         if not sheet.caption:
             return f"\\begin{{center}}\n{body}\n\\end{{center}}\n"
         words = Latex(page.width / 3).content(sheet.caption)

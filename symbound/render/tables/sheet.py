@@ -22,6 +22,7 @@ from symbound.theory.source import Source
 from symbound.theory.tags import Status
 
 _ASSUMES = "assumes "
+_ASIDE = 20  # the most characters in brackets after a label; more make a footnote
 
 
 class Note(NamedTuple):
@@ -211,12 +212,13 @@ def parts_of(label: Content) -> Label:
 
 def qualified(row: Row) -> Label:
     """The row's label, with what sets its kind of bound apart from the others'."""
-    return (*parts_of(row.label), *[f" ({row.qualifier})"] * bool(row.qualifier))
+    return (*parts_of(row.label), *[f" ({row.qualifier})"] * (0 < len(row.qualifier) <= _ASIDE))
 
 
 def _caveats(row: Row) -> list[str]:
     doubt = [row.status.caveat] * (row.status is Status.UNKNOWN)
-    return [*doubt, *(_ASSUMES + each for each in row.assumes)]
+    kind = [_as_words(row.qualifier)] * (len(row.qualifier) > _ASIDE)
+    return [*kind, *doubt, *(_ASSUMES + each for each in row.assumes)]
 
 
 def _as_words(name: str) -> str:

@@ -266,7 +266,7 @@ def test_sympy_labels_are_mathematics_and_strings_are_not(typeset):
     table = sb.table({label: "1/m", "T = sqrt(m)": "2/m", sp.Eq(T, 0.5 * m): [THM2]})
     for shown in (table.latex(), table.markdown()):
         assert shown.count(r"$T = \sqrt{m}$") == shown.count("T = sqrt(m)") == 1
-        assert "$T = m/2$: EEP05:thm2" in shown
+        assert "$T = m/2$: Theorem 2, eq. 1" in shown
     assert column(table, "bound") == ["T = sqrt(m)", "T = sqrt(m)", "T = m/2: EEP05:thm2"]
     typeset(table.latex())
 
