@@ -124,7 +124,8 @@ def _set(sheet: Sheet, page: _Page) -> tuple[str, bool]:
     last = _kept_together([pieces.pop(), *_kept_together(notes, page)], page)
     hidden = "\n".join(_said(note, Latex(math.inf)) for note in key if note not in shown)
     comments = "".join(f"% {line}\n" for line in hidden.splitlines())
-    return _assembled(sheet, [*pieces, *last], page) + comments, not (is_divided or last[1:])
+    start, end, environment = _assembled(sheet, [*pieces, *last], page).rpartition("\\end{")
+    return start + comments + end + environment, not (is_divided or last[1:])
 
 
 def _title(heading: str, page: _Page) -> _Box:
@@ -244,7 +245,7 @@ def _cell(cell: Cell, row: Row, room: float, marks: str, is_compact: bool) -> _B
 
 
 def _displayed(lines: list[str], is_compact: bool, end: str = "") -> _Box:
-    height = sum(map(math_height, lines)) * (0.65 if is_compact else 1) + 0.5
+    height = sum(map(math_height, lines)) * (0.58 if is_compact else 1) + 0.5
     start = r"\textstyle " * is_compact
     body = stacked([start + line for line in (*lines[:-1], lines[-1] + end)], "[t]")
     style = "" if is_compact else r"\displaystyle "

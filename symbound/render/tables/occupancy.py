@@ -28,7 +28,7 @@ if TYPE_CHECKING:
 _ROWS = 30
 _BARS = 60
 _EXACT_UP_TO = 1000
-_LONGEST_FRACTION = 200  # digits, as for 100 draws from 100
+_LONGEST_FRACTION = 200  # the denominator's power of ten, as for 100 draws from 100
 _PROBABILITY = Phrase("P[d = k]", r"\mathbb{P}[d = k]")
 
 

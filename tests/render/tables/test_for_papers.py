@@ -171,13 +171,14 @@ def test_algorithms_keep_their_order_under_one_heading(found, way, heading, asid
         assert aside in shown
 
 
-def test_the_notes_hold_of_the_winners_of_every_column():
-    def mine(id, term, **more):
-        conclusion = type(THM2.conclusion)(term, error="loo", refit="retrained")
-        return sb.Theorem(id, premises=THM2.premises, conclusion=conclusion, **more)
+def mine(id, term, error="loo", **more):
+    conclusion = type(THM2.conclusion)(term, error=error)
+    return sb.Theorem(id, premises=THM2.premises, conclusion=conclusion, **more)
 
-    theorems = [mine("me:early", "1/sqrt(m)"), mine("me:late", "c/m", assumptions=["u > 2"])]
-    rivals = sb.compare([sb.knn(k=1)], theorems=theorems, sources="me", c=10)
+
+def test_the_notes_hold_of_the_winners_of_every_column():
+    theorems = [mine("me:early", "1/sqrt(m)"), mine("me:late", "c/m", conditions=["u > 2"])]
+    rivals = sb.compare([sb.knn(k=1)], theorems=theorems, c=10, delta=0.05)
     for sizes in ([4, 10**4], [10**4, 4]):
         table = sb.table(rivals, m=sizes, rates=True)
         assert column(table, "rate") == ["1/m"] * 2
@@ -186,11 +187,17 @@ def test_the_notes_hold_of_the_winners_of_every_column():
 
 
 def test_the_disclosure_follows_any_winner():
-    rivals = sb.compare({"a": BASE}, at=AT, sources=["BE02", "symbound"], error="loo")
-    for sizes in ([10, 10**8], [10**8, 10], [10], [10**8]):
-        table = sb.table(rivals, m=sizes)
-        is_ours = any("symbound:" in x for x in column(table, "theorem"))
-        assert ["model-written" in x for x in printed(table)] == [is_ours] * 3
+    rivals = sb.compare([BASE], theorems=mine("me:late", "1000/m", "emp"), at=AT)
+    assert column(sb.table(rivals, m=[100]), "theorem")[0].startswith("symbound:")
+    for sizes, is_owed in (([10**8, 100], True), ([10**8], False)):
+        assert ["model-written" in x for x in printed(sb.table(rivals, m=sizes))] == [is_owed] * 3
+
+
+def test_a_parameter_in_which_algorithms_differ_is_not_said_of_all():
+    ensembles = {"few": sb.bagging(BASE, T=2), "many": sb.bagging(BASE, T=10**6)}
+    table = sb.table(sb.compare(ensembles, at=AT), m=[10**4])
+    assert "lam = 0.1" in table.text()
+    assert "T = " not in table.text()
 
 
 def test_a_key_is_spelt_out_once_and_only_if_it_is_shown():
