@@ -2,12 +2,13 @@
 
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, replace
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import sympy as sp
 
 from symbound import numerics
 from symbound.cli.output import aligned, width, wrapped
+from symbound.errors import InputError
 from symbound.printing.abbreviation import abbreviate_all
 from symbound.printing.numbers import format_number
 from symbound.printing.text import to_text
@@ -20,6 +21,9 @@ from symbound.theory.formulas.formula import Formula
 from symbound.theory.prose import plain
 from symbound.theory.search.derivation import Derivation
 from symbound.theory.tags import Status
+
+if TYPE_CHECKING:
+    from symbound.render.styles import Style
 
 DIGITS = 6
 _LONGEST_FRACTION, _LONGEST_WHOLE_NUMBER = 40, 10**20
@@ -35,12 +39,16 @@ class Answer:
     _: KW_ONLY
     remarks: Sequence[str] = ()
     shown: sp.Expr | None = None  # a formula to print under the text, or for want of one
+    phrases: Sequence[str | sp.Basic] = ()  # the text as words and formulas, if it has both
     asked: Formula | None = None  # the formula before it was taken to the point found
 
     @property
+    def findings(self) -> list[str]:
+        return ["vacuous"] * bool(self.formula.is_vacuous()) + list(self.remarks)
+
+    @property
     def notes(self) -> str:
-        vacuous = ["vacuous"] if self.formula.is_vacuous() else []
-        notes = [*vacuous, *self.remarks, *map(plain, caveats_of(self.formula))]
+        notes = [*self.findings, *map(plain, caveats_of(self.formula))]
         return f"  [{'; '.join(notes)}]" if notes else ""
 
     def __str__(self) -> str:
@@ -63,6 +71,19 @@ class Answer:
             "predictor": about and about.predictor,
             "guarantee": formula.guarantee if isinstance(formula, Bound) else about and "tail",
         }
+
+
+def page_of(latex: bool, style: str | None, as_json: bool = False) -> "Style | None":
+    """The style to write LaTeX for, or None for another kind of output."""
+    if latex and as_json:
+        raise InputError("choose one of --latex or --json")
+    if not latex:
+        if style is not None:
+            raise InputError("--style is the layout for LaTeX, so it needs --latex")
+        return None
+    from symbound.render.styles import read_style
+
+    return read_style(style)
 
 
 def decimal(number: sp.Expr, digits: int = DIGITS, rounding: str = "nearest") -> str:

@@ -7,6 +7,7 @@ from typing import Any
 
 from symbound.algorithms.constructors import ALGORITHMS, LOSSES
 from symbound.api import catalogue
+from symbound.cli.answers import page_of
 from symbound.cli.output import aligned, print_lines, wrapped
 from symbound.errors import InputError
 from symbound.printing.latex import to_latex
@@ -53,16 +54,19 @@ def _as_typed(argument: Parameter) -> str:
 
 
 def show(id: str, latex: bool, style: str | None) -> None:
-    theorem = catalogue[id]
-    print_lines(_in_latex(theorem) if latex else [theorem.explain()])
+    page, theorem = page_of(latex, style), catalogue[id]
+    if page is None:
+        print_lines([theorem.explain()])
+    else:
+        shown = to_latex(theorem.statement) if style is None else theorem.equation(style=page)
+        print_lines([*_comments(theorem), shown])
 
 
-def _in_latex(theorem: Theorem) -> Iterator[str]:
-    """The statement, with what it rests on in comments."""
+def _comments(theorem: Theorem) -> Iterator[str]:
+    """What the statement rests on."""
     needs = [each.describe() for each in (*theorem.premises, *theorem.conditions)]
     comments = [theorem.citation, theorem.consulted, *(f"Needs: {need}" for need in needs)]
     comments += [theorem.describe()] if theorem.bounds_the_gap else []
     comments += [f"Has errata: see symbound show {theorem.id}"] if theorem.errata else []
     comments += disclosure([theorem.id], theorem.errata)
     yield from (f"% {plain(comment)}" for comment in comments)
-    yield to_latex(theorem.statement)

@@ -7,7 +7,7 @@ import sympy as sp
 
 from symbound.api import bagging_sum
 from symbound.bootstrap.law.distribution import Occupancy, occupancy
-from symbound.cli.answers import value_of
+from symbound.cli.answers import page_of, value_of
 from symbound.cli.output import aligned, print_json, print_lines, wrapped
 from symbound.cli.words import Words
 from symbound.errors import InputError, LimitError, UndecidedError
@@ -146,6 +146,7 @@ def total(
     latex: bool,
     style: str | None,
 ) -> None:
+    page = page_of(latex, style, as_json)
     if len(asked := [f"--{name}" for name, value in estimates.items() if value]) > 1:
         raise InputError(f"choose one of {listed(asked, 'or')}")
     pairs: list[tuple[Any, str]] = [
@@ -159,6 +160,11 @@ def total(
     answer = value_of(_estimated(formula, **estimates) if asked else formula, digits)
     if as_json:
         print_json(answer.record())
+        return
+    if page:
+        from symbound.cli.latex_answers import latex_sum
+
+        print(latex_sum(formula.value_of(formula.general.expr), answer, page))
         return
     print(answer)
     if answer.formula.unbound and answer.formula.expr.has(BaggingSum):

@@ -17,6 +17,7 @@ from symbound.cli.answers import (
     header,
     listing,
     not_bound,
+    page_of,
     value_of,
 )
 from symbound.cli.derive import require_bounds
@@ -38,6 +39,7 @@ from symbound.theory.search.derivation import Derivation
 
 if TYPE_CHECKING:
     from symbound.analysis.solving.optima import Optimum
+    from symbound.render.styles import Style
 
 Question = Callable[[Formula, dict[str, Any]], Answer]
 
@@ -45,15 +47,17 @@ Question = Callable[[Formula, dict[str, Any]], Answer]
 def evaluate(
     words: Words, choice: Choice, digits: int, as_json: bool, latex: bool, style: str | None
 ) -> None:
+    page = page_of(latex, style, as_json)
     answers = _ask(
         lambda formula, at: value_of(formula.under(at), digits),
         "is at most",
         words,
         choice,
         as_json,
+        page=page,
     )
     unbound = frozenset().union(*(answer.formula.unbound for answer in answers))
-    if unbound and not as_json:
+    if unbound and not (as_json or page):
         print_lines(["", wrapped(f"{not_bound(unbound)}.")])
 
 
@@ -73,9 +77,10 @@ def rate(words: Words, choice: Choice, as_json: bool, latex: bool, style: str | 
                 "conditions": _truth_or_text(found.conditions),
             }
 
-        return Answer(formula, found.describe(), keys)
+        phrases = [x for phrase in found._phrases() for x in phrase if x is not None]
+        return Answer(formula, found.describe(), keys, phrases=phrases)
 
-    _ask(question, "has a bound of", words, choice, as_json)
+    _ask(question, "has a bound of", words, choice, as_json, page=page_of(latex, style, as_json))
 
 
 def _truth_or_text(condition: sp.Basic) -> bool | str:
@@ -205,6 +210,7 @@ def _ask(
     choice: Choice,
     as_json: bool,
     also: Sequence[sp.Expr] = (),
+    page: "Style | None" = None,
 ) -> list[Answer]:
     """Print the answer for the subject, or for each of its bounds. ``also`` shares the bindings."""
     subject = read_subject(words.only(A_SUBJECT), choice)
@@ -219,7 +225,13 @@ def _ask(
     own = [each | common for each in shares[: len(formulas)]]
     answers, refused = _answers(question, formulas, own)
 
-    if not as_json:
+    if page:
+        from symbound.cli.latex_answers import commented, latex_listing
+
+        left_out = ["No answer from", *grouped(refused)] if refused else []
+        about = _header(found, answers)
+        print_lines([*commented(about), *latex_listing(answers, page), *commented(left_out)])
+    elif not as_json:
         print_lines(_text(found, answers, refused, claim))
     elif found is None or len(choice.via or ()) == 1:
         print_json(answers[0].record())
@@ -249,13 +261,18 @@ def _answers(
     raise SymboundError("\n".join(["no bound gives an answer:", *grouped(refused)]))
 
 
+def _header(found: Derivation | None, answers: Sequence[Answer]) -> Iterator[str]:
+    if found is not None:
+        bound: Any = answers[0].asked or answers[0].formula  # a binding may have overruled them
+        loss = found.loss.under(expressions_of(bound.bindings))
+        yield from header(replace(found, algorithm=bound.algorithm, loss=loss))
+
+
 def _text(
     found: Derivation | None, answers: Sequence[Answer], refused: dict[str, str], claim: str
 ) -> Iterator[str]:
     if found is not None:
-        bound: Any = answers[0].asked or answers[0].formula  # a binding may have overruled them
-        loss = found.loss.under(expressions_of(bound.bindings))
-        yield from (*header(replace(found, algorithm=bound.algorithm, loss=loss)), "")
+        yield from (*_header(found, answers), "")
     yield from listing(answers, claim)
     if refused:
         yield from ("", "No answer from", *grouped(refused))

@@ -67,6 +67,13 @@ def abbreviate_all(
     return formulas[:size], _in_order(dict(zip(letters, formulas[size:], strict=True)))
 
 
+def with_letters(expr: sp.Basic, definitions: Definitions) -> sp.Basic:
+    """The formula with these letters wherever their meanings stand."""
+    for letter, meaning in definitions:
+        expr = _replaced(expr, meaning, letter)
+    return expr
+
+
 def needed(definitions: Definitions, exprs: Iterable[sp.Basic]) -> Definitions:
     """The definitions that these formulas use, directly or through another."""
     used = set().union(*(expr.atoms(sp.Symbol) for expr in exprs))

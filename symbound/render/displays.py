@@ -22,7 +22,7 @@ _INDENT = 2.8  # ems, for a continued line's indent and sign, or a definition's 
 _BATCH = 100  # formulas that share letters; the search for letters is quadratic in their number
 
 
-def _latex(expr: sp.Basic) -> str:
+def remembered_latex(expr: sp.Basic) -> str:
     return _remembered(expr, names_on_the_page(), frozenset(in_force().latex.items()))
 
 
@@ -57,7 +57,7 @@ def shortened(
     """The formulas, abbreviated until each of their terms fits in ``width`` ems."""
 
     def fits(term: sp.Expr) -> bool:
-        return math_width(_latex(term)) + _INDENT <= width
+        return math_width(remembered_latex(term)) + _INDENT <= width
 
     if defined:
         return abbreviate_all(exprs, avoid=avoid, defined=defined, fits=fits)
@@ -66,7 +66,7 @@ def shortened(
 
 def lines_of(expr: sp.Basic, width: float) -> list[str]:
     """A formula or a relation as LaTeX, in as few lines as will fit."""
-    if math_width(whole := _latex(expr)) <= width:
+    if math_width(whole := remembered_latex(expr)) <= width:
         return [whole]
     terms = latex_terms(expr.rhs if expr.is_Relational else expr)
     if expr.is_Relational:

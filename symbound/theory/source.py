@@ -95,8 +95,19 @@ class Erratum:
 
 
 def bibtex(sources: Iterable[Source]) -> str:
-    """One entry for each distinct source, under its key."""
-    return "\n".join(map(_entry, dict.fromkeys(sources)))
+    """One entry for each key. A source that is only a key gives way to a full one."""
+    by_key: dict[str, Source] = {}
+    for source in sources:
+        key = citation_key(source).casefold()  # as BibTeX compares them
+        known = by_key.setdefault(key, source)
+        if known == Source(source.key):
+            by_key[key] = source
+        elif source not in (known, Source(known.key)):
+            raise InputError(
+                f"two different sources have the key {source.key}, and BibTeX would cite one for "
+                f'the other: "{known}" and "{source}". Give one of them another key'
+            )
+    return "\n".join(map(_entry, by_key.values()))
 
 
 def references(sources: Iterable[Source]) -> str:

@@ -663,6 +663,64 @@ class Formula(Operators):
 
         return optimize(self.formula, one_name(name), plus, within, by_name(at, bindings), relax)
 
+    def equation(self, *, label: str | None = None, style: Any = None) -> str:
+        r"""The whole statement as one numbered equation, broken to fit a line.
+
+        It says if it is approximate or not a bound, and lists its open assumptions. It ends with no
+        full stop, so that it can stand in the middle of a sentence.
+
+        Parameters
+        ----------
+        label : str, optional
+            The key for ``\label``, such as "eq:main".
+        style : str or Style, optional
+            The layout, such as "icml". By default it is "article".
+
+        Returns
+        -------
+        str
+            LaTeX that needs amsmath and amssymb.
+
+        Examples
+        --------
+        >>> print(sb.theorem("EEP05:thm2").subs(beta="1/m", M=1).equation(label="eq:loo"))
+        \begin{equation}\label{eq:loo}
+        R_{\mathrm{gen}} - R_{\mathrm{loo}} \leq \sqrt{\frac{7}{2 m \delta}}
+        \end{equation}
+        """
+        from symbound.render.documents.equation import equation
+
+        return equation(self.formula, label, style)
+
+    def proof(self, *, label: str | None = None, style: Any = None) -> str:
+        r"""A proposition and its proof, which cites the keys of ``bibtex()``.
+
+        It is for a bound, a stability, a theorem or a bagging sum. Any other formula, such as one
+        made by algebra, raises ``InputError``.
+
+        Parameters
+        ----------
+        label : str, optional
+            The key for ``\label``. With one, the proposition's equation is numbered.
+        style : str or Style, optional
+            The layout, such as "icml". By default it is "article".
+
+        Returns
+        -------
+        str
+            Paragraphs of LaTeX that need amsmath and amssymb.
+
+        Examples
+        --------
+        >>> print(sb.derive(sb.knn())["EEP05:thm2"].proof())
+        \par...
+        \noindent\textbf{Proposition}...
+        ...\emph{Proof.} By \cite[Example 1]{EEP05}, ...
+        """
+        from symbound.render.documents.proof import proof
+
+        return proof(self.formula, label, style)
+
     def latex(self) -> str:
         r"""The expression as a paper would print it. The status and assumptions are not in it.
 

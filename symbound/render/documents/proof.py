@@ -1,0 +1,176 @@
+"""A statement and its proof, to go into a paper."""
+
+import re
+from collections.abc import Iterator
+from typing import Any
+
+import sympy as sp
+
+from symbound.expressions import BaggingSum, names_in
+from symbound.printing.letters import one_page
+from symbound.render.documents.argument import DISTINCT, Argument, bagging_sum_of, cite
+from symbound.render.documents.equation import claim_of, read_label
+from symbound.render.documents.hypotheses import hypotheses, kind_of
+from symbound.render.explanation import disclosure
+from symbound.render.markup import Tex, pieces_of
+from symbound.render.styles import read_style
+from symbound.render.typesetter import LOOSELY, Inline, Prose, Typesetter, joined
+from symbound.symbols import delta, symbol
+from symbound.theory.facts.claims import Claim, Gap
+from symbound.theory.facts.fact import Fact
+from symbound.theory.facts.stability import Stability
+from symbound.theory.formulas.formula import Formula
+from symbound.theory.formulas.resolution import term_of
+from symbound.theory.prose import Phrase, inline
+from symbound.theory.search.theorem import Theorem
+from symbound.theory.source import Erratum
+from symbound.theory.tags import Error, Guarantee, Perturbation, Predictor, Seed, Status
+
+# How each of the catalogue's errata changes its statement. Some leave that as it is printed.
+DIFFERENCES = {
+    "base-stable-in-loss": "needs a base that is stable in its predictions, not its loss",
+    "loss-bound-for-range": "has the predictions' range in its last term",
+    "bagged-neighbours": "is for the average vote rather than the 0-1 loss",
+    "two-sides-one-tail": "is one-sided, with the constants for replacing a point",
+    "half-of-replacement": "is twice as large",
+    "convexity-omitted": "needs a convex loss",
+    "fitted-weights": "needs weights that are fixed in advance",
+    "condition-number": "is larger by 1",
+    **dict.fromkeys(["majority-vote", "missing-brackets", "uniform-is-not-pointwise"], ""),
+}
+_OBSERVED = {Error.EMP: "R_emp", Error.LOO: "R_loo", Error.HOLDOUT: "R_test"}
+
+
+def proof(formula: Formula, label: Any, style: Any) -> str:
+    label, page = read_label(label), Typesetter(read_style(style))
+    results = dict(_results(formula))
+    with one_page(name for each in results.values() for name in each.all_names):
+        parts = [
+            _result(each, name, page, None if name else label) for name, each in results.items()
+        ]
+    theorems = formula.theorems
+    told = [erratum for theorem in theorems for erratum in _differences(theorem)]
+    parts += [
+        rf"\noindent{{\footnotesize {x}\par}}" for x in disclosure((t.id for t in theorems), told)
+    ]
+    return "\n".join(
+        [r"\par\medskip", LOOSELY, "\n\\par\\smallskip\n".join(parts), r"\par\endgroup\medskip", ""]
+    )
+
+
+def _results(formula: Formula, path: str = "") -> Iterator[tuple[str, Formula]]:
+    """The lemmas, each under the names that lead to it, and last the formula."""
+    for name, lemma in _lemmas(formula).items():
+        yield from _results(lemma, f"{path} {name}")
+    yield path, formula
+
+
+def _lemmas(formula: Formula) -> dict[str, Formula]:
+    """The results that are bound to its names."""
+    carried = formula.history.carried.items()
+    return {name: x for name, x in carried if x.theorems or bagging_sum_of(x) or claim_of(x)}
+
+
+def _result(formula: Formula, path: str, page: Typesetter, label: str | None) -> str:
+    argument = Argument(formula, "the claim" if label is None else Tex(rf"\eqref{{{label}}}"))
+    before, after = statement(argument, path.split())
+    body = argument.prose or ["This is the definition. "]
+    lines = [
+        page.paragraph(before),
+        page.display(argument.claim(formula), ".", label=label),
+        page.paragraph(after),
+        r"\par\smallskip\noindent\emph{Proof.}",
+        page.paragraph([*body, *_errata(argument)]) + r"\nobreak\hfill\nobreak\quad$\square$",
+    ]
+    return "\n".join(filter(None, lines))
+
+
+def statement(argument: Argument, path: list[str]) -> tuple[Prose, Prose]:
+    """The words before the claim's display, and those after it."""
+    formula = argument.formula
+    claim, total = claim_of(formula), argument.total
+    is_rough = formula.status is Status.APPROXIMATE
+    kind = "Approximation" if is_rough else "Lemma" if path else "Proposition"
+    prose: Prose = [Tex(rf"\noindent\textbf{{{kind}}}")]
+    corollaries: list[Prose] = [
+        [cite(x.theorem)] for x in argument.steps if x.theorem and not x.fact
+    ]
+    prose += [" (for ", term_of(path[-1]), ")"] if path else []
+    prose += [" (after ", *joined(corollaries), ")"] if corollaries else []
+    prose.append(Tex(r"\textbf{.} "))
+    if total is None:
+        given = hypotheses(formula, argument.steps, argument.size, _lemmas(formula))
+    else:
+        given = [
+            f"Let `d(r)` be the number of distinct points in {inline(total.draws)} draws with "
+            "replacement from `m` points. ",
+            *(f"Assume {x.describe()}. " for x in formula.assumptions if x.state == "open"),
+        ]
+    shown = [x for part in given if isinstance(part, str) for x in pieces_of(part)]
+    names = formula.general.unbound.union(
+        formula.general.bindings,
+        *(names_in(x) for x in (*shown, total) if isinstance(x, sp.Basic)),
+    )
+    settings = argument.settings(formula, names - {"delta"} if isinstance(claim, Gap) else names)
+    equations: list[Prose] = [
+        [x.forms[0], " tend to infinity"] if x.forms[1] is sp.oo else [Inline(x)]
+        for x in settings.values()
+    ]
+    prose += given + (["Let ", *joined(equations), ". "] if equations else [])
+    prose.append(f"Then{_how(argument, claim)}")
+    after = _glossary(formula, claim) if total is None else []
+    if is_rough:
+        after.append("This is approximate, and is no bound.")
+    return prose, after
+
+
+def _how(argument: Argument, claim: Fact | None) -> str:
+    """The words between "Then" and the display."""
+    formula = argument.formula
+    counts = (re.match(r"take a union bound over `(\w+)`", x.remark) for x in argument.steps)
+    family = sp.Mul(*(symbol(each[1]) for each in counts if each))
+    words = f", for the largest gap among {inline(family)} such algorithms" * (family != 1)
+    if isinstance(claim, Gap) and claim.guarantee is Guarantee.PROBABILITY:
+        level = "about" if formula.status is Status.APPROXIMATE else "at least"
+        words += f", with probability {level} {inline(1 - formula.value_of(delta))}"
+    if isinstance(claim, Stability):
+        return f" the algorithm has {kind_of(claim)}:"
+    if claim and claim.bounded is not None:
+        return f" the algorithm has {claim.describe()}:"
+    return words + "," * bool(words)
+
+
+def _glossary(formula: Formula, claim: Fact | None) -> Prose:
+    """The sentence that explains the letters of the display that no hypothesis has."""
+    items: list[Prose] = []
+    seed: Prose = [Phrase("E_r", r"\mathbb{E}_r"), " the mean over the seed"]
+    if isinstance(claim, Claim):
+        items = [["`R_gen` is the risk"], [f"`{_OBSERVED[claim.error]}` the {claim.against}"]]
+        if claim.tags.get("guarantee") is not Guarantee.EXPECTATION:
+            items[1:1] = [seed] * (claim.tags.get("predictor") is Predictor.SEED_MEAN)
+    elif isinstance(claim, Stability) and claim.perturbation in tuple(Perturbation):
+        removes = claim.perturbation is Perturbation.REMOVE
+        other = Phrase("D\\i", r"D^{\setminus i}") if removes else Phrase("D^i", "D^{i}")
+        items = [[Phrase("f[D]", "f_{D}"), " is the fit on the sample `D`"]]
+        items.append([other, f" that sample with point `i` {claim.perturbation}d"])
+        items += [seed] * (claim.seed in (Seed.MEAN, Seed.MEAN_ABSOLUTE))
+    sums = [f"Here {DISTINCT}. ", f"In the sum, {DISTINCT}. "][bool(items)]
+    return [*(["Here ", *joined(items), ". "] * bool(items)), sums * formula.expr.has(BaggingSum)]
+
+
+def _differences(theorem: Theorem) -> list[Erratum]:
+    return [each for each in theorem.errata if DIFFERENCES.get(each.key, True)]
+
+
+def _errata(argument: Argument) -> Prose:
+    """One sentence for each theorem that is not used as it is printed."""
+    prose: Prose = []
+    for theorem in dict.fromkeys(x.theorem for x in argument.steps if x.theorem):
+        errata = _differences(theorem)
+        if known := [DIFFERENCES[x.key] for x in errata if x.key in DIFFERENCES]:
+            copy = "a transcription of " * any("OCR" in x.printed for x in errata)
+            prose += [f"Unlike {copy or 'the printed '}", cite(theorem, qualified=False)]
+            prose.append(f", the form used here {', and '.join(known)}. ")
+        for each in (x for x in errata if x.key not in DIFFERENCES):
+            prose += ["We correct ", cite(theorem), f". {each.correction} "]
+    return prose
