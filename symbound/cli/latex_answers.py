@@ -1,11 +1,11 @@
 """``--latex``: answers as paragraphs and displays, with the caveats that their text has."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from decimal import Decimal
 
 import sympy as sp
 
 from symbound.cli.answers import Answer
-from symbound.parsing.conversion import to_expression
 from symbound.printing.letters import one_page
 from symbound.render.documents.equation import claim_of, notes_of, sign_of, stated
 from symbound.render.explanation import disclosure
@@ -57,20 +57,14 @@ def _heading(formula: Formula) -> str:
 def _group(page: Typesetter, heading: str, answers: Sequence[Answer]) -> Iterator[str]:
     yield from [page.paragraph([heading])] * bool(heading)
     for answer in answers:
-        name: Prose = [Tex(r"\emph{"), said, Tex("}: ")] if (said := _name(answer.formula)) else []
+        name = _name(answer.formula)
+        start: Prose = [Tex(r"\emph{"), name, Tex("}")] if name else ["The formula"]
         if answer.phrases:
             notes = "; ".join(notes_of(answer.formula))
-            yield page.paragraph(
-                [
-                    *name,
-                    "a bound of " * bool(name),
-                    *answer.phrases,
-                    f" ({notes})" * bool(notes),
-                    ".",
-                ]
-            )
+            has = f" ({notes})" * bool(notes) + (" gives a bound of " if name else " has ")
+            yield page.paragraph([*start, has, *answer.phrases, "."])
         else:
-            yield f"{page.paragraph(name)}\n{_display(page, answer)}"
+            yield f"{page.paragraph(start)}:\n{_display(page, answer)}"
 
 
 def _name(formula: Formula) -> str:
@@ -99,4 +93,4 @@ def _is_rounded(answer: Answer) -> bool:
     if answer.shown is not None:
         return False
     expr = answer.formula.expr
-    return not (expr.is_Rational and to_expression(answer.text) == expr)
+    return not (expr.is_Rational and Decimal(answer.text).as_integer_ratio() == (expr.p, expr.q))

@@ -229,8 +229,8 @@ def _ask(
         from symbound.cli.latex_answers import commented, latex_listing
 
         left_out = ["No answer from", *grouped(refused)] if refused else []
-        about = _header(found, answers)
-        print_lines([*commented(about), *latex_listing(answers, page), *commented(left_out)])
+        start = commented(_header(found, answers))
+        print_lines([*start, *latex_listing(answers, page), *commented(left_out)])
     elif not as_json:
         print_lines(_text(found, answers, refused, claim))
     elif found is None or len(choice.via or ()) == 1:

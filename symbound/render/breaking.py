@@ -57,7 +57,8 @@ def broken(parts: Sequence[Piece], width: float) -> Lines:
     widths = [math_width(each.latex) for each in parts]
     best: list[tuple[float, list[int]]] = [(0, [])]
     for end in range(1, len(parts) + 1):
-        ways, length = [], 0.0
+        ways: list[tuple[float, list[int]]] = []
+        length = 0.0
         for first in reversed(range(end)):
             length += widths[first]
             share = (length + bool(first) * math_width(parts[first].start)) / width

@@ -202,7 +202,7 @@ def _words(sentence: str) -> Iterable[str | sp.Basic]:
 
 def _side(form: sp.Basic, sign: str, width: float, cost: float = 0) -> list[Piece]:
     first, *rest = pieces(remembered_latex(form), cost)
-    if broken([first, *rest], width - _MARGIN + 1).cost == math.inf and form.is_Atom:
+    if max(math_width(each.latex) for each in (first, *rest)) > width:
         # Such as a number of 100 digits, which no letter would help.
         first, *rest = (Piece(line) for line in fitted_lines(form, width - _MARGIN))
     if not sign:

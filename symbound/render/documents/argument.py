@@ -123,7 +123,8 @@ class Argument:
         lemmas = formula.history.carried.values()
         known = {entry, *(x.theorem for x in self.steps if x in self._uses or not x.fact)}
         known.update(*(each.theorems for each in lemmas))
-        if conversions := [[cite(x)] for x in formula.theorems if x not in known]:
+        conversions: list[Prose] = [[cite(x)] for x in formula.theorems if x not in known]
+        if conversions:
             self.prose += ["The premises are met by way of ", *joined(conversions), ". "]
 
     def _chain(self, formula: Result) -> None:
@@ -145,7 +146,7 @@ class Argument:
             elif step.theorem:
                 self._step(step, step.theorem, step.fact)
             elif isinstance(step.fact, LEVERAGES):
-                self.prose += [f"Here {subject(step.depth)} has ", *self._has(step), ". "]
+                self.prose += [capitalised(self._subject(step)), *self._has(step), ". "]
             if isinstance(step.fact, Claim) or step is chain[-1]:
                 self.reached = self._statement(step.fact)
         if not formula.id:
@@ -231,7 +232,7 @@ class Argument:
         general = substitute(substitute(_term(theorem, fact), letters), at_size)
         written, value = substitute(general, values), substitute(fact.quantities["value"], at_size)
         by: Prose = ["By ", cite(theorem), *([" with ", *joined(equations)] * bool(equations))]
-        has = f", {subject(step.depth)} has "
+        has = f", {self._subject(step)}"
         follows = any(source == self._last for _, source in self._uses[step].values())
         if isinstance(fact, Claim):
             solved = ", solved for the gap" * isinstance(theorem.conclusion, Tail)
@@ -287,6 +288,9 @@ class Argument:
             return placeholder
         name = fresh_name(f"{placeholder.name.partition('_')[0]}hat", taken)
         return symbol(name) if placeholder.is_Symbol else sp.Function(name)(*placeholder.args)
+
+    def _subject(self, step: Step) -> str:
+        return f"{subject(step.depth)}{f' on {inline(self.size)} points' * bool(step.depth)} has "
 
     def _has(self, step: Step, shown: Display | None = None) -> Prose:
         """A step's fact and its value, under the letter by which a later theorem takes that."""

@@ -78,7 +78,8 @@ def hypotheses(
             prose.append(f"On a sample of `m` {drawn}points, consider {words}. ")
     of_loss = [x.fact for x in givens if x.fact and not x.depth and _is_of_the_loss(x.fact)]
     prose += _loss(formula.loss if isinstance(formula, Result) else None, of_loss)
-    others: list[Prose] = [[each] for each in _other_assumptions(formula, givens)]
+    names = [level.name for level in levels if level]
+    others: list[Prose] = [[each] for each in _other_assumptions(formula, givens, names)]
     prose += ["Assume ", *joined(others, "; ", "; and "), ". "] if others else []
     for name in lemmas:
         about = (
@@ -154,7 +155,9 @@ def _loss(loss: Loss | None, facts: Sequence[Fact]) -> Prose:
     return [f"Let the loss be {listed(has)}. "] if has else []
 
 
-def _other_assumptions(formula: Formula, givens: Sequence[Step]) -> Iterator[str]:
+def _other_assumptions(
+    formula: Formula, givens: Sequence[Step], levels: Sequence[str]
+) -> Iterator[str]:
     """All that is open or the user's to vouch for, and that no fact or lemma has said."""
     said = {IID.text, *(about_level(x.depth) + x.fact.describe() for x in givens if x.fact)}
     lemmas = (each for each in formula.history.carried.values() if each.theorems)
@@ -163,4 +166,6 @@ def _other_assumptions(formula: Formula, givens: Sequence[Step]) -> Iterator[str
     for each in formula.assumptions:
         if each.state is not State.HOLDS and (words := each.describe()) not in said:
             said.add(words)
-            yield words
+            depth = levels.index(each.origin) if each.text and each.origin in levels else 0
+            depth = depth or words.startswith(about_level(1))
+            yield words.removeprefix(about_level(1)) + f" (for {subject(depth)})" * bool(depth)

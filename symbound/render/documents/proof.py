@@ -31,7 +31,7 @@ DIFFERENCES = {
     "base-stable-in-loss": "needs a base that is stable in its predictions, not its loss",
     "loss-bound-for-range": "has the predictions' range in its last term",
     "bagged-neighbours": "is for the average vote rather than the 0-1 loss",
-    "two-sides-one-tail": "is one-sided, with the constants for replacing a point",
+    "two-sides-one-tail": "has a factor 2 for its two sides, and a replacement's constants",
     "half-of-replacement": "is twice as large",
     "convexity-omitted": "needs a convex loss",
     "fitted-weights": "needs weights that are fixed in advance",

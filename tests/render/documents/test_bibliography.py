@@ -1,3 +1,5 @@
+import re
+
 import pytest
 
 import symbound as sb
@@ -83,3 +85,28 @@ def test_the_package_is_cited_by_version_and_year():
     (source,) = {x.source for x in sb.catalogue if x.source.key == "symbound"}
     assert f"{{Version {sb.__version__}}}" in source.bibtex()
     assert "year = {2026}" in source.bibtex()
+
+
+def test_each_key_comes_once_whatever_the_subject():
+    base = sb.tikhonov(lam=0.1, objective="mean")
+    found = sb.derive(base)
+    rivals = sb.compare(
+        {"a": base, "b": sb.bagging(base)}, error="emp", sources=["EEP05", "PRMR02"]
+    )
+    for subject in (found, [*found, *found], {"a": found, "b": sb.theorem("EEP05:thm2")}, rivals):
+        keys = re.findall(r"^@\w+\{(.*),", sb.bibtex(subject), re.MULTILINE)
+        assert len(keys) == len(set(keys))
+        assert {"EEP05", "PRMR02"} <= set(keys)
+    assert sb.bibtex("c/m") == ""
+
+
+def test_two_sources_cannot_share_a_key():
+    def mine(source):
+        gap = sb.Gap("1/m", error="emp")
+        return sb.Theorem("EEP05:mine", premises=[], conclusion=gap, source=source)
+
+    theirs = sb.theorem("EEP05:thm2")
+    for key in ("EEP05", "eep05"):
+        with pytest.raises(sb.InputError, match="two different sources have the key"):
+            sb.bibtex([theirs, mine(sb.Source(key, title="Another paper"))])
+    assert sb.bibtex([mine(None), theirs, mine(None)]) == theirs.bibtex()

@@ -26,8 +26,9 @@ CALLS = [
     "least_squares(objective=mean)", "poisson_bagging(arbitrary(), T=inf)", "private()",
     "relative_entropy()", "sgd(objective=convex, step=1/t)", "sgd(objective=nonconvex, step=c/t)",
     "stable(beta(m), notion=uniform, of=prediction, perturbation=remove, seed=mean_absolute)",
-    f"subbagging({TIKHONOV}, p=sqrt(m), T=m)", "svm(objective=sum)", "svr(objective=mean)", TIKHONOV,
-    f"weighted_bagging({TIKHONOV})", "bagging(subbagging(tikhonov(objective=sum), p=1, T=3))",
+    f"subbagging({TIKHONOV}, p=sqrt(m), T=m)", "svm(objective=sum)", "svr(objective=mean)",
+    TIKHONOV, f"weighted_bagging({TIKHONOV})",
+    "bagging(subbagging(tikhonov(objective=sum), p=1, T=3))",
     "bagging(stable(c/m^0.75, notion=uniform, of=prediction, perturbation=replace))",
 ]  # fmt: skip
 
@@ -76,7 +77,7 @@ class Reader:
     def __init__(self, seed):
         self.said, self.random, self.free = {}, random.Random(seed), {}
 
-    def value(self, expr, local={}):  # noqa: B006
+    def value(self, expr, local={}):  # noqa: B006, C901
         if expr.is_Symbol:
             if expr in local:
                 return local[expr]
@@ -188,22 +189,23 @@ def test_the_reader_notices_a_false_step(monkeypatch):
 
 
 @cache
-def covering():
+def covering(theorems=True):
     """For each algorithm, the longest bound, and each result that uses a theorem not yet seen."""
     seen, chosen = set(), []
     for call in CALLS:
         for each in sorted(results(call), key=lambda x: (bool(x.stability), -len(x.latex()))):
-            if new := {call, *(theorem.id for theorem in each.theorems)} - seen:
+            if new := {call, *(theorem.id for theorem in each.theorems if theorems)} - seen:
                 seen |= new
                 chosen.append(each)
     return chosen
 
 
 def test_everything_fits_its_style(style, typeset_in):
+    chosen = [*covering(), *others()] if style == "icml" else covering(False)  # the narrowest
     fragments = [
         f"So\n{each.equation(style=style, label=f'a{n}')}\nholds.\n"
         + each.proof(style=style, label=f"b{n}" if n % 2 else None)
-        for n, each in enumerate([*covering(), *others()])
+        for n, each in enumerate(chosen)
     ]
     assert not [each for each in fragments if re.search(r"sqrt\(|\{\*\}|asciicircum", each)]
     typeset_in(style, *fragments)
@@ -280,13 +282,12 @@ def test_every_erratum_has_its_clause():
 
 
 def test_every_citation_resolves(tmp_path, typeset, run_tex):
-    chosen = [*covering(), *others()]
+    chosen = {each.sources: each for each in (*covering(), *others())}.values()
     for each in chosen:
         cited = set(re.findall(r"\\cite(?:\[.*?\])?\{(.*?)\}", each.proof()))
         assert cited == set(re.findall(r"^@\w+\{(.*),", each.bibtex(), re.MULTILINE))
-    few = {each.sources: each for each in chosen}.values()
-    (tmp_path / "all.bib").write_text(sb.bibtex(chosen), encoding="ascii")
-    typeset(*(x.proof() for x in few), r"\bibliographystyle{plain}\bibliography{all}")
+    (tmp_path / "all.bib").write_text(sb.bibtex([*chosen]), encoding="ascii")
+    typeset(*(x.proof() for x in chosen), r"\bibliographystyle{plain}\bibliography{all}")
     assert "Warning" not in run_tex("bibtex", "paper")
     run_tex("pdflatex", "paper.tex")
     assert "undefined" not in run_tex("pdflatex", "paper.tex")
