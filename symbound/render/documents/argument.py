@@ -28,6 +28,7 @@ from symbound.theory.facts.properties import Lipschitz
 from symbound.theory.facts.stability import Stability
 from symbound.theory.formulas.formula import Formula
 from symbound.theory.formulas.resolution import (
+    expressions_of,
     fresh_name,
     integer_names,
     reachable,
@@ -66,9 +67,9 @@ def bagging_sum_of(formula: Formula) -> BaggingSum | None:
 def own_steps(formula: Formula) -> list[Step]:
     """The steps to the general form, without those of the results that are bound to its names."""
     general = formula.general
-    steps = general.history.steps
-    foreign = [x for each in general.history.carried.values() for x in each.steps]
-    kept = steps[: bool(general.history.entry)]
+    steps = general.steps
+    foreign = [x for each in general.carried.values() for x in each.steps]
+    kept = steps[: bool(general.entry)]
     return [*kept, *(x for x in steps[len(kept) :] if not any(x is y for y in foreign))]
 
 
@@ -92,6 +93,7 @@ class Argument:
         self._doing += [["simplifying"]] * (self._value != formula.expr)
         if self._doing:
             self._conclude([" ", goal])
+        self.prose = self.prose or ["There is nothing to substitute. "]
         self._explain_sums()
 
     @property
@@ -101,7 +103,7 @@ class Argument:
     # --- The course of the proof ---
 
     def _start(self) -> None:
-        formula, entry = self.formula, self.formula.history.entry
+        formula, entry = self.formula, self.formula.entry
         if entry and entry.premises:
             self.reached = Display.of(entry.term if entry.statement is None else entry.statement)
             if formula.expr == entry.term and not (formula.bindings or self.steps[1:]):
@@ -120,7 +122,7 @@ class Argument:
                 f"{made}, so it has no proof. Ask that of a bound, a stability, a theorem or a "
                 "bagging sum, or use equation() or explain()"
             )
-        lemmas = formula.history.carried.values()
+        lemmas = formula.carried.values()
         known = {entry, *(x.theorem for x in self.steps if x in self._uses or not x.fact)}
         known.update(*(each.theorems for each in lemmas))
         conversions: list[Prose] = [[cite(x)] for x in formula.theorems if x not in known]
@@ -174,7 +176,7 @@ class Argument:
                 (size,), value = equation.forms[0].args, equation.forms[1]
                 self._show()
                 self._put([equation], {STABILITIES[name]: Rule(size, value)})
-        values = {x: y for x, y in formula.history.values.items() if y is not sp.oo}
+        values = {x: y for x, y in formula.substitution.items() if y is not sp.oo}
         if substitute(self._value, values) != self._value:
             used = self.settings(formula, names_in(self._value))
             self._put([x for x in used.values() if x.forms[1] is not sp.oo], values)
@@ -331,8 +333,7 @@ class Argument:
 
     def settings(self, formula: Formula, names: frozenset[str]) -> dict[str, Display]:
         """The bindings that reach these names, as equations."""
-        history = formula.history
-        given = history.expressions
+        given = expressions_of(formula.bindings)
         whole = integer_names(formula.general.assumptions, given)
         reached, equations = reachable(names, given), {}
         for name in (each for each in given if each in reached):
@@ -346,8 +347,8 @@ class Argument:
             size = (
                 self.size if "m" in given or in_a_sum or any(x.name == name for x in calls) else m
             )
-            if name in history.carried:  # whose own sample may be a bag
-                value = history.values[STABILITIES[name]].at(size)
+            if name in formula.carried:  # whose own sample may be a bag
+                value = formula.substitution[STABILITIES[name]].at(size)
             else:
                 value = substitute(value, {m: size})
             is_rough = takes_fractional_size(given[name], whole)

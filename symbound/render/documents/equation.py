@@ -37,7 +37,7 @@ def claim_of(formula: Formula) -> Fact | None:
     """The fact that the formula is the value of, under its bindings."""
     if isinstance(formula, Result):
         fact = formula.claim
-    elif formula.history.entry and formula.steps[0].fact:
+    elif formula.entry and formula.steps[0].fact:
         fact = formula.steps[0].fact
     else:
         return None

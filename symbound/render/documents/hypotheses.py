@@ -55,7 +55,7 @@ def hypotheses(
     formula: Formula, steps: Sequence[Step], size: sp.Symbol, lemmas: Iterable[str]
 ) -> Prose:
     """The sentences before "Then". A base learner is trained on ``size`` points."""
-    entry = formula.history.entry
+    entry = formula.entry
     if entry:
         givens = [Step(pattern_of(x), depth=isinstance(x, Base)) for x in entry.premises]
     else:
@@ -104,7 +104,7 @@ def _is_assumed(fact: Fact, level: Algorithm | None) -> bool:
     if isinstance(fact, Lipschitz) and fact.of is Of.PREDICTION:
         return False
     follows = isinstance(fact, (*LEVERAGES, properties.SeedInfluence))
-    return level is None or not follows or isinstance(fact, level.vouched)
+    return not (follows and level and level.has(RandomBags))
 
 
 def _algorithm(facts: Sequence[Fact], level: Algorithm | None) -> str:
@@ -160,7 +160,7 @@ def _other_assumptions(
 ) -> Iterator[str]:
     """All that is open or the user's to vouch for, and that no fact or lemma has said."""
     said = {IID.text, *(about_level(x.depth) + x.fact.describe() for x in givens if x.fact)}
-    lemmas = (each for each in formula.history.carried.values() if each.theorems)
+    lemmas = (each for each in formula.carried.values() if each.theorems)
     carried = (each for lemma in lemmas for each in lemma.assumptions)
     said |= {each.text for each in carried if each.state is State.YOURS}
     for each in formula.assumptions:

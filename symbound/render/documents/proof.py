@@ -67,20 +67,20 @@ def _results(formula: Formula, path: str = "") -> Iterator[tuple[str, Formula]]:
 
 def _lemmas(formula: Formula) -> dict[str, Formula]:
     """The results that are bound to its names."""
-    carried = formula.history.carried.items()
+    carried = formula.carried.items()
     return {name: x for name, x in carried if x.theorems or bagging_sum_of(x) or claim_of(x)}
 
 
 def _result(formula: Formula, path: str, page: Typesetter, label: str | None) -> str:
     argument = Argument(formula, "the claim" if label is None else Tex(rf"\eqref{{{label}}}"))
     before, after = statement(argument, path.split())
-    body = argument.prose or ["This is the definition. "]
     lines = [
         page.paragraph(before),
         page.display(argument.claim(formula), ".", label=label),
         page.paragraph(after),
         r"\par\smallskip\noindent\emph{Proof.}",
-        page.paragraph([*body, *_errata(argument)]) + r"\nobreak\hfill\nobreak\quad$\square$",
+        page.paragraph([*argument.prose, *_errata(argument)])
+        + r"\nobreak\hfill\nobreak\quad$\square$",
     ]
     return "\n".join(filter(None, lines))
 

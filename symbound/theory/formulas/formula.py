@@ -167,6 +167,11 @@ class Formula(Operators):
         return self.history.origin
 
     @property
+    def entry(self) -> "Theorem | None":
+        """The theorem that this is the formula of, if that is used alone and not in a chain."""
+        return self.history.entry
+
+    @property
     def row_label(self) -> str:
         """Its name in a table. Only a bound has one."""
         return ""
@@ -199,6 +204,16 @@ class Formula(Operators):
     def bindings(self) -> Mapping[str, Any]:
         """Each bound name's expression or formula, as it was given."""
         return self.history.bindings
+
+    @property
+    def carried(self) -> Mapping[str, "Formula"]:
+        """The formulas that were bound to its names, also before a rewriting."""
+        return self.history.carried
+
+    @property
+    def substitution(self) -> Mapping[Any, Any]:
+        """What the bindings resolve to, for ``substitute``."""
+        return self.history.values
 
     @property
     def locked(self) -> frozenset[str]:

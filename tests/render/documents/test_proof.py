@@ -277,6 +277,20 @@ def test_what_has_no_proof(make, cause):
         make().proof()
 
 
+def test_a_users_theorem_and_algorithm(typeset):
+    stable = sb.Stability("beta(m)", notion="uniform", of="loss", perturbation="remove")
+    mine = sb.Theorem(
+        "Me:one", premises=[stable], conclusion=sb.Gap("3*beta(m)/delta", error="emp"),
+        location="Lemma [2] & 50%", errata=[sb.Erratum("sign", "a minus.", "It is a plus.")],
+    )  # fmt: skip
+    learner = sb.stable("c/m", notion="uniform", of="loss", perturbation="remove")
+    bound = sb.derive(learner, theorems=[mine])["Me:one"]
+    assert follow(bound, 0)
+    assert "It is a plus." in bound.proof()
+    assert UNREVIEWED not in bound.proof()
+    typeset(bound.proof())
+
+
 def test_every_erratum_has_its_clause():
     assert {each.key for theorem in sb.catalogue for each in theorem.errata} == DIFFERENCES.keys()
 
