@@ -19,7 +19,6 @@ from symbound.theory.bounds import Bound, GapBound
 from symbound.theory.derived import Result
 from symbound.theory.formulas.formula import Formula
 from symbound.theory.prose import plain
-from symbound.theory.search.derivation import Derivation
 from symbound.theory.tags import Status
 
 if TYPE_CHECKING:
@@ -127,11 +126,6 @@ def value_of(formula: Formula, digits: int = DIGITS) -> Answer:
 
 def not_bound(names: Collection[str]) -> str:
     return plain(prose.not_bound(names))
-
-
-def header(found: Derivation) -> Iterator[str]:
-    yield f"Algorithm: {found.algorithm}"
-    yield f"Loss: {found.loss}" + (", taken as the natural one" if found.loss_was_chosen else "")
 
 
 def listing(answers: Sequence[Answer], claim: str) -> Iterator[str]:

@@ -1,14 +1,14 @@
 """``list`` and ``show``: what the catalogue holds."""
 
 import re
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from inspect import Parameter, signature
 from typing import Any
 
 from symbound.algorithms.constructors import ALGORITHMS, LOSSES
-from symbound.api import catalogue
 from symbound.cli.answers import page_of
 from symbound.cli.output import aligned, print_lines, wrapped
+from symbound.cli.theorem_file import declared
 from symbound.errors import InputError
 from symbound.printing.latex import to_latex
 from symbound.renaming import users_name
@@ -18,10 +18,12 @@ from symbound.theory.search.theorem import Theorem
 
 
 def list_entries(word: str) -> None:
+    own = declared()
     sections = {
-        "Theorems": [(theorem.id, plain(theorem.title)) for theorem in catalogue],
+        "Theorems": [(theorem.id, plain(theorem.title)) for theorem in own.catalogue],
         "Algorithms": list(_described(ALGORITHMS)),
         "Losses": list(_described(LOSSES)),
+        "Yours": list(_described(own.descriptions)),
     }
     wanted = word.strip().casefold()
     lines: list[str] = []
@@ -39,8 +41,11 @@ def list_entries(word: str) -> None:
     print_lines(lines[1:])
 
 
-def _described(constructors: Mapping[str, Callable[..., Any]]) -> Iterator[tuple[str, str]]:
+def _described(constructors: Mapping[str, Any]) -> Iterator[tuple[str, str]]:
     for name, constructor in constructors.items():
+        if not callable(constructor):  # an algorithm or a loss that the user has made
+            yield name, str(constructor)
+            continue
         arguments = ", ".join(map(_as_typed, signature(constructor).parameters.values()))
         summary = (constructor.__doc__ or "").partition("\n")[0]
         # Its other letters are the constructor's keywords, which no notation changes.
@@ -54,7 +59,7 @@ def _as_typed(argument: Parameter) -> str:
 
 
 def show(id: str, latex: bool, style: str | None) -> None:
-    page, theorem = page_of(latex, style), catalogue[id]
+    page, theorem = page_of(latex, style), declared().catalogue[id]
     if page is None:
         print_lines([theorem.explain()])
     else:

@@ -14,7 +14,6 @@ from symbound.cli.answers import (
     Answer,
     decimal,
     grouped,
-    header,
     listing,
     not_bound,
     page_of,
@@ -31,6 +30,7 @@ from symbound.parsing.reading import Span, parse, parse_values, refuse_suffixes
 from symbound.printing.text import to_text
 from symbound.progress import track
 from symbound.renaming import users_name
+from symbound.render.overview import header
 from symbound.theory.assumption import Assumption
 from symbound.theory.formulas.formula import Formula, from_origin, share
 from symbound.theory.formulas.given_bindings import by_name, one_name
@@ -77,7 +77,7 @@ def rate(words: Words, choice: Choice, as_json: bool, latex: bool, style: str | 
                 "conditions": _truth_or_text(found.conditions),
             }
 
-        phrases = [x for phrase in found._phrases() for x in phrase if x is not None]
+        phrases: list[Any] = list(found._answer())
         return Answer(formula, found.describe(), keys, phrases=phrases)
 
     _ask(question, "has a bound of", words, choice, as_json, page=page_of(latex, style, as_json))

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from typing import Any
 
 from symbound.errors import InputError
 
@@ -42,6 +43,14 @@ def check(latex: str) -> None:
             raise refuse(f"the {'dollars' if '{' in opened else 'braces'} are unbalanced")
     if opened:
         raise refuse(f"the {'braces' if '{' in opened else 'dollars'} are unbalanced")
+
+
+def read_label(label: Any) -> str | None:
+    if label is None or (isinstance(label, str) and re.fullmatch(r"[A-Za-z0-9:._/+-]+", label)):
+        return label
+    raise InputError(
+        f"label cannot be {label!r}. Use letters, digits and : . _ / + -, as in eq:main or tab:gaps"
+    )
 
 
 def stretches(latex: str) -> Iterator[tuple[str, bool]]:

@@ -70,7 +70,7 @@ def test_a_name_of_the_users_does_not_capture_a_word(shell, own):
 
 
 def test_the_algorithms_are_listed(shell, own):
-    assert "shrunk(factor) The mean, shrunk." in shell.prose(f"list algorithms {own()}")
+    assert "shrunk(factor) The mean, shrunk." in shell.prose(f"list yours {own()}")
 
 
 @pytest.mark.parametrize(

@@ -42,7 +42,7 @@ def typeset_in(tmp_path):
             ]
         title = r"\title{Title}\maketitle" * (style == "acm")  # which starts its two columns
         packages = r"\usepackage[T1]{fontenc}\usepackage{amsmath,booktabs,graphicx}"
-        packages += r"\usepackage{amssymb}" * (style != "acm")  # acmart has its symbols already
+        packages += r"\let\Bbbk\relax\usepackage{amssymb}"  # acmart's fonts may have that sign
         lines = [LAYOUTS[style], packages, r"\begin{document}", title, *fragments]
         source = "\n\n".join([*lines, "\\end{document}\n"])
         (tmp_path / "paper.tex").write_text(source, encoding="ascii")

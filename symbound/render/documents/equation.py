@@ -1,15 +1,14 @@
 """A formula as one numbered equation, with its caveats."""
 
-import re
 from dataclasses import replace
 from typing import Any
 
 import sympy as sp
 
-from symbound.errors import InputError
 from symbound.printing.letters import one_page
 from symbound.render.explanation import caveats_of
 from symbound.render.styles import read_style
+from symbound.render.tex_source import read_label
 from symbound.render.typesetter import Display, Typesetter
 from symbound.theory.derived import Result
 from symbound.theory.facts.fact import Fact
@@ -23,14 +22,6 @@ def equation(formula: Formula, label: Any, style: Any) -> str:
     label, page = read_label(label) or "", Typesetter(read_style(style))
     with one_page(formula.all_names):
         return page.display(stated(formula), notes=notes_of(formula), label=label)
-
-
-def read_label(label: Any) -> str | None:
-    if label is None or (isinstance(label, str) and re.fullmatch(r"[A-Za-z0-9:._/+-]+", label)):
-        return label
-    raise InputError(
-        f"label cannot be {label!r}. Use letters, digits and : . _ / + -, as in eq:main"
-    )
 
 
 def claim_of(formula: Formula) -> Fact | None:

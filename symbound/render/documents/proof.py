@@ -9,11 +9,12 @@ import sympy as sp
 from symbound.expressions import BaggingSum, names_in
 from symbound.printing.letters import one_page
 from symbound.render.documents.argument import DISTINCT, Argument, bagging_sum_of, cite
-from symbound.render.documents.equation import claim_of, read_label
+from symbound.render.documents.equation import claim_of
 from symbound.render.documents.hypotheses import hypotheses, kind_of
 from symbound.render.explanation import disclosure
 from symbound.render.markup import Tex, pieces_of
 from symbound.render.styles import read_style
+from symbound.render.tex_source import read_label
 from symbound.render.typesetter import LOOSELY, Inline, Prose, Typesetter, joined
 from symbound.symbols import delta, symbol
 from symbound.theory.facts.claims import Claim, Gap

@@ -9,6 +9,7 @@ from symbound.arguments import read_switch
 from symbound.parsing.own_symbols import as_the_users, for_printing
 from symbound.printing.latex import to_latex
 from symbound.printing.letters import one_page
+from symbound.printing.statements import Statement, statement_latex
 from symbound.render.entries import entries_of
 from symbound.render.explanation import disclosure
 from symbound.render.markup import Latex, read_math, without_floats
@@ -21,9 +22,12 @@ def latex(value: Any, *, inline: bool = False) -> str:
     """A formula, number, relation or condition as LaTeX, without dollars. Each may be text.
 
     ``inline`` sets fractions with slashes. A formula's status and assumptions are not in the
-    result. An erratum gives a paragraph of prose, whose formulas have their dollars.
+    result. A rate or an optimum gives its whole answer, with its caveats. An erratum gives a
+    paragraph of prose, whose formulas have their dollars.
     """
     inline = read_switch(inline, "inline")
+    if isinstance(value, Statement):
+        return statement_latex(value, inline)
     if isinstance(value, Erratum):
         return _paragraph(value)
     value = read_math(value) if isinstance(value, str) else as_the_users(value)

@@ -35,6 +35,7 @@ from symbound.render.styles import ARTICLE, Style, read_style
 from symbound.render.tables import booktabs, plain_formats
 from symbound.render.tables.cells import NOT_APPLICABLE, Cell, Row, marked, rate_of, value_at
 from symbound.render.tables.sheet import Sheet
+from symbound.render.tex_source import read_label
 from symbound.theory.bounds import Bound
 from symbound.theory.derived import Result
 from symbound.theory.formulas.formula import Formula
@@ -46,7 +47,6 @@ from symbound.theory.search.derivation import Derivation
 from symbound.theory.tags import Error, Guarantee, Status
 
 SUFFIXES = {".tex": "latex", ".md": "markdown", ".csv": "csv", ".txt": "text"}
-_LABEL = re.compile(r"[A-Za-z0-9:._/+-]+")
 _COMMA = re.compile(r", (?![^(]*\))")  # outside brackets
 
 
@@ -179,10 +179,7 @@ def tabulate(
 ) -> Table:  # fmt: skip
     """``table``, for bindings that have been read."""
     page, notes, exact = read_style(style), read_switch(notes, "notes"), read_switch(exact, "exact")
-    if label is not None and not (isinstance(label, str) and _LABEL.fullmatch(label)):
-        raise InputError(
-            f"label must be of letters, digits and the signs :._/+- as tab:gaps is, not {label!r}"
-        )
+    label = read_label(label)
     if isinstance(subject, Occupancy):
         from symbound.render.tables.occupancy import law_sheet
 

@@ -77,6 +77,11 @@ class _Stabilities(tuple[StabilityBound, ...]):
 
         return stabilities_overview(self)
 
+    def _repr_markdown_(self) -> str:
+        from symbound.render.documents.notebook import stabilities_display
+
+        return stabilities_display(self)
+
 
 @dataclass(frozen=True, repr=False, eq=False)
 class Derivation:
