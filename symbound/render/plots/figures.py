@@ -1,25 +1,22 @@
-"""Matplotlib figures made without pyplot, with legends that fit and reproducible files."""
+"""Matplotlib figures made without pyplot at their printed size, and reproducible files."""
 
 import io
-import re
-from collections.abc import Sequence
+import logging
+import math
+from dataclasses import dataclass
 from functools import partial
-from textwrap import fill
-from typing import Any, NamedTuple
+from typing import Any
 
-from matplotlib.artist import Artist
+import matplotlib as mpl
 from matplotlib.axes import Axes
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
-from matplotlib.font_manager import FontProperties, findfont, get_font
-from matplotlib.lines import Line2D
-from matplotlib.mathtext import MathTextParser
+from matplotlib.patches import Rectangle
 from matplotlib.text import Text
 
-from symbound.printing.latex import to_latex
-from symbound.render.explanation import disclosure
-from symbound.render.markup import PLAIN, Label, label_text, spelt_out
 from symbound.render.plots import rc_params
+from symbound.render.plots.venues import height_of, sizes_of
+from symbound.render.styles import ARTICLE, POINTS_PER_INCH, Style
 
 # What each format would otherwise record of the date and of Matplotlib's version.
 METADATA: dict[str, dict[str, None]] = {
@@ -27,56 +24,86 @@ METADATA: dict[str, dict[str, None]] = {
     ".svg": {"Date": None, "Creator": None},
     ".png": {"Software": None},
 }
-_LEGEND = "_symbound_legend"
-_LABEL_LENGTH = 36
-_LEGEND_POINTS = 7.5
+_PAGE = "_symbound_page"
+_PANEL_WIDTH = 11.5  # the least, in units of the size of tick labels
 
 
-class Item(NamedTuple):
-    """A line of a legend. Without a handle, it is a heading."""
+@dataclass(frozen=True)
+class Page:
+    """A figure of our own. Its lengths are Matplotlib's points, 72 to the inch."""
 
-    handle: Artist | None
-    label: str
-    is_literal: bool = True  # False if Matplotlib may read mathematics in it
-    id: str = ""  # of the theorem, which a label of the user's may hide
+    figure: Any
+    panels: list[Axes]
+    style: Style | None  # None if the fonts are the user's
+    rows: int
+    height: float  # of the panels, if there is room
+    footnote: Text
 
+    @property
+    def width(self) -> float:
+        return float(72 * self.figure.get_figwidth())
 
-def labelled(handle: Artist | None, label: Label) -> Item:
-    """A line of a legend. It is all plain text if Matplotlib might misread its words as TeX."""
-    parts = spelt_out(label)
-    words = "".join(part for part in parts if isinstance(part, str))
-    if all(isinstance(part, str) for part in parts) or re.search(r"[^ -~]|[$\\]", words):
-        return Item(handle, label_text(label))
-    lines, length = [""], 0
-    for part in parts:
-        for word in re.findall(r"\s+|\S+", part) if isinstance(part, str) else [part]:
-            size = len(label_text((word,)))
-            if length + size > _LABEL_LENGTH and lines[-1].endswith(" "):
-                lines, length = [*lines, ""], 0
-            is_text = isinstance(word, str)
-            lines[-1] += word if is_text else f"${to_latex(word, inline=True, mathtext=True)}$"
-            length += size
-    try:
-        for line in lines:
-            MathTextParser("path").parse(line)
-    except ValueError:  # it sets only a part of LaTeX, without matrices or cases
-        return Item(handle, label_text(label))
-    return Item(handle, "\n".join(map(str.rstrip, lines)), is_literal=False)
+    def reserve(self, height: float, below: float, right: float) -> None:
+        """Give the panels this height, and keep these strips free of them."""
+        total = height + below
+        self.figure.set_figheight(total / 72)
+        engine = self.figure.get_layout_engine()
+        engine.set(rect=(0, below / total, 1 - right / self.width, height / total))
+        engine.execute(self.figure)
 
 
-def new_axes(rows: int = 1) -> list[Axes]:
-    """Axes, one above the other, on a figure that pyplot knows nothing of."""
-    figure = Figure(figsize=(5.0, 3.3 if rows == 1 else 2.0 * rows), layout="constrained")
+def page_of(ax: Axes) -> Page | None:
+    page: Page | None = vars(ax).get(_PAGE)
+    is_as_made = page and page.figure.axes == page.panels and page.figure.get_constrained_layout()
+    return page if is_as_made else None
+
+
+def new_axes(style: Style | None = None, panels: int = 1, share_y: bool = True) -> list[Axes]:
+    """Panels in rows, on a figure of the style's width that pyplot knows nothing of."""
+    layout = style or ARTICLE
+    sizes = sizes_of(layout)
+    across = max(1, int(layout.width / (_PANEL_WIDTH * sizes.tick)))
+    rows = math.ceil(panels / across)
+    columns = math.ceil(panels / rows)
+    height = height_of(layout)
+    if panels > 1:
+        height = min(height - 3 * sizes.label, 0.7 * layout.width / columns + 2 * sizes.label)
+        height = rows * height + 3 * sizes.label
+    figure = Figure((layout.width / POINTS_PER_INCH, height / 72), dpi=200)
+    figure.set_layout_engine("constrained", w_pad=0.025, h_pad=0.025, wspace=0.03, hspace=0.03)
     FigureCanvasAgg(figure)
-    axes = list(figure.subplots(rows, squeeze=False)[:, 0])
-    for ax in axes:
-        ax.tick_params(labelsize=8.5)
-        ax.xaxis.label.set_size(9.5)
-        ax.yaxis.label.set_size(9.5)
+    # A user's own tight bounding box then keeps the legend, which is outside the layout.
+    figure.add_artist(Rectangle((0, 0), 1, 1, fill=False, linewidth=0))
+    page = Page(figure, [], style, rows, height, figure.text(0, 0, "", fontsize=sizes.note))
+    for number in range(panels):
+        first = page.panels[0] if number else None
+        ax = figure.add_subplot(rows, columns, number + 1, sharex=first)
+        if first and share_y:
+            ax.sharey(first)
+        is_lowest, is_leftmost = number + columns >= panels, not (share_y and number % columns)
+        ax.tick_params(which="both", labelbottom=is_lowest, labelleft=is_leftmost)
+        ax.xaxis.label.set_visible(is_lowest)
+        ax.yaxis.label.set_visible(is_leftmost)
         ax.spines[["top", "right"]].set_visible(False)
-    for each in (figure, *axes):  # Jupyter shows by itself only the figures of pyplot
+        dress(ax, layout)
+        vars(ax)[_PAGE] = page
+        page.panels.append(ax)
+    for each in (figure, *page.panels):  # Jupyter shows by itself only the figures of pyplot
         vars(each)["_repr_png_"] = partial(_preview, figure)
-    return axes
+    return page.panels
+
+
+def dress(ax: Axes, style: Style) -> None:
+    """Give the axes' own text the style's sizes, and the fonts in force."""
+    sizes, family = sizes_of(style), mpl.rcParams["font.family"]
+    ax.tick_params(which="both", labelsize=sizes.tick, labelfontfamily=family)
+    ax.tick_params(length=2.5, pad=2)
+    ax.tick_params(which="minor", length=1.3, pad=3.2)
+    for axis in (ax.xaxis, ax.yaxis):
+        axis.labelpad = 2
+        for text in (axis.label, axis.get_offset_text(), ax.title):
+            text.set(size=sizes.label, family=family)
+            text.set_math_fontfamily(mpl.rcParams["mathtext.fontset"])
 
 
 def _preview(figure: Figure) -> bytes:
@@ -85,93 +112,19 @@ def _preview(figure: Figure) -> bytes:
 
 
 def figure_bytes(figure: Any, suffix: str, dpi: int = 200) -> bytes:
-    """The figure as a file. Call it within ``rc_params.drawing``."""
+    """The figure as a file of its own size. Call it within ``rc_params.drawing``."""
     output = io.BytesIO()
-    figure.savefig(
-        output, format=suffix[1:], dpi=dpi, metadata=METADATA[suffix],
-        bbox_inches="tight", pad_inches=0.04,
-    )  # fmt: skip
-    return output.getvalue()
-
-
-def set_literal(text: Text, content: str, length: int = _LABEL_LENGTH) -> None:
-    """Show a user's words as they are, in lines of at most this length."""
-    families = text.get_fontfamily()
-    fonts = [get_font(findfont(FontProperties(family=[family]))) for family in families]
-    drawable = "".join(
-        x if any(font.get_char_index(ord(x)) for font in fonts) else f"[U+{ord(x):04X}]"
-        for x in PLAIN.text(content)
-    )
-    text.set(text=fill(drawable, length, break_on_hyphens=False), parse_math=False, usetex=False)
-
-
-def earlier_items(ax: Axes) -> list[Item]:
-    """The legend's lines for what is on the axes already."""
-    ours = vars(ax).get(_LEGEND, []) if ax.get_legend() else []
-    labels = {item.label for item in ours}
-    others = zip(*ax.get_legend_handles_labels(), strict=True)
-    return [*ours, *(Item(handle, label, False) for handle, label in others if label not in labels)]
-
-
-def add_legend(ax: Axes, items: Sequence[Item], may_resize: bool, in_report: bool = False) -> None:
-    """A legend inside the axes if it is small, and otherwise beside them, with room made for it.
-
-    The first in a figure to need the disclosure has it for a title. A report makes its own.
-    """
-    vars(ax)[_LEGEND] = list(items)
-    figure: Any = ax.figure
-    others = (each.get_legend() for each in figure.figure.axes if each is not ax)
-    said = {PLAIN.text(each.get_title().get_text()) for each in others if each}
-    owed = [] if in_report else disclosure(f"{item.label} {item.id}" for item in items)
-    legend = partial(_legend, ax, items, " ".join(x for x in owed if x not in said))
-    inches = figure.dpi_scale_trans.inverted()
-    room = ax.get_window_extent().transformed(inches)
-    size = legend(_LEGEND_POINTS, beside=False).transformed(inches)
-    is_small = size.width * size.height < 0.16 * room.width * room.height
-    if is_small and size.width < 0.7 * room.width and not in_report:
-        return
-    size = legend(_LEGEND_POINTS, beside=True).transformed(inches)
-    if may_resize:
-        width, height = figure.get_size_inches()
-        rows = len(figure.axes)
-        figure.set_size_inches(
-            max(width, 4.1 + size.width), max(height, rows * (size.height + 0.7))
+    box = None
+    if figure.get_layout_engine() is None:  # nothing keeps a user's labels on the figure
+        used, whole = figure.get_tightbbox(), figure.bbox_inches
+        box = whole.union([whole, used])
+    # The dates in Matplotlib's own Computer Modern files draw a complaint at each embedding.
+    dates = logging.getLogger("fontTools.ttLib.tables._h_e_a_d")
+    was_disabled, dates.disabled = dates.disabled, True
+    try:
+        figure.savefig(
+            output, format=suffix[1:], dpi=dpi, metadata=METADATA[suffix], bbox_inches=box
         )
-        return
-    points = _LEGEND_POINTS
-    while (size.height > room.height or size.width > room.width / 2) and points > 2:
-        points *= 0.92
-        size = legend(points, beside=True).transformed(inches)
-    if figure.get_layout_engine() is None:
-        box = ax.get_position()
-        ax.set_position((box.x0, box.y0, box.width * (0.98 - size.width / room.width), box.height))
-
-
-def _legend(ax: Axes, items: Sequence[Item], title: str, points: float, beside: bool) -> Any:
-    """Draw the legend, and return its extent."""
-    place: dict[str, Any] = {"loc": "best", "framealpha": 0.9, "edgecolor": "none"}
-    if beside:
-        place = {
-            "loc": "upper left",
-            "bbox_to_anchor": (1.02, 1),
-            "borderaxespad": 0,
-            "frameon": False,
-        }
-    handles = [item.handle or Line2D([], [], visible=False) for item in items]
-    # The labels go in afterwards, since Matplotlib drops one that starts with an underscore.
-    legend = ax.legend(
-        handles, ["x"] * len(items), fontsize=points, handlelength=2.6, labelspacing=0.4, **place
-    )
-    for text, (handle, label, is_literal, _) in zip(legend.get_texts(), items, strict=True):
-        if is_literal:
-            set_literal(text, label)
-        else:
-            text.set_text(label)
-        if handle is None:
-            text.set_fontstyle("italic")
-    if title:
-        legend.set_title(title, FontProperties(size=0.8 * points))
-        set_literal(legend.get_title(), title, 44)
-        legend.get_title().set_alpha(0.65)
-        legend.set_alignment("left")
-    return legend.get_window_extent()
+    finally:
+        dates.disabled = was_disabled
+    return output.getvalue()

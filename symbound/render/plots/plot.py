@@ -6,25 +6,22 @@ from typing import TYPE_CHECKING, Any
 from symbound.arguments import read_integer, read_switch
 from symbound.bootstrap.law.distribution import Occupancy
 from symbound.errors import InputError
-from symbound.printing.letters import one_page
 from symbound.render import files, grids
-from symbound.render.entries import Entry, axes_for, entries_of, kept_to
-from symbound.render.markup import label_of
+from symbound.render.entries import Entry, entries_of, kept_to
+from symbound.render.markup import Tex, label_of
 from symbound.render.plots import rc_params
+from symbound.render.plots.wishes import Wishes, read_legend, read_panels
+from symbound.render.styles import Style, read_style
 from symbound.theory.bounds import Bound
 from symbound.theory.formulas.formula import Formula
 from symbound.theory.formulas.given_bindings import At, by_name
-from symbound.theory.formulas.resolution import require_known
 from symbound.theory.search.derivation import Derivation
 from symbound.theory.tags import Error, Guarantee, Predictor
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-    from symbound.render.plots.figures import Item
-
-SUFFIXES = (".pdf", ".svg", ".png")
-_OF_A_STABILITY = ("", "value", "bound on the stability")  # labels of the vertical axis
+SUFFIXES = (".pdf", ".svg", ".png", ".pgf")
 
 
 def plot(
@@ -36,15 +33,21 @@ def plot(
     error: str | None = None,
     envelope: bool = False,
     crossings: bool = False,
-    title: str | None = None,
+    title: str | Tex | None = None,
     points: int = 200,
+    style: str | Style | None = None,
+    panels: str | None = None,
+    colours: Any = None,
+    colors: Any = None,
+    legend: str | bool = "auto",
+    notes: bool = True,
     **bindings: Any,
 ) -> "Axes":
     """Draw formulas against the one binding that is a range, and return the axes.
 
     Parameters
     ----------
-    subject : Derivation, Formula, str, list, mapping or Occupancy
+    subject : Derivation, Comparison, Formula, str, list, mapping or Occupancy
         As for ``table``. Of a derivation, the bounds in probability for the trained predictor are
         drawn, if it has any; pass ``list(found)`` to draw all.
     at : mapping, optional
@@ -52,7 +55,7 @@ def plot(
     ax : matplotlib.axes.Axes, optional
         The axes to draw on. By default they are those of a new figure, which opens no window.
     path : str or path, optional
-        A .pdf, .svg or .png file to save the figure in. By default nothing is saved.
+        A .pdf, .svg, .png or .pgf file to save the figure in. By default nothing is saved.
     error : {"emp", "loo", "holdout"}, optional
         Keep to the bounds against the training, leave-one-out or hold-out error. By default none is
         left out for its error.
@@ -60,10 +63,26 @@ def plot(
         Also draw the least of each kind of bound, leaving out approximate ones.
     crossings : bool, default False
         Mark where comparable curves cross.
-    title : str, optional
-        Plain text above the plot. None by default.
+    title : str or Tex, optional
+        Text above the plot. None by default.
     points : int, default 200
         The number of points on a curve, at least 2.
+    style : str or Style, optional
+        The layout, such as "icml", whose width, type sizes and fonts the figure has. By default it
+        has the width of "article", and the fonts of your Matplotlib settings.
+    panels : str, optional
+        A name that is bound to a list, for one panel for each value; or "kind", for one for each
+        kind of bound. By default there is one panel.
+    colours : list, str or mapping, optional
+        Colours in turn, a Matplotlib colormap's name, or the colours of some labels. By default
+        they suit colour-blind readers.
+    colors : list, str or mapping, optional
+        Another spelling of ``colours``, with the same default.
+    legend : str or bool, default "auto"
+        "below", "right", "none", or a place such as "upper right". With "auto" it is inside if
+        there is a free place.
+    notes : bool, default True
+        With False, the footnotes are left to your caption. What a curve assumes always stays.
     **bindings : number, str, expression, list or range
         Values for names. One is the range, as a pair ``(10, 1e9)`` or as "10..1e9", or else a list.
         A further list of values gives a family of curves. For an integer parameter, the numbers in
@@ -72,7 +91,7 @@ def plot(
     Returns
     -------
     matplotlib.axes.Axes
-        The axes that were drawn on.
+        The axes that were drawn on, or the first of the panels.
 
     Examples
     --------
@@ -81,75 +100,48 @@ def plot(
     >>> ax.get_xscale(), ax.get_yscale()
     ('log', 'log')
     """
+    suffix = None
     if path is not None:
         suffix = files.suffix_of(path, SUFFIXES)
         files.check_writable(path)
     points = read_integer(points, "points", least=2)
     grids.check_size(points)
-    envelope, crossings = read_switch(envelope, "envelope"), read_switch(crossings, "crossings")
     against = None if error is None else Error.read(error, "error")
-    fixed, axes = grids.split(
-        by_name(at, bindings), pairs_are_ranges=True, checked=not isinstance(subject, Occupancy)
+    is_law = isinstance(subject, Occupancy)
+    fixed, axes = grids.split(by_name(at, bindings), pairs_are_ranges=True, checked=not is_law)
+    if colours is not None and colors is not None:
+        raise InputError("give colours or colors, not both")
+    wishes = Wishes(
+        None if style is None else read_style(style),
+        points,
+        read_switch(envelope, "envelope"),
+        read_switch(crossings, "crossings"),
+        () if title is None else label_of(title),
+        read_panels(panels, axes),
+        colors if colours is None else colours,
+        read_legend(legend),
+        read_switch(notes, "notes"),
     )
+    entries, measured = ([], {}) if is_law else _parts(subject, against)
+    if wishes.panels and (ax is not None or measured or not entries):
+        raise InputError("panels go with formulas on a new figure: not with ax, data or a law")
 
-    is_own = ax is None
-    with rc_params.drawing(rc_params.FOR_NEW_AXES if is_own else rc_params.FOR_ANY_AXES):
+    with rc_params.drawing(rc_params.FOR_NEW_AXES if ax is None else rc_params.FOR_ANY_AXES):
         from matplotlib.axes import Axes
 
-        from symbound.render.plots import figures
+        from symbound.render.plots import composition
 
         if not isinstance(ax, Axes | None):
             raise InputError(f"ax must be one Matplotlib Axes, not a {type(ax).__name__}")
-        ax = figures.new_axes()[0] if ax is None else ax
-        if isinstance(subject, Occupancy):
-            from symbound.render.tables.occupancy import draw_law
-
-            draw_law(ax, subject, fixed, axes, int(points))
+        if is_law:
+            ax, content = composition.of_law(ax, subject, fixed, axes, wishes, suffix)
         else:
-            entries, measured = _parts(subject, against)
-            with one_page(name for entry in entries for name in entry.formula.all_names):
-                items = draw_entries(
-                    ax, entries, fixed, axes, int(points), envelope, crossings, measured
-                )
-                figures.add_legend(ax, items, may_resize=is_own)
-        if title is not None:
-            figures.set_literal(ax.set_title("", fontsize=10), str(title), 50)
-        if path is not None:
-            files.write_files({files.to_path(path): figures.figure_bytes(ax.figure.figure, suffix)})
+            ax, content, _ = composition.of_curves(
+                ax, entries, measured, fixed, axes, wishes, suffix
+            )
+    if path is not None:
+        files.write_files({files.to_path(path): content})
     return ax
-
-
-def draw_entries(
-    ax: "Axes",
-    entries: list[Entry],
-    fixed: Mapping[str, Any],
-    axes: Mapping[str, grids.Axis],
-    points: int = 200,
-    envelope: bool = False,
-    crossings: bool = False,
-    measured: Mapping[Any, Any] = {},
-) -> list["Item"]:
-    """Draw formulas and measurements, and return the lines of the legend."""
-    from symbound.render.plots import curves, drawing, figures
-
-    items = figures.earlier_items(ax)
-    if entries:
-        axes = axes_for(entries, fixed, axes)
-        sweep = curves.sweep_of(entries, fixed, axes, points)
-        if measured and sweep.name != "m":
-            raise InputError(f"measurements are drawn against `m`, not against `{sweep.name}`")
-        sampled = curves.curves_of(entries, fixed, axes, sweep)
-        items += drawing.draw(ax, sampled, sweep, envelope, crossings)
-    else:
-        require_known({*fixed, *axes}, {"m"})
-    if measured:
-        items += [figures.Item(None, "Measured")] * any(item.handle is None for item in items)
-        items += [x for pair in measured.items() for x in drawing.draw_measured(ax, *pair)]
-        drawing.frame(ax, "m", ax.dataLim.intervalx, ax.dataLim.intervaly)
-        ax.set_ylabel("stability" if ax.get_ylabel() in _OF_A_STABILITY else "value")
-    if entries:
-        drawing.shade_vacuous(ax, sampled, sweep)
-    return items
 
 
 def _parts(subject: Any, error: Error | None) -> tuple[list[Entry], dict[Any, Any]]:

@@ -13,7 +13,7 @@ from symbound.errors import SymboundError
 # Labels are written for Matplotlib's own mathematics, and publishers want embedded TrueType.
 FOR_ANY_AXES = {
     "text.parse_math": True, "pdf.fonttype": 42, "pdf.use14corefonts": False,
-    "svg.hashsalt": "symbound",
+    "svg.hashsalt": "symbound", "savefig.bbox": None,
 }  # fmt: skip
 FOR_NEW_AXES = {**FOR_ANY_AXES, "text.usetex": False}
 

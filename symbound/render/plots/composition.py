@@ -1,0 +1,195 @@
+"""A whole figure: its panels, curves, titles, legend and file.
+
+Call these functions within ``rc_params.drawing``.
+"""
+
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import ExitStack, contextmanager
+from dataclasses import replace
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.ticker import MaxNLocator, NullLocator, ScalarFormatter
+
+from symbound.bootstrap.law.distribution import Occupancy
+from symbound.errors import InputError
+from symbound.printing.letters import one_page
+from symbound.render.entries import Entry, axes_for
+from symbound.render.grids import Axis
+from symbound.render.markup import Label, label_text
+from symbound.render.plots import drawing, figures, legends, naming, rc_params
+from symbound.render.plots.colours import chosen
+from symbound.render.plots.curves import Curve, Sampled, sampled
+from symbound.render.plots.lettering import Ruler, of_mathtext, pieces
+from symbound.render.plots.venues import fonts_of, sizes_of
+from symbound.render.plots.wishes import BY_KIND, Wishes
+from symbound.render.styles import ARTICLE
+from symbound.render.tables.occupancy import draw_law
+from symbound.theory.formulas.resolution import require_known
+
+_OF_PAGE = 0.94  # of a style's height, which leaves room for the space around a figure
+
+
+def of_law(
+    ax: Axes | None, law: Occupancy, fixed: Mapping[str, Any], axes: Mapping[str, Axis],
+    wishes: Wishes, suffix: str | None,
+) -> tuple[Axes, bytes]:  # fmt: skip
+    """The axes, and the file if there is a suffix."""
+    (colour,) = chosen(wishes.colours, [()])
+    with _panels(ax, wishes, suffix) as ((ax,), wishes):
+        before = {*ax.lines, *ax.patches}
+        draw_law(ax, law, fixed, axes, wishes.points)
+        for artist in {*ax.lines, *ax.patches} - before if colour else ():
+            artist.set(color=colour)
+        _write_titles([ax], [()], wishes)
+        width = 0.8 * Ruler(ax.figure).points(ax.figure.bbox.width)
+        Ruler(ax.figure).write(ax.xaxis.label, of_mathtext(ax.get_xlabel()), width)
+        return ax, _file(ax, suffix)
+
+
+def of_curves(
+    ax: Axes | None, entries: Sequence[Entry], measured: Mapping[Label, Any],
+    fixed: Mapping[str, Any], axes: Mapping[str, Axis], wishes: Wishes, suffix: str | None,
+) -> tuple[Axes, bytes, Sampled | None]:  # fmt: skip
+    """The first axes, the file if there is a suffix, and the curves of the formulas."""
+    for label in (wishes.title, *measured, *(entry.label for entry in entries)):
+        pieces(label)  # refuses a Tex at once
+    with one_page(name for entry in entries for name in entry.formula.all_names):
+        if not entries:
+            require_known({*fixed, *axes}, {"m"})
+            return *_compose(ax, None, measured, wishes, suffix), None
+        name = None if wishes.panels == BY_KIND else wishes.panels
+        found = sampled(entries, fixed, axes_for(entries, fixed, axes), wishes.points, name)
+        if measured and found.sweep.name != "m":
+            raise InputError(f"measurements are drawn against `m`, not `{found.sweep.name}`")
+        return *_compose(ax, found, measured, wishes, suffix), found
+
+
+def _compose(
+    ax: Axes | None, found: Sampled | None, measured: Mapping[Label, Any], wishes: Wishes,
+    suffix: str | None,
+) -> tuple[Axes, bytes]:  # fmt: skip
+    sections = naming.sections_of(found) if found else []
+    keys = [series.keys for section in sections for series in section.series]
+    colours = chosen(wishes.colours, [*keys, *([label_text(x)] for x in measured)])
+    parts = _parts(found, sections, wishes) if found else [((), [])]
+    share_y = wishes.panels != BY_KIND or len({naming.quantity(x) for _, x in parts}) == 1
+    notes = naming.footnotes(found) if found and wishes.notes else []
+    if wishes.legend == "none":
+        estimates = [(*label, ": measured, so approximate.") for label in measured]
+        notes = [*naming.in_place_of_legend(sections), *estimates, *notes]
+
+    with _panels(ax, wishes, suffix, len(parts), share_y) as (made, wishes):
+        ax = made[0]
+        panels = {each: own for each, (_, own) in zip(made, parts, strict=True)}
+        items = legends.earlier_items(ax)
+        items += drawing.draw(panels, sections, found.sweep, colours, wishes) if found else []
+        if measured:
+            items += [legends.Item(None, ("Measured",))] * any(not x.handle for x in items)
+            for pair, colour in zip(measured.items(), colours[len(keys) :], strict=True):
+                items += drawing.draw_measured(ax, *pair, colour)
+        levels = {}
+        for group in [panels] if share_y else [{each: own} for each, own in panels.items()]:
+            _frame(group, found, bool(measured))
+            levels |= drawing.shade_vacuous(group, found.sweep) if found else {}
+        _write_titles(made, [title for title, _ in parts], wishes)
+
+        style = wishes.style or ARTICLE
+        sizes, tallest = sizes_of(style), (wishes.share_of_page or _OF_PAGE) * style.height
+        legends.add_legend(
+            ax, items, notes, wishes.legend, sizes, tallest, not wishes.share_of_page
+        )
+        if figures.page_of(ax):
+            _uncrowd(made)
+        for each, edge in levels.items():
+            drawing.name_the_shade(each, edge, sizes.legend)
+        return ax, _file(ax, suffix)
+
+
+def _parts(
+    found: Sampled, sections: Sequence[naming.Section], wishes: Wishes
+) -> list[tuple[Label, list[Curve]]]:
+    """Each panel's title and curves."""
+    if wishes.panels == BY_KIND and len(sections) > 1:
+        return [(naming.kind_of(x), x.curves) for x in sections]
+    return [
+        (() if panel is None else (panel,), [x for x in found.curves if x.panel == panel])
+        for panel in found.panels
+    ]
+
+
+@contextmanager
+def _panels(
+    ax: Axes | None, wishes: Wishes, suffix: str | None, count: int = 1, share_y: bool = True
+) -> Iterator[tuple[list[Axes], Wishes]]:
+    """The axes to draw on, with the style's fonts in force. A figure of ours keeps its style."""
+    if ax is not None and wishes.style is None and (page := figures.page_of(ax)):
+        wishes = replace(wishes, style=page.style)
+    with rc_params.drawing(fonts_of(wishes.style)), ExitStack() as stack:
+        if ax is not None and wishes.style:
+            figures.dress(ax, wishes.style)
+        made = figures.new_axes(wishes.style, count, share_y) if ax is None else [ax]
+        if suffix == ".pgf":
+            from symbound.render.plots.pgf import measured_by_latex
+
+            stack.enter_context(measured_by_latex(made[0].figure.figure))
+        yield made, wishes
+
+
+def _file(ax: Axes, suffix: str | None) -> bytes:
+    if suffix == ".pgf":
+        from symbound.render.plots.pgf import picture
+
+        return picture(ax.figure.figure)
+    return figures.figure_bytes(ax.figure.figure, suffix) if suffix else b""
+
+
+def _frame(panels: drawing.Panels, found: Sampled | None, is_measured: bool) -> None:
+    """The scales and labels of panels that have one vertical axis."""
+    curves = [curve for own in panels.values() for curve in own]
+    for ax, own in panels.items():
+        if found:
+            values = np.array([curve.values for curve in curves])
+            drawing.frame(ax, found.sweep.name, found.sweep.values, values)
+        if is_measured:
+            drawing.frame(ax, "m", ax.dataLim.intervalx, ax.dataLim.intervaly)
+        elif not own:
+            size = ax.xaxis.label.get_size()
+            ax.text(0.5, 0.5, "no value", transform=ax.transAxes, ha="center", size=size)
+        ruler, page = Ruler(ax.figure), figures.page_of(ax)
+        room = 0.85 * page.height / page.rows if page else ruler.points(ax.figure.bbox.height)
+        ruler.write(ax.yaxis.label, naming.quantity(curves, is_measured), room)
+
+
+def _write_titles(panels: Sequence[Axes], titles: Sequence[Label], wishes: Wishes) -> None:
+    figure = panels[0].figure
+    ruler, sizes = Ruler(figure), sizes_of(wishes.style or ARTICLE)
+    line = ruler.points(figure.bbox.width)
+    share = 0.55 if wishes.legend == "right" else 0.82  # what is left beside labels and a legend
+    is_own = figures.page_of(panels[0]) is not None
+    for ax, title in zip(panels, titles, strict=True):
+        if title:
+            columns = ax.get_gridspec().ncols  # type: ignore[union-attr]
+            size = sizes.legend + 0.5 if wishes.panels == BY_KIND else sizes.label
+            ruler.write(ax.set_title("", fontsize=size, pad=3), title, share * line / columns)
+    if wishes.title and any(titles):
+        ruler.write(figure.suptitle("", fontsize=sizes.label), wishes.title, 0.95 * line)
+    elif wishes.title:
+        room = share * line if is_own else ruler.points(panels[0].bbox.width)
+        ruler.write(panels[0].set_title("", fontsize=sizes.label, pad=4), wishes.title, room)
+
+
+def _uncrowd(panels: Sequence[Axes]) -> None:
+    """Over a short range a logarithmic axis has long labels, such as 2×10³, which may collide."""
+    axis = panels[-1].xaxis
+    low, high = axis.get_view_interval()
+    if axis.get_scale() != "log" or high > 30 * low:
+        return
+    labels = [x for x in axis.get_ticklabels(which="both") if low <= x.get_position()[0] <= high]
+    boxes = sorted((x.get_window_extent() for x in labels if x.get_text()), key=lambda x: x.x0)
+    if len(boxes) < 2 or any(one.x1 + 4 > other.x0 for one, other in pairwise(boxes)):
+        axis.set_major_locator(MaxNLocator(3, steps=[1, 2, 5, 10]))
+        axis.set_major_formatter(ScalarFormatter(useMathText=True))
+        axis.set_minor_locator(NullLocator())
