@@ -71,5 +71,5 @@ def test_reports(algorithm, tmp_path):
 def test_a_label_of_the_user_s_does_not_hide_whose_result_it_is():
     ours = {"ours": sb.theorem("symbound:cantelli").subs(beta="1/m", M=1, delta=0.05)}
     assert sb.table(ours).latex().count("model-written") == 1
-    assert "model-written" in sb.plot(ours, m=(10, 100)).get_legend().get_title().get_text()
+    assert [times(x.get_text()) for x in sb.plot(ours, m=(10, 100)).figure.texts] == [1]
     assert "Model-written" in ours["ours"].bibtex()

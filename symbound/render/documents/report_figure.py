@@ -8,7 +8,7 @@ import sympy as sp
 from symbound.errors import AssumptionError, EvaluationError
 from symbound.parsing.reading import Span
 from symbound.render import grids
-from symbound.render.comparison import Comparison
+from symbound.render.comparison import NO_RANKING, Comparison
 from symbound.render.entries import (
     apart_from,
     bound_entries,
@@ -16,6 +16,7 @@ from symbound.render.entries import (
     entries_of,
     numbers_along,
 )
+from symbound.render.markup import label_text
 from symbound.render.plots import rc_params
 from symbound.render.plots.plot import usual_bounds
 from symbound.render.plots.wishes import BY_KIND, Wishes
@@ -71,4 +72,7 @@ def figure_of(
     what = "Each algorithm's least bound" if isinstance(subject, Comparison) else "The bounds"
     caption = f"{what} against `{name}`" + (f", with {listed(common)}." if common else ".")
     caption += " Only those in one panel are comparable." * (len(ax.figure.axes) > 1)
+    for note in drawn.notes if drawn else ():  # which bounds, or algorithms, are not in it
+        words = note if isinstance(note, str) else label_text(note).replace("`", "'")
+        caption += f" {words}" * (note != NO_RANKING)
     return content, caption + " The table has further kinds." * (len(usual) < len(found))

@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.ticker import MaxNLocator, NullLocator, ScalarFormatter
+from matplotlib.ticker import FixedLocator, MaxNLocator, NullLocator, ScalarFormatter
 
 from symbound.bootstrap.law.distribution import Occupancy
 from symbound.errors import InputError
@@ -43,9 +43,11 @@ def of_law(
         draw_law(ax, law, fixed, axes, wishes.points)
         for artist in {*ax.lines, *ax.patches} - before if colour else ():
             artist.set(color=colour)
-        _write_titles([ax], [()], wishes)
-        width = 0.8 * Ruler(ax.figure).points(ax.figure.bbox.width)
-        Ruler(ax.figure).write(ax.xaxis.label, of_mathtext(ax.get_xlabel()), width)
+        _lay_out(ax)
+        _write([ax], [()], [()], wishes)
+        ruler = Ruler(ax.figure)
+        width = ruler.points(ax.bbox.width)
+        ruler.write(ax.xaxis.label, of_mathtext(ax.get_xlabel()), width, even=True)
         return ax, _file(ax, suffix)
 
 
@@ -90,19 +92,27 @@ def _compose(
             items += [legends.Item(None, ("Measured",))] * any(not x.handle for x in items)
             for pair, colour in zip(measured.items(), colours[len(keys) :], strict=True):
                 items += drawing.draw_measured(ax, *pair, colour)
-        levels = {}
+        levels: dict[Axes, Any] = {}
         for group in [panels] if share_y else [{each: own} for each, own in panels.items()]:
             _frame(group, found, bool(measured))
             levels |= drawing.shade_vacuous(group, found.sweep) if found else {}
-        _write_titles(made, [title for title, _ in parts], wishes)
+        titles = [title for title, _ in parts]
+        curves = [found.curves if found and share_y else own for _, own in parts]
+        quantities = [naming.quantity(own, bool(measured)) for own in curves]
+        _lay_out(ax)
+        _write(made, titles, quantities, wishes)
 
         style = wishes.style or ARTICLE
         sizes, tallest = sizes_of(style), (wishes.share_of_page or _OF_PAGE) * style.height
         legends.add_legend(
             ax, items, notes, wishes.legend, sizes, tallest, not wishes.share_of_page
         )
+        key = ax.get_legend()
+        if not (key and key.get_frame_on()):  # one that is not inside may have made the axes shrink
+            _write(made, titles, quantities, wishes)
         if figures.page_of(ax):
             _uncrowd(made)
+            _lay_out(ax)
         for each, edge in levels.items():
             drawing.name_the_shade(each, edge, sizes.legend)
         return ax, _file(ax, suffix)
@@ -147,7 +157,7 @@ def _file(ax: Axes, suffix: str | None) -> bytes:
 
 
 def _frame(panels: drawing.Panels, found: Sampled | None, is_measured: bool) -> None:
-    """The scales and labels of panels that have one vertical axis."""
+    """The scales of panels that have one vertical axis."""
     curves = [curve for own in panels.values() for curve in own]
     for ax, own in panels.items():
         if found:
@@ -156,29 +166,31 @@ def _frame(panels: drawing.Panels, found: Sampled | None, is_measured: bool) -> 
         if is_measured:
             drawing.frame(ax, "m", ax.dataLim.intervalx, ax.dataLim.intervaly)
         elif not own:
-            size = ax.xaxis.label.get_size()
+            size = ax.xaxis.label.get_fontsize()
             ax.text(0.5, 0.5, "no value", transform=ax.transAxes, ha="center", size=size)
-        ruler, page = Ruler(ax.figure), figures.page_of(ax)
-        room = 0.85 * page.height / page.rows if page else ruler.points(ax.figure.bbox.height)
-        ruler.write(ax.yaxis.label, naming.quantity(curves, is_measured), room)
 
 
-def _write_titles(panels: Sequence[Axes], titles: Sequence[Label], wishes: Wishes) -> None:
-    figure = panels[0].figure
+def _write(
+    panels: Sequence[Axes], titles: Sequence[Label], quantities: Sequence[Label], wishes: Wishes
+) -> None:
+    """The titles and the vertical labels, in lines that suit the panels as they now are."""
+    figure: Any = panels[0].figure
     ruler, sizes = Ruler(figure), sizes_of(wishes.style or ARTICLE)
-    line = ruler.points(figure.bbox.width)
-    share = 0.55 if wishes.legend == "right" else 0.82  # what is left beside labels and a legend
-    is_own = figures.page_of(panels[0]) is not None
-    for ax, title in zip(panels, titles, strict=True):
-        if title:
-            columns = ax.get_gridspec().ncols  # type: ignore[union-attr]
-            size = sizes.legend + 0.5 if wishes.panels == BY_KIND else sizes.label
-            ruler.write(ax.set_title("", fontsize=size, pad=3), title, share * line / columns)
+    size = sizes.legend + 0.5 if wishes.panels == BY_KIND and any(titles) else sizes.label
     if wishes.title and any(titles):
-        ruler.write(figure.suptitle("", fontsize=sizes.label), wishes.title, 0.95 * line)
-    elif wishes.title:
-        room = share * line if is_own else ruler.points(panels[0].bbox.width)
-        ruler.write(panels[0].set_title("", fontsize=sizes.label, pad=4), wishes.title, room)
+        line = ruler.points(figure.bbox.width)
+        ruler.write(figure.suptitle("", fontsize=sizes.label), wishes.title, 0.95 * line, True)
+    for ax, title, quantity in zip(panels, titles, quantities, strict=True):
+        width, height = map(ruler.points, ax.bbox.size)
+        if title or wishes.title:
+            ruler.write(ax.set_title("", fontsize=size, pad=3), title or wishes.title, width, True)
+        if quantity:
+            ruler.write(ax.yaxis.label, quantity, height + sizes.note, even=True)
+
+
+def _lay_out(ax: Axes) -> None:
+    if page := figures.page_of(ax):
+        page.figure.get_layout_engine().execute(page.figure)
 
 
 def _uncrowd(panels: Sequence[Axes]) -> None:
@@ -187,9 +199,14 @@ def _uncrowd(panels: Sequence[Axes]) -> None:
     low, high = axis.get_view_interval()
     if axis.get_scale() != "log" or high > 30 * low:
         return
-    labels = [x for x in axis.get_ticklabels(which="both") if low <= x.get_position()[0] <= high]
-    boxes = sorted((x.get_window_extent() for x in labels if x.get_text()), key=lambda x: x.x0)
-    if len(boxes) < 2 or any(one.x1 + 4 > other.x0 for one, other in pairwise(boxes)):
-        axis.set_major_locator(MaxNLocator(3, steps=[1, 2, 5, 10]))
+    round_values = [
+        x for x in MaxNLocator(5, steps=[1, 2, 5, 10]).tick_values(low, high) if low <= x <= high
+    ]
+    for step in (1, 2, 3):
+        shown = (x for x in axis.get_ticklabels(which="both") if low <= x.get_position()[0] <= high)
+        boxes = sorted((x.get_window_extent() for x in shown if x.get_text()), key=lambda x: x.x0)
+        if len(boxes) > 1 and all(x.x1 + x.height / 2 < y.x0 for x, y in pairwise(boxes)):
+            return
+        axis.set_major_locator(FixedLocator(round_values[::step]))
         axis.set_major_formatter(ScalarFormatter(useMathText=True))
         axis.set_minor_locator(NullLocator())

@@ -147,7 +147,7 @@ def sampled(
     columns = bound_entries(entries, fixed, [place | family[n] | start for place, n in grid])
     groups: dict[Hashable, list[int]] = {}
     for index, entry in enumerate(entries):
-        groups.setdefault(entry.contender or index, []).append(index)
+        groups.setdefault((entry.contender or index, entry.label), []).append(index)
 
     wanted: dict[tuple[Any, ...], tuple[int, list[Pending]]] = {}
     waiting: set[str] = set()

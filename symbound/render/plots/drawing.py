@@ -14,7 +14,7 @@ from symbound.render.plots.colours import USUAL
 from symbound.render.plots.curves import Curve, Floats, Sweep, contests, crossings_of, envelope_of
 from symbound.render.plots.legends import SHADE, Item, is_free
 from symbound.render.plots.naming import Section, Series
-from symbound.render.plots.wishes import Wishes
+from symbound.render.plots.wishes import BY_KIND, Wishes
 from symbound.symbols import symbol
 from symbound.theory.bounds import GapBound
 
@@ -39,7 +39,8 @@ def draw(
     home = {curve: ax for ax, curves in panels.items() for curve in curves}
     every = [series for section in sections for series in section.series]
     earlier = _curves_on(next(iter(panels)))
-    by_kind = len(sections) > 1 and len(every) > len(USUAL)  # too many for a colour each
+    is_crowded = len(sections) > 1 and len(every) > len(USUAL)  # too many for a colour each
+    by_kind = is_crowded and wishes.panels != BY_KIND
     piles = _piles(every, home)
     markers = _MARKERS_PER_CURVE if len(panels) == 1 else 3
     items: list[Item] = []
@@ -47,13 +48,13 @@ def draw(
         items += [Item(None, section.heading)] * bool(section.heading)
         for position, series in enumerate(section.series, start=earlier):
             index = every.index(series)
-            count = earlier + index
-            style = _style(position, number, number) if by_kind else _style(count, count, number)
+            count = position if is_crowded else earlier + index
+            style = _style(count, number if by_kind else count, number)
             style["color"] = colours[index] or style["color"]
             # Of curves that coincide, the lower are wider, and their markers take turns.
             pile = next(each for each in piles if series in each)
             covers = len(pile) - 1 - pile.index(series)
-            extra = covers * min(1.6, 3.2 / max(len(pile) - 1, 1))
+            extra = (not by_kind) * covers * min(1.6, 3.2 / max(len(pile) - 1, 1))
             phase = ((earlier + every.index(pile[0])) * 0.382 + 0.2 + covers / len(pile)) % 1
             for curve in series.curves:
                 (line,) = home[curve].plot(

@@ -11,6 +11,7 @@ import matplotlib as mpl
 from matplotlib.axes import Axes
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
+from matplotlib.layout_engine import ConstrainedLayoutEngine, TightLayoutEngine
 from matplotlib.patches import Rectangle
 from matplotlib.text import Text
 
@@ -56,6 +57,11 @@ def page_of(ax: Axes) -> Page | None:
     page: Page | None = vars(ax).get(_PAGE)
     is_as_made = page and page.figure.axes == page.panels and page.figure.get_constrained_layout()
     return page if is_as_made else None
+
+
+def is_laid_out(figure: Any) -> bool:
+    """Whether Matplotlib makes room for labels by itself, each time that it draws."""
+    return isinstance(figure.get_layout_engine(), ConstrainedLayoutEngine | TightLayoutEngine)
 
 
 def new_axes(style: Style | None = None, panels: int = 1, share_y: bool = True) -> list[Axes]:
@@ -115,7 +121,7 @@ def figure_bytes(figure: Any, suffix: str, dpi: int = 200) -> bytes:
     """The figure as a file of its own size. Call it within ``rc_params.drawing``."""
     output = io.BytesIO()
     box = None
-    if figure.get_layout_engine() is None:  # nothing keeps a user's labels on the figure
+    if not is_laid_out(figure):  # nothing keeps a user's labels on the figure
         used, whole = figure.get_tightbbox(), figure.bbox_inches
         box = whole.union([whole, used])
     # The dates in Matplotlib's own Computer Modern files draw a complaint at each embedding.

@@ -3,7 +3,7 @@
 import warnings
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import pairwise, product
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -18,7 +18,7 @@ from matplotlib.transforms import Bbox, ScaledTranslation
 
 from symbound.errors import InputError
 from symbound.render.markup import Label
-from symbound.render.plots.figures import Page, page_of
+from symbound.render.plots.figures import Page, is_laid_out, page_of
 from symbound.render.plots.lettering import Ruler, legible, of_mathtext
 from symbound.render.plots.venues import SMALLEST, Sizes
 from symbound.render.plots.wishes import INSIDE
@@ -50,9 +50,14 @@ def _kept(ax: Axes) -> _Kept:
     return kept if any(x.handle and x.handle.axes for x in kept.items) else _Kept()
 
 
+def _holder(ax: Axes) -> Axes:
+    """The axes that have the legend, which panels share."""
+    return page.panels[0] if (page := page_of(ax)) else ax
+
+
 def earlier_items(ax: Axes) -> list[Item]:
     """The legend's lines for what is on the axes already."""
-    ours = _kept(ax).items
+    ours = _kept(_holder(ax)).items
     labels = {item.handle.get_label() for item in ours if item.handle}
     others = zip(*ax.get_legend_handles_labels(), strict=True)
     return [*ours, *(Item(x, of_mathtext(label)) for x, label in others if label not in labels)]
@@ -67,6 +72,7 @@ def add_legend(
     A figure of ours grows, to ``tallest`` if that will do, and has the notes at its foot. A user's
     axes shrink, and have the notes in the legend. With ``insist``, a lack of room is a warning.
     """
+    ax = _holder(ax)
     figure: Any = ax.figure.figure
     before = _kept(ax)
     said = [note for each in figure.axes for note in _kept(each).notes]
@@ -82,7 +88,7 @@ def add_legend(
     else:
         if before.position is not None:
             ax.set_position(before.position)
-        position = ax.get_position() if figure.get_layout_engine() is None else None
+        position = None if is_laid_out(figure) else ax.get_position()
         key = _Key(ax, Ruler(figure), shown, footnote, sizes)
         fits = _on_users_axes(key, where)
         if position is not None and position.bounds == ax.get_position().bounds:
@@ -197,7 +203,7 @@ def _on_our_page(page: Page, key: _Key, footnote: Label, where: str, tallest: fl
 
     sides = ["below", "right"][:: -1 if is_alone and page.width > 42 * key.sizes.label else 1]
     shapes = {"below": (line, 6), "right": (0.4 * line, 1)}
-    options = []
+    options: list[tuple[Any, ...]] = []
     for size in key.type_sizes():
         for side in sides if where == "auto" else [where]:
             wide, high = key.draw(size, *shapes[side])
@@ -223,13 +229,14 @@ def _on_users_axes(key: _Key, where: str) -> bool:
     ax, figure = key.ax, key.ruler.figure
     if not key.items and not key.notes:
         return True
-    if engine := figure.get_layout_engine():
+    engine = figure.get_layout_engine() if is_laid_out(figure) else None
+    if engine:
         engine.execute(figure)
     if where not in ("below", "right") and _inside(key, where):
         return True
     width, height = map(key.ruler.points, ax.bbox.size)
     shapes = {"right": (0.5 * width, 1), "below": (width, 6)}
-    options = []
+    options: list[tuple[Any, ...]] = []
     for size in key.type_sizes():
         for side in [where] if where in shapes else shapes:
             wide, high = key.draw(size, *shapes[side])
@@ -259,21 +266,21 @@ def _on_users_axes(key: _Key, where: str) -> bool:
 
 def _inside(key: _Key, where: str) -> bool:
     """Put the legend in a free place on the axes. For a place that is asked for, make room."""
-    ax, size = key.ax, key.type_sizes()[0]
+    ax, is_asked = key.ax, where in INSIDE
+    sizes = key.type_sizes()[: 1 + is_asked]
     width, height = map(key.ruler.points, ax.bbox.size)
     scale = ax.yaxis.get_transform()
     limits = ax.get_ylim()
     low, high = scale.transform(np.array(limits))
-    is_asked = where in INSIDE
-    stretches = (0, 0.15, 0.3, 0.5, 0.75, 1, 1.5) if is_asked and where[0] in "ul" else (0,)
+    stretches = (0, 0.15, 0.3, 0.5, 0.75, 1, 1.5, 2.5) if is_asked and where[0] in "ul" else (0,)
     for stretch in (high - low) * np.array(stretches):
         if stretch:
             ends = (low, high + stretch) if where.startswith("upper") else (low - stretch, high)
             ax.set_ylim(*scale.inverted().transform(np.array(ends)), auto=None)
-        for share in (0.95, 0.65, 0.45):
+        for size, share in product(sizes, (0.95, 0.65, 0.45)):
             wide, tall = key.draw(size, share * width)
             if tall > height - size or (wide * tall > 0.4 * width * height and not is_asked):
-                break
+                continue
             legend: Any = ax.get_legend()
             legend.set(frame_on=True, in_layout=False)
             legend.borderaxespad = 0.4

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
+import numpy as np
 import sympy as sp
 from matplotlib.font_manager import FontProperties, findfont, get_font
 from matplotlib.mathtext import MathTextParser
@@ -92,10 +93,15 @@ class Ruler:
         self._widths: dict[tuple[str, bool, FontProperties], float] = {}
         self._pieces: dict[Label, list[str]] = {}
 
-    def write(self, text: Text, label: Label, width: float) -> None:
-        """Put the label in this text, whose type grows if it must."""
+    def write(self, text: Text, label: Label, width: float, even: bool = False) -> None:
+        """Put the label in this text, whose type grows if it must. ``even`` suits centred lines."""
         text.set_fontsize(legible(label, float(text.get_fontsize())))
         lines = self.lines(label, text.get_fontproperties(), width)
+        for share in np.arange(0.95, 0.5, -0.05) if even and len(lines) > 1 else ():
+            shorter = self.lines(label, text.get_fontproperties(), share * width)
+            if len(shorter) > len(lines) or sum(map(len, shorter)) != sum(map(len, lines)):
+                break  # it would take another line, or cut a word
+            lines = shorter
         has_math = any(_is_math(piece) for line in lines for piece in line)
         shown = (
             "".join(f"${x}$" if _is_math(x) else x.replace("$", r"\$") for x in line)

@@ -135,17 +135,19 @@ def footnotes(found: Sampled) -> list[Label]:
 
 def in_place_of_legend(sections: Sequence[Section]) -> list[Label]:
     """What makes a curve conditional or approximate, for a figure that has no legend."""
-    said: list[Label] = []
-    for section in sections:
-        for series in section.series:
-            curve = series.curves[0]
-            # Past its first comma, a kind has qualifiers such as "in expectation".
-            qualifiers = curve.entry.against.split(", ")[1:]
-            weaker = [x for x in qualifiers if re.match("in expectation|seed mean|failure", x)]
-            caveats = (", ".join(weaker), "; " * bool(weaker and series.caveats), *series.caveats)
-            if label_text(caveats):
-                said.append((*_short(series.title), ": ", *caveats, "."))
-    return said
+    titles: dict[Label, list[Label]] = {}
+    for series in (each for section in sections for each in section.series):
+        entry = series.curves[0].entry
+        # Past its first comma, a kind has qualifiers such as "in expectation". A refit is none.
+        refit = getattr(entry.formula, "refit", None)
+        weaker = [x for x in entry.against.split(", ")[1:] if not (refit and x == refit.meaning)]
+        caveats = (", ".join(weaker), "; " * bool(weaker and series.caveats), *series.caveats)
+        if label_text(caveats):
+            titles.setdefault(caveats, []).append(_short(series.title))
+    return [
+        (*[part for title in alike for part in ("; ", *title)][1:], ": ", *caveats, ".")
+        for caveats, alike in titles.items()
+    ]
 
 
 def kind_of(section: Section) -> Label:

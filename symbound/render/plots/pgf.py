@@ -1,5 +1,6 @@
 """Figures as PGF pictures, whose text the user's document sets in its own fonts."""
 
+# mypy: allow-untyped-calls
 import io
 import re
 import shutil
@@ -25,7 +26,7 @@ _ONLY_IN_T1 = re.compile(r"\\(textquotedbl|guillemot(left|right)|dj|DJ|dh|DH|th|
 class _Renderer(RendererPgf):
     """Matplotlib would hand every string to LaTeX as it is."""
 
-    def draw_text(  # type: ignore[override]
+    def draw_text(
         self, gc: Any, x: float, y: float, s: str, prop: Any, angle: float,
         ismath: Any = False, mtext: Any = None,
     ) -> None:  # fmt: skip

@@ -4,7 +4,7 @@ from functools import partial
 from typing import Any, NamedTuple
 
 from matplotlib.font_manager import fontManager
-from tueplots import figsizes, fonts, fontsizes
+from tueplots import figsizes, fonts, fontsizes  # type: ignore[import-untyped]
 
 from symbound.render.styles import Style
 

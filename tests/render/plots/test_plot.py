@@ -33,7 +33,7 @@ def assert_unclipped(ax):
 
 def test_a_curve_is_the_formula_on_an_integer_grid():
     ax = sb.plot(THM2, STABLE, m=(1, 10**9))
-    xs, ys = lines(ax)["EEP05:thm2"].get_data()
+    xs, ys = lines(ax)["Theorem 2, eq. 1 [EEP05]"].get_data()
     assert (ax.get_xscale(), ax.get_yscale()) == ("log", "log")
     assert (xs[0], xs[-1]) == (1, 10**9)
     assert np.array_equal(xs, np.unique(xs.round()))
@@ -75,7 +75,7 @@ def test_a_derivation_keeps_its_kinds_apart(bagged, constants):
     ax = sb.plot(bagged, constants, m="10..1e9", envelope=True, points=20)
     usual = [x for x in bagged if (x.guarantee, x.predictor) == ("probability", "trained")]
     curves = [line for line in ax.lines if line.get_label() != "lower envelope"]
-    assert {line.get_label() for line in curves} == {bound.label for bound in usual}
+    assert {line.get_label() for line in curves} == {bound.readers_name for bound in usual}
     assert len({(line.get_marker(), line.get_fillstyle()) for line in curves}) == len(curves)
     assert len(ax.lines) - len(curves) == len({bound.kind for bound in usual})
     assert_unclipped(ax)
@@ -85,8 +85,8 @@ def test_a_legend_fits_the_users_own_axes(bagged, constants):
     ax = Figure(figsize=(5, 3)).subplots()
     ax.plot([10, 100], [1, 1], label="$x^2$")
     assert sb.plot(bagged, constants, m="10..1e9", error="emp", ax=ax, points=20) is ax
-    assert legend(ax)[:2] == ["$x^2$", "Training error"]
-    assert not any("loo" in label for label in legend(ax))
+    assert legend(ax)[:2] == ["$x^2$", "Against the training error"]
+    assert not any("leave-one-out" in label.lower() for label in legend(ax))
     assert_unclipped(ax)
 
 
@@ -184,13 +184,13 @@ def test_sympy_labels_are_mathematics_and_strings_are_not(tmp_path):
     parsed = {text.get_text(): text.get_parse_math() for text in ax.get_legend().get_texts()}
     assert parsed[r"$T = \sqrt{m}$"]
     assert parsed["$T = m$ (approximate)"]
-    assert parsed["$T = 2$: EEP05:thm2"]
+    assert parsed["$T = 2$: Thm. 2, eq. 1 [EEP05]"]
     assert not parsed["$T$"]
 
 
 def test_a_curve_that_ignores_the_axis_says_so():
     ax = sb.plot({"fixed": THM2.subs(m=100), "free": THM6}, STABLE, m=(10, 1000), envelope=True)
-    assert legend(ax)[1:] == ["fixed (if m = 100)", "free"]
+    assert legend(ax)[1:] == ["fixed (if $m = 100$)", "free"]
 
 
 def test_only_what_is_vacuous_for_every_bound_is_shaded():
