@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.ticker import FixedLocator, MaxNLocator, NullLocator, ScalarFormatter
+from matplotlib.ticker import FixedLocator, LogLocator, MaxNLocator, NullLocator, ScalarFormatter
 
 from symbound.bootstrap.law.distribution import Occupancy
 from symbound.errors import InputError
@@ -99,6 +99,11 @@ def _compose(
         titles = [title for title, _ in parts]
         curves = [found.curves if found and share_y else own for _, own in parts]
         quantities = [naming.quantity(own, bool(measured)) for own in curves]
+        if not found and "bound on the gap" in " ".join(ax.get_ylabel().split()):
+            quantities = [("bound on the gap, or stability",)]  # measurements join earlier curves
+        for each in made if figures.page_of(ax) else ():
+            _plain_ticks(each.xaxis)
+            _plain_ticks(each.yaxis)
         _lay_out(ax)
         _write(made, titles, quantities, wishes)
 
@@ -191,6 +196,16 @@ def _write(
 def _lay_out(ax: Axes) -> None:
     if page := figures.page_of(ax):
         page.figure.get_layout_engine().execute(page.figure)
+
+
+def _plain_ticks(axis: Any) -> None:
+    """Over a short range, 2 and 5 read better than 2×10⁰ and 5×10⁰."""
+    low, high = axis.get_view_interval()
+    if axis.get_scale() == "log" and 1e-3 < 1.01 * low < high < min(30 * low, 1e5):
+        even = MaxNLocator(5, steps=[1, 2, 5, 10])
+        axis.set_major_locator(LogLocator(subs=(1, 2, 5)) if high > 6 * low else even)
+        axis.set_major_formatter("{x:g}")
+        axis.set_minor_locator(NullLocator())
 
 
 def _uncrowd(panels: Sequence[Axes]) -> None:

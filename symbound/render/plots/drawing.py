@@ -41,7 +41,7 @@ def draw(
     earlier = _curves_on(next(iter(panels)))
     is_crowded = len(sections) > 1 and len(every) > len(USUAL)  # too many for a colour each
     by_kind = is_crowded and wishes.panels != BY_KIND
-    piles = _piles(every, home)
+    piles = _piles(every, home, sweep.values)
     markers = _MARKERS_PER_CURVE if len(panels) == 1 else 3
     items: list[Item] = []
     for number, section in enumerate(sections):
@@ -75,18 +75,20 @@ def draw(
     return items
 
 
-def _piles(every: Sequence[Series], home: Mapping[Curve, Axes]) -> list[list[Series]]:
-    """The series, grouped with those that hide a good part of them."""
+def _piles(every: Sequence[Series], home: Mapping[Curve, Axes], xs: Floats) -> list[list[Series]]:
+    """The series, grouped with those that hide most of them."""
     values = np.array([curve.values for curve in home])
     if _suits_logarithms(values):
         values = np.log(np.where(values > 0, values, np.nan)).clip(np.log(_DEPTH))
     heights = dict(zip(home, values, strict=True))
     reach = _CLOSE * (np.nanmax(values) - np.nanmin(values))
+    along = np.log(xs) if xs[0] > 0 else xs
+    steps = np.gradient(along) if len(xs) > 1 else np.ones(1)
 
     def hides(one: Curve, other: Curve) -> bool:
         close = np.abs(heights[one] - heights[other]) <= reach
-        shorter = min(np.isfinite(heights[each]).sum() for each in (one, other))
-        return home[one] is home[other] and bool(close.sum() > 0.6 * shorter)
+        shorter = min(steps[np.isfinite(heights[each])].sum() for each in (one, other))
+        return home[one] is home[other] and bool(steps[close].sum() > 0.65 * shorter)
 
     piles: list[list[Series]] = []
     for series in every:

@@ -123,7 +123,7 @@ def figure_bytes(figure: Any, suffix: str, dpi: int = 200) -> bytes:
     box = None
     if not is_laid_out(figure):  # nothing keeps a user's labels on the figure
         used, whole = figure.get_tightbbox(), figure.bbox_inches
-        box = whole.union([whole, used])
+        box = whole.union([whole, used.padded(0.02)])
     # The dates in Matplotlib's own Computer Modern files draw a complaint at each embedding.
     dates = logging.getLogger("fontTools.ttLib.tables._h_e_a_d")
     was_disabled, dates.disabled = dates.disabled, True

@@ -11,11 +11,13 @@ from symbound.render.plots.curves import Curve, Sampled
 from symbound.theory.bounds import Bound, TailBound
 from symbound.theory.derived import StabilityBound
 from symbound.theory.prose import listed
+from symbound.theory.tags import Refit
 
 _SHORT = {
     "Theorem": "Thm.", "Theorems": "Thms.", "Corollary": "Cor.", "Corollaries": "Cors.",
     "Proposition": "Prop.", "Propositions": "Props.",
 }  # fmt: skip
+_REFITS = {each.value.replace("_", " ") for each in Refit}
 _QUANTITIES = {Bound: "the gap", TailBound: "the probability", StabilityBound: "the stability"}
 
 
@@ -139,8 +141,7 @@ def in_place_of_legend(sections: Sequence[Section]) -> list[Label]:
     for series in (each for section in sections for each in section.series):
         entry = series.curves[0].entry
         # Past its first comma, a kind has qualifiers such as "in expectation". A refit is none.
-        refit = getattr(entry.formula, "refit", None)
-        weaker = [x for x in entry.against.split(", ")[1:] if not (refit and x == refit.meaning)]
+        weaker = [x for x in entry.against.split(", ")[1:] if x not in _REFITS]
         caveats = (", ".join(weaker), "; " * bool(weaker and series.caveats), *series.caveats)
         if label_text(caveats):
             titles.setdefault(caveats, []).append(_short(series.title))

@@ -176,6 +176,13 @@ def test_a_curve_keeps_its_look_where_another_is_missing():
         assert sub != flat == again
 
 
+def test_a_panel_for_each_kind():
+    subject = [THM2, sb.theorem("EEP05:thm6-emp"), sb.theorem("EEP05:thm6-loo")]
+    panels = sb.plot(subject, beta="1/m", M=1, delta=0.05, **SIZES, panels="kind").figure.axes
+    found = {words(ax.title): len(ax.lines) for ax in panels}
+    assert found == {"Leave-one-out error, retrained": 2, "Training error": 1}
+
+
 def test_colours():
     def colours(**options):
         ax = sb.plot({"a": "c/m", "b": THM2}, beta=1, M=1, delta=0.1, c=[1, 2], **SIZES, **options)
