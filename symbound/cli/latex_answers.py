@@ -6,6 +6,7 @@ from decimal import Decimal
 import sympy as sp
 
 from symbound.cli.answers import Answer
+from symbound.printing.escaping import escape_latex
 from symbound.printing.letters import one_page
 from symbound.render.documents.equation import claim_of, notes_of, sign_of, stated
 from symbound.render.explanation import disclosure
@@ -58,7 +59,7 @@ def _group(page: Typesetter, heading: str, answers: Sequence[Answer]) -> Iterato
     yield from [page.paragraph([heading])] * bool(heading)
     for answer in answers:
         name = _name(answer.formula)
-        start: Prose = [Tex(r"\emph{"), name, Tex("}")] if name else ["The formula"]
+        start: Prose = [Tex(rf"\emph{{{escape_latex(name)}}}")] if name else ["The formula"]
         if answer.phrases:
             notes = "; ".join(notes_of(answer.formula))
             has = f" ({notes})" * bool(notes) + (" gives a bound of " if name else " has ")

@@ -9,7 +9,7 @@ from symbound.errors import InputError
 from symbound.render import files, grids
 from symbound.render.entries import Entry, entries_of, kept_to
 from symbound.render.markup import Tex, label_of
-from symbound.render.plots import rc_params
+from symbound.render.plots import inline, rc_params
 from symbound.render.plots.wishes import Wishes, read_legend, read_panels
 from symbound.render.styles import Style, read_style
 from symbound.theory.bounds import Bound
@@ -126,7 +126,8 @@ def plot(
     if wishes.panels and (ax is not None or measured or not entries):
         raise InputError("panels go with formulas on a new figure: not with ax, data or a law")
 
-    with rc_params.drawing(rc_params.FOR_NEW_AXES if ax is None else rc_params.FOR_ANY_AXES):
+    is_own = ax is None
+    with rc_params.drawing(rc_params.FOR_NEW_AXES if is_own else rc_params.FOR_ANY_AXES):
         from matplotlib.axes import Axes
 
         from symbound.render.plots import composition
@@ -141,6 +142,8 @@ def plot(
             )
     if path is not None:
         files.write_files({files.to_path(path): content})
+    if is_own:
+        inline.show_later(ax)
     return ax
 
 
