@@ -5,9 +5,7 @@ BIN := $(VENV)/bin
 .PHONY: demo test lint bench docs derivations experiments clean
 
 demo: $(VENV)/.core
-	$(BIN)/symbound report \
-	  "bagging(stable(c/m^0.75, notion=uniform, of=prediction, perturbation=remove), T=m)" \
-	  c=1 B=1 M=1 W=1 delta=0.05 m=10..1e9 -o out
+	@$(BIN)/python derivations/demo.py
 
 test: $(VENV)/.development
 	$(BIN)/pytest -n auto

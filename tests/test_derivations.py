@@ -28,6 +28,9 @@ def copy_sources(root):
     folder.mkdir()
     for source in [*FOLDER.glob("*.py"), FOLDER / "derivations.tex"]:
         shutil.copy(source, folder)
+    shutil.copytree(
+        FOLDER / "paper", folder / "paper", ignore=shutil.ignore_patterns("generated", "*.pdf")
+    )
     return folder
 
 
@@ -37,6 +40,7 @@ def run(script, cwd, hash_seed):
         [sys.executable, script], cwd=cwd, env=environment, capture_output=True, text=True
     )
     assert done.returncode == 0, done.stderr
+    return done.stdout
 
 
 def private_uses(source):
@@ -70,7 +74,7 @@ def test_a_private_use_is_noticed(source):
     assert list(private_uses(source))
 
 
-@pytest.mark.parametrize("path", sorted(FOLDER.glob("*.py")), ids=lambda path: path.name)
+@pytest.mark.parametrize("path", [*sorted(FOLDER.glob("*.py")), FOLDER / "paper/generate.py"], ids=lambda path: path.name)
 def test_only_the_public_interface_is_used(path):
     assert list(private_uses(path.read_text(encoding="utf-8"))) == []
 
@@ -104,7 +108,7 @@ def test_a_rebuild_gives_the_committed_files(tmp_path):
 
     assert texts_in(folder) == texts_in(FOLDER), "the LaTeX is stale: run `make derivations`"
     kinds = {".py", ".tex", ".pdf"} if HAS_LATEX else {".py", ".tex"}
-    assert {path.suffix for path in folder.iterdir()} == kinds
+    assert {path.suffix for path in folder.iterdir() if path.is_file()} == kinds
 
     # The bytes of a figure depend on Matplotlib's version, so only names and sizes are compared.
     committed = {x.name for x in (ROOT / "figures").iterdir() if not x.name.startswith("measured-")}
@@ -114,19 +118,34 @@ def test_a_rebuild_gives_the_committed_files(tmp_path):
 
 
 def texts_in(folder):
-    return {path.name: path.read_text(encoding="utf-8") for path in folder.glob("*.tex")}
+    paths = [*folder.glob("*.tex"), *folder.glob("paper/generated/*.[tb][ei][xb]")]
+    return {path.name: path.read_text(encoding="utf-8") for path in paths}
 
 
 @needs_latex
-def test_no_line_of_the_committed_document_is_overfull(tmp_path):
-    options = ["-interaction=nonstopmode", "-halt-on-error", f"-output-directory={tmp_path}"]
-    for _ in range(2):
-        done = subprocess.run(
-            ["pdflatex", *options, "derivations.tex"], cwd=FOLDER, capture_output=True
-        )
-        log = (tmp_path / "derivations.log").read_text(encoding="latin-1")
-        assert done.returncode == 0, log[-2000:]
+@pytest.mark.parametrize("name", ["derivations", "paper/note", "paper/slides"])
+def test_no_line_of_a_committed_document_is_overfull(name, tmp_path):
+    log = runpy.run_path(str(FOLDER / "build.py"))["compiled"](FOLDER / f"{name}.tex", tmp_path)
+    log += next(tmp_path.glob("*.log")).read_text(encoding="latin-1")
     assert re.findall(r"^(?:Overfull|Missing character|.*undefined references).*", log, re.M) == []
+    assert name != "paper/note" or "(2 pages," in log.replace("\n", "")
+
+
+@pytest.mark.parametrize("name", ["note", "slides"])
+def test_the_paper_has_no_display_or_table_of_its_own_and_scales_nothing(name):
+    source = (FOLDER / f"paper/{name}.tex").read_text(encoding="utf-8")
+    assert not re.findall(r"tabular|equation|align|\\\[|includegraphics\[|resizebox", source)
+    used = re.findall(r"(?:input|includegraphics)\{generated/(.*?)\}", source)
+    assert sorted(used) == sorted(x.stem for x in FOLDER.glob(f"paper/generated/{name}-*"))
+
+
+def test_the_demo_is_the_readmes_example(tmp_path):
+    printed = run(FOLDER / "demo.py", cwd=tmp_path, hash_seed=1)
+    readme = (ROOT / "README.md").read_text(encoding="utf-8")
+    formula, table, *_ = printed.split("\n\n")
+    assert formula in readme
+    assert table in readme
+    assert {path.name for path in (tmp_path / "out").iterdir()} == {"gaps.tex", "gaps.pdf"}
 
 
 def test_the_document_says_once_what_is_model_written():

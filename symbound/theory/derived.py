@@ -46,9 +46,13 @@ class Result(Formula, ABC):
     @property
     def readers_name(self) -> str:
         """What a paper would call it: by the corollary that states the whole chain, if one does."""
-        names = {each.id: each.readers_name for each in self.theorems}
-        last, *others = (names.get(id, id) for id in (*(self.ids[-1:] or [self.label]), *self.via))
-        return last + (f" via {'; '.join(others)}" if others else "")
+        if not self.ids:
+            return self.label
+        used = {each.id: each for each in self.theorems}
+        last, via = used[self.ids[-1]], "; ".join(used[id].readers_name for id in self.via)
+        if via and last.converts and last.known_as:  # a reader looks for what was converted
+            return f"{via} with the {last.known_as}"
+        return last.readers_name + f" via {via}" * bool(via)
 
     @property
     def row_label(self) -> str:
