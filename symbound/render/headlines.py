@@ -29,14 +29,14 @@ _DIGITS = 3
 class Headline:
     """A bound and what people ask of it. An answer that cannot be had is None."""
 
-    bound: Bound
+    bound: Any  # a Bound; or in a comparison a StabilityBound, which has no sample size
     is_best: bool  # of two or more
     asked_gap: sp.Expr | None
 
     @cached_property
     def formula(self) -> Bound:
         """The bound as a function of m and delta, even if they have values."""
-        bound = self.bound
+        bound: Bound = self.bound
         return bound.without(*({"m", "delta"} & bound.bindings.keys()) - bound.locked)
 
     @cached_property
@@ -55,7 +55,7 @@ class Headline:
     @property
     def gap(self) -> sp.Expr | None:
         """What ``sample_size`` is for: by default, a tenth of the largest loss."""
-        largest = self.bound.vacuous_from
+        largest = self.bound.vacuous_level
         if self.asked_gap is None and largest is not None and largest.is_number:
             return largest / 10
         return self.asked_gap
@@ -64,7 +64,7 @@ class Headline:
     def sample_size(self) -> int | sp.Expr | None:
         """The least m from which the bound is within ``gap``; infinite if there is none."""
         with suppress(SymboundError):
-            if self.gap is not None and self._in_m.unbound == {"m"}:
+            if self.gap is not None and self._in_m.unbound == {self._in_m.size_name}:
                 try:
                     size: Any = self._in_m.sample_size(self.gap)
                 except InfeasibleError:
@@ -74,7 +74,12 @@ class Headline:
 
     @cached_property
     def _in_m(self) -> Bound:
-        return self.bound.without("m") if "m" in self.bound.bindings else self.bound
+        bound: Bound = self.bound
+        name = "m"
+        # After m="n" it is n that grows, and with it whatever else was written in n.
+        while isinstance(alias := bound.bindings.get(name), sp.Symbol):
+            name = alias.name
+        return bound.without(name) if name in bound.bindings else bound
 
 
 @dataclass(frozen=True)

@@ -1,184 +1,383 @@
-"""The text of a report: a LaTeX article that says once whatever its derivations share."""
+"""The text of a report: the answer, what it rests on, and an appendix. Each thing is said once."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import replace
+from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from itertools import groupby
+from typing import Any, TypeVar
+
+import sympy as sp
 
 from symbound.literature.citing import OCR_ONLY, PRINT_NOT_SEEN
+from symbound.printing.numbers import format_number
 from symbound.printing.respelling import phrase_latex
-from symbound.render.entries import by_kind, still_open
-from symbound.render.explanation import disclosure, disclosure_of
+from symbound.render.documents.answer import Answer, Finding
+from symbound.render.documents.page import INDENT, floating_figure, preamble, set_in
+from symbound.render.entries import Entry, still_open
+from symbound.render.explanation import disclosure, disclosure_of, errata_of
+from symbound.render.headlines import Headline
 from symbound.render.markup import Latex, capitalised
 from symbound.render.steps import Writer, full_stop, itemized
-from symbound.render.tables.booktabs import latex
+from symbound.render.styles import Style
 from symbound.render.tables.sheet import Sheet
 from symbound.render.tables.table import formula_sheet
 from symbound.symbols import STABILITIES, declaration
 from symbound.theory.assumption import State
 from symbound.theory.bounds import Bound
+from symbound.theory.derived import Result
 from symbound.theory.facts.chains import Step
-from symbound.theory.prose import alphabetical, listed
+from symbound.theory.prose import alphabetical, inline, listed, named, plain
 from symbound.theory.search.derivation import Derivation
 from symbound.theory.search.refusal import obstacles_in
 from symbound.theory.source import citation_key, references
 
-_LINE_POINTS = 455
-_WIDTH = 41.0  # ems, inside a list
-_MARKUP = Latex(0.9 * _WIDTH)
-_PREAMBLE = rf"""\documentclass[a4paper]{{article}}
-\usepackage[T1]{{fontenc}}
-\IfFileExists{{lmodern.sty}}{{\usepackage{{lmodern}}}}{{}}
-\usepackage{{amsmath,amssymb,booktabs,graphicx}}
-\usepackage[textwidth={_LINE_POINTS}pt,vmargin=2.5cm]{{geometry}}
-\setlength{{\parindent}}{{0pt}}
-\setlength{{\parskip}}{{0.5\baselineskip}}
-\raggedright
-\raggedbottom
-\begin{{document}}
-{{\LARGE Generalization bounds from stability\par}}"""
+H = TypeVar("H", bound=Hashable)
+
+_GAPS = (
+    r"Each bound is on the gap between the risk $R_{\mathrm{gen}}$ and an observed error: the "
+    r"training error $R_{\mathrm{emp}}$ or a leave-one-out error $R_{\mathrm{loo}}$. Bounds "
+    "against different errors are not comparable. "
+)
+_YOURS = (
+    "The following cannot be checked by calculation, and are yours to vouch for; each derivation "
+    "shows which it uses."
+)
+_SAMPLES = (
+    r"$D$ is the sample, $D^{\setminus i}$ lacks its $i$th point, and $D^{i}$ has that point "
+    r"replaced. $f_D$ is the fitted predictor, $\ell$ the loss and $r$ the seed."
+)
+_CLOSE_DISPLAYS = "".join(
+    rf"\setlength{{\{side}display{kind}skip}}{{0.3em}}"
+    for side in ("above", "below")
+    for kind in ("", "short")
+)
 
 
-def document(found: Derivation, values: Sequence[str] = ()) -> str:
-    """The whole .tex file, given the paragraphs about values."""
-    owed = disclosure_of(found) if len(found) else disclosure(found.rejected)
-    parts = [_PREAMBLE, *owed, *_setting(found)]
-    if len(found):
-        bounds = by_kind(found)
-        writer = Writer(bounds, _WIDTH)
-        parts += [r"\section{The bounds}", _formulas(found, writer), r"\section{Values}", *values]
-        parts += [*_derivations(bounds, writer), _unseen(bounds), references(found.sources)]
-    else:
-        parts += [r"\section{Why no bound applies}", *_refusals(found)]
-    return "\n\n".join([*filter(None, parts), "\\end{document}\n"])
+@dataclass(frozen=True)
+class Values:
+    """The numbers of a report, as far as it has any."""
+
+    waiting: Mapping[tuple[str, ...], list[str]] = field(default_factory=dict)  # as names_to_bind
+    leading: Sheet | None = None
+    every: Sheet | None = None  # if that has more rows
+    caption: str | None = None  # of the figure
 
 
-def embedded(sheet: Sheet) -> str:
-    """A table as the document shows it."""
-    return latex(replace(sheet, stands_alone=False), _LINE_POINTS)
+def document(answer: Answer, values: Values, page: Style) -> str:
+    """The whole .tex file."""
+    return _joined([preamble(page), *_Article(answer, values, page).paragraphs()])
 
 
-def _formulas(found: Derivation, writer: Writer) -> str:
-    """The table, in which a letter means what it does in the derivations."""
-    short = [writer.short[bound.statement].rhs for bound in by_kind(found)]
-    sheet = replace(formula_sheet(found).with_formulas(short), defined=tuple(writer.definitions))
-    return embedded(sheet)
+def refusal_document(found: Derivation, page: Style) -> str:
+    """The whole .tex file, when no bound applies."""
+    markup = Latex(0.9 * (page.ems - INDENT))
+    opening = [preamble(page), *disclosure(found.rejected), _setting(found, markup)]
+    return _joined([*opening, r"\section{Why no bound applies}", *_refusals(found, markup)])
 
 
-def _setting(found: Derivation) -> Iterator[str]:
+def _joined(paragraphs: Iterable[str]) -> str:
+    return "\n\n".join([*filter(None, paragraphs), "\\end{document}\n"])
+
+
+class _Article:
+    """Writes in reading order, and remembers what it has said."""
+
+    def __init__(self, answer: Answer, values: Values, page: Style) -> None:
+        self.answer, self.values, self.page = answer, values, page
+        self.results = _results([*answer.leading, *answer.others])
+        stated = [_stated(each) for each in answer.findings if each.headline]
+        self.writer = Writer([*stated, *self.results], page.ems - INDENT)
+        self.markup = self.writer.markup
+        self.numbers: dict[Step, int] = {}
+        self.told: set[Hashable] = set()
+
+    def paragraphs(self) -> Iterator[str]:
+        answer = self.answer
+        yield from self._opening()
+        yield from self._values()
+        yield r"\section{Assumptions and notation}"
+        yield _in_users_letters(_GAPS * isinstance(self.results[0], Bound) + _YOURS)
+        yield from self._assumptions(answer.leading)
+        yield r"\section{Derivations}"
+        yield _in_users_letters(_SAMPLES)
+        yield from self._derivations(answer.leading)
+        yield from self._errata(answer.leading, "Errata")
+        yield references(source for each in self.results for source in each.sources)
+        yield r"\appendix"
+        if answer.others:
+            yield from self._every_bound()
+            yield r"\section{The other derivations}"
+            yield from self._assumptions(answer.others, "These too are yours to vouch for.")
+            yield from self._derivations(answer.others)
+            yield from self._errata(answer.others, "Errata for the other bounds")
+        yield from self._ids()
+
+    def _new(self, things: Iterable[H]) -> list[H]:
+        new = [each for each in dict.fromkeys(things) if each not in self.told]
+        self.told.update(new)
+        return new
+
+    def _opening(self) -> Iterator[str]:
+        answer, markup = self.answer, self.markup
+        if isinstance(answer.shown, Derivation):
+            yield _setting(answer.shown, markup)
+        headlines = [each.headline for each in answer.findings if each.headline]
+        has_values = any(each.value is not None for each in headlines)
+        if answer.settings:
+            start = "The bounds are ranked and evaluated at" if has_values else "Here"
+            yield markup.sentence(f"{start} {answer.settings}.")
+        yield r"\begingroup" + _CLOSE_DISPLAYS
+        for claim, alike in groupby(answer.findings, lambda x: _stated(x).describe()):
+            yield rf"\medskip {markup.sentence(claim)}:\nopagebreak"
+            yield from map(self._finding, alike)
+        yield r"\endgroup"
+        notes = self._new(answer.notes)
+        notes += ["Values are rounded up."] * has_values
+        notes += ["An order is for large `m`."] * any(each.rate for each in headlines)
+        if answer.others:
+            notes.append(f"The appendix has {len(answer.others)} more of the bounds.")
+        if self.values.leading is None:
+            missing = {name for names in self.values.waiting for name in names}
+            notes.append(plain(f"For a table of values and a figure, bind {named(missing)}."))
+        notes += disclosure_of(self.results)
+        yield rf"{{\small {markup.sentence(' '.join(notes))}\par}}"
+
+    def _finding(self, finding: Finding) -> str:
+        entry, headline, markup = finding.entry, finding.headline, self.markup
+        result = _stated(finding)
+        name = markup.text(result.readers_name)
+        lines = []
+        if entry.contender:
+            loss = f", loss {_code(result.loss, markup)}" if result.loss else ""
+            algorithm = _code(result.algorithm, markup)
+            is_named = entry.name != str(_results([entry])[0].general.algorithm)
+            lines.append(rf"\textbf{{{markup.label(entry.label)}:}} " * is_named + algorithm + loss)
+        else:
+            name = rf"\textbf{{{'Best: ' * bool(headline and headline.is_best)}{name}}}"
+        if headline is None:
+            return "\\\\*\n".join([*lines, _said(f"no bound holds here: {finding.remark}", markup)])
+        clauses = [*_figures(headline, markup), markup.sentence(finding.remark)]
+        if headline.bound.unbound and self.values.leading is not None:
+            clauses.append(markup.text(plain(f"for a value, bind {named(headline.bound.unbound)}")))
+        if conditions := still_open(result):
+            name += markup.sentence(f", if {listed(conditions)}")
+        figures = "; ".join(filter(None, clauses))
+        lines.append(f"{name}:" + f" {figures}." * bool(figures))
+        return "\\\\*\n".join(lines) + "\n" + self.writer.statement(result.statement)
+
+    def _values(self) -> Iterator[str]:
+        if (caption := self.values.caption) is not None:
+            for note in self.answer.notes:
+                caption = caption.replace(note, "")
+            yield floating_figure(self.markup.sentence(caption.strip()))
+        if self.values.leading:
+            yield self._table(self.values.leading)
+        if self.values.every:
+            yield "A bound in the appendix may be smaller away from the point of the ranking."
+
+    def _table(self, sheet: Sheet) -> str:
+        notes = tuple(each for each in sheet.notes if each not in self.answer.notes)
+        return set_in(self.page, replace(sheet, notes=notes, stands_alone=False))
+
+    def _every_bound(self) -> Iterator[str]:
+        if not isinstance(found := self.answer.shown, Derivation):
+            return
+        yield r"\section{Every bound}"
+        # A letter means in the table what it does in the derivations.
+        sheet = formula_sheet(found)
+        short = {each.expr: self.writer.short[each.statement].rhs for each in found}
+        sheet = sheet.with_formulas([short[each] for each in sheet.formulas])
+        yield self._table(replace(sheet, defined=tuple(self.writer.definitions)))
+        if self.values.every:
+            yield self._table(self.values.every)
+        others = {each.label for each in _results(self.answer.others)}
+        for names, labels in self.values.waiting.items() if self.values.leading else ():
+            if rest := [each for each in labels if each in others]:
+                yield self.markup.text(plain(f"For values of {listed(rest)}, bind {named(names)}."))
+
+    def _assumptions(self, entries: Sequence[Entry], opening: str = "") -> Iterator[str]:
+        algorithms = {entry.contender: entry.label for entry in entries}
+        items = []
+        makers: dict[str, dict[Any, None]] = {}
+        for entry in entries:
+            for clause in _assumed([entry], State.YOURS):
+                if self._new([(clause, entry.contender)]):
+                    makers.setdefault(clause, {})[entry.contender] = None
+        for clause, whose in makers.items():
+            is_shared = None in whose or len(whose) == len(self.answer.findings)
+            names = "; ".join(self.markup.label(algorithms[each]) for each in whose)
+            items.append(_said(clause, self.markup) + rf" \emph{{({names})}}" * (not is_shared))
+        yield opening * bool(items)
+        yield itemized(items)
+        formulas = _results(entries) + list(map(_stated, self.answer.findings))
+        meanings = self._new(
+            f"`{name}{'(m)' * (name in STABILITIES)}` is {declared.meaning}"
+            for name in alphabetical({name for each in formulas for name in each.unbound})
+            if (declared := declaration(name))
+        )
+        yield self.markup.sentence(f"In the formulas, {'; '.join(meanings)}.") * bool(meanings)
+
+    def _derivations(self, entries: Sequence[Entry]) -> Iterator[str]:
+        markup = self.markup
+        for contender, members in groupby(entries, lambda entry: entry.contender):
+            own = list(members)
+            title = markup.label(contender.label) if contender else "Steps that the bounds rest on"
+            steps = [*self._steps(own)]
+            if contender or any(steps):
+                yield from (rf"\subsection{{{title}}}", *steps)
+            kinds = groupby(own, lambda x: (x.heading, _results([x])[0].describe()))
+            for (heading, claim), alike in kinds:
+                bounds = _results(alike)
+                yield "" if contender else rf"\subsection{{{markup.text(heading)}}}"
+                start = "Taken one at a time, these hold" if bounds[1:] else "This holds"
+                yield markup.sentence(f"{start} {claim[0].lower()}{claim[1:]}.")
+                yield from map(self._derivation, bounds)
+
+    def _steps(self, entries: Sequence[Entry]) -> Iterator[str]:
+        """Those that have no number yet. The numbers run on through the document."""
+        new = self._new(step for each in _results(entries) for step in _split(each)[0])
+        # What is given comes first; the rest keep their order, so no step precedes its premises.
+        new.sort(key=lambda step: step.theorem is not None)
+        self.numbers |= {step: n for n, step in enumerate(new, len(self.numbers) + 1)}
+        yield itemized(map(self._step, new))
+        if checked := self._new(_assumed(entries, State.HOLDS)):
+            yield "These side conditions were checked, and hold."
+            yield itemized(_said(each, self.markup) for each in checked)
+
+    def _step(self, step: Step) -> str:
+        name = self.markup.text(step.theorem.readers_name if step.theorem else step.heading)
+        said = rf"[{self.numbers[step]}.] \emph{{{name}}}: {self.markup.sentence(step.describe())}"
+        if step.statement is None:
+            return full_stop(said)
+        return f"{said},\n{self.writer.statement(step.statement)}"
+
+    def _derivation(self, result: Result) -> str:
+        markup = self.markup
+        before, last, after = _split(result)
+        steps = _ranges(self.numbers[step] for step in before)
+        start = (
+            f"Apply {self._cited(last)}{f' to {steps}' * bool(steps)}" if last else f"Take {steps}"
+        )
+        remarks = [markup.sentence(step.describe()) for step in after if step.theorem is None]
+        conditions = still_open(result)
+        sentences = [
+            rf"\textbf{{{markup.text(capitalised(result.readers_name))}.}}",
+            f"{', then '.join([start, *remarks])}.",
+            *(f"This chain is {self._cited(step)}." for step in after if step.theorem),
+            markup.sentence(f"If {listed(conditions)}, then") if conditions else "Then",
+        ]
+        return "\n".join([*sentences, self.writer.statement(result.statement)])
+
+    def _cited(self, step: Step) -> str:
+        theorem = step.theorem
+        assert theorem is not None
+        place = theorem.location or theorem.known_as or theorem.id.partition(":")[2]
+        return rf"\cite[{{{self.markup.text(place)}}}]{{{citation_key(theorem.source)}}}"
+
+    def _errata(self, entries: Sequence[Entry], title: str) -> Iterator[str]:
+        here = {theorem.id for each in _results(entries) for theorem in each.theorems}
+        used = {theorem.id: theorem for each in self.results for theorem in each.theorems}
+        errata = errata_of(used.values())
+        if new := self._new(erratum for erratum, ids in errata.items() if here.intersection(ids)):
+            yield rf"\section{{{title}}}"
+            yield from self._new(
+                ["Where the sources as printed differ from what is used here, or need a caution."]
+            )
+            markup = self.markup
+            names = (markup.text("; ".join(used[id].readers_name for id in errata[x])) for x in new)
+            yield itemized(
+                rf"\emph{{{name}}}. {markup.sentence(erratum.describe())}"
+                for name, erratum in zip(names, new, strict=True)
+            )
+
+    def _ids(self) -> Iterator[str]:
+        """What a program calls each bound, and each theorem on the way to one."""
+        markup = self.markup
+        used = dict.fromkeys(theorem for each in self.results for theorem in each.theorems)
+        ids = dict.fromkeys((each.readers_name, each.label) for each in self.results if each.ids)
+        ids |= dict.fromkeys(
+            (x.readers_name, x.id if x.location in x.readers_name else x.citation)
+            for x in used
+            if not any(x.readers_name == each.readers_name for each in self.results)
+        )
+        if items := [f"{markup.text(x)}: {_code(id, markup)}" for x, id in ids if x != id]:
+            yield r"\section{Names and ids}"
+            yield rf"{{\small {itemized(items)}}}"
+        if unseen := [each.id for each in used if each.consulted in (PRINT_NOT_SEEN, OCR_ONLY)]:
+            yield markup.text(f"Not checked against print: {listed(unseen)}.")
+
+
+def _results(entries: Iterable[Entry]) -> list[Result]:
+    return [entry.formula for entry in entries if isinstance(entry.formula, Result)]
+
+
+def _stated(finding: Finding) -> Result:
+    """The bound as the opening states it, with m and delta as letters."""
+    return Headline(finding.entry.formula, False, None).formula
+
+
+def _figures(headline: Headline, markup: Latex) -> Iterator[str]:
+    """Its value, its rate and its sample size, as far as it has them."""
+    if (value := headline.value) is not None:
+        number = format_number(value, len(value.as_tuple().digits), style="latex")
+        yield f"value ${number}$" + " (vacuous)" * bool(headline.bound.is_vacuous())
+    if rate := headline.rate:
+        condition = "" if rate.conditions == sp.true else f" if {inline(rate.conditions)}"
+        yield markup.sentence(f"order {inline(rate.order)}{condition}")
+    if (size := headline.sample_size) is sp.oo:
+        yield markup.sentence(f"does not stay within {inline(headline.gap)} for large `m`")
+    elif size is not None:
+        yield markup.sentence(f"at most {inline(headline.gap)} from `m = {size}`")
+
+
+def _setting(found: Derivation, markup: Latex) -> str:
     chosen = ", taken as the natural one" if found.loss_was_chosen else ""
-    algorithm, loss = (Latex(_WIDTH / 2).text(str(x)) for x in (found.algorithm, found.loss))
-    yield (
-        rf"\textbf{{Algorithm:}} \texttt{{{algorithm}}}\\ "
-        rf"\textbf{{Loss:}} \texttt{{{loss}}}{chosen}"
+    return (
+        rf"\textbf{{Algorithm:}} {_code(found.algorithm, markup)}\\ "
+        rf"\textbf{{Loss:}} {_code(found.loss, markup)}{chosen}"
     )
-    if not len(found):
-        return
-    yield r"\section{Assumptions and notation}"
-    yield _in_users_letters(
-        r"Each bound is on the gap between the risk $R_{\mathrm{gen}}$ and an observed error: the "
-        r"training error $R_{\mathrm{emp}}$ or a leave-one-out error $R_{\mathrm{loo}}$. Bounds "
-        "against different errors are not comparable. The following cannot be checked by "
-        "calculation, and are yours to vouch for; each derivation shows which it uses."
-    )
-    yield itemized(map(_said, _assumed(found, State.YOURS)))
-    names = alphabetical({name for bound in found for name in bound.unbound})
-    meanings = [
-        f"`{name}{'(m)' * (name in STABILITIES)}` is {declared.meaning}"
-        for name in names
-        if (declared := declaration(name))
-    ]
-    yield _MARKUP.sentence(f"In the formulas, {'; '.join(meanings)}.") if meanings else ""
+
+
+def _code(value: object, markup: Latex) -> str:
+    return rf"\texttt{{{Latex(markup.width / 2).text(str(value))}}}"
 
 
 def _in_users_letters(latex: str) -> str:
     return re.sub(r"\$[^$]*\$", lambda math: phrase_latex(math[0]), latex)
 
 
-def _assumed(bounds: Iterable[Bound], state: State) -> list[str]:
-    every = (each for bound in bounds for each in bound.assumptions if each.state is state)
-    return list(dict.fromkeys(each.describe() for each in every))
+def _assumed(entries: Iterable[Entry], state: State) -> list[str]:
+    return [x.describe() for each in entries for x in each.formula.assumptions if x.state is state]
 
 
-def _said(clause: str) -> str:
-    return full_stop(_MARKUP.sentence(capitalised(clause)))
+def _said(clause: str, markup: Latex) -> str:
+    return full_stop(markup.sentence(capitalised(clause)))
 
 
-def _derivations(bounds: Sequence[Bound], writer: Writer) -> Iterator[str]:
-    shared = list(dict.fromkeys(step for bound in bounds for step in _split(bound)[0]))
-    # What is given comes first; the rest keep their order, so no step precedes its premises.
-    shared.sort(key=lambda step: step.theorem is not None)
-    yield r"\section{Derivations}"
-    yield r"\subsection{Steps that the bounds rest on}"
-    yield _in_users_letters(
-        r"$D$ is the sample, $D^{\setminus i}$ lacks its $i$th point, and $D^{i}$ has that point "
-        r"replaced. $f_D$ is the fitted predictor, $\ell$ the loss and $r$ the seed."
-    )
-    yield itemized(map(writer.step, shared), "enumerate")
-    if checked := _assumed(bounds, State.HOLDS):
-        yield "These side conditions were checked, and hold."
-        yield itemized(map(_said, checked))
-    for (against, guarantee), alike in groupby(bounds, lambda x: (x.kind, x.describe())):
-        yield rf"\subsection{{Against the {_MARKUP.text(str(against))}}}"
-        yield _MARKUP.sentence(
-            f"Taken one at a time, these hold {guarantee[0].lower()}{guarantee[1:]}."
-        )
-        yield from (_derivation(bound, shared, writer) for bound in alike)
-    if errata := writer.errata(dict.fromkeys(t for bound in bounds for t in bound.theorems)):
-        yield r"\section{Errata}"
-        yield "Where the sources as printed differ from what is used above, or need a caution."
-        yield itemized(errata)
-
-
-def _unseen(bounds: Sequence[Bound]) -> str:
-    used = dict.fromkeys(theorem for bound in bounds for theorem in bound.theorems)
-    ids = [theorem.id for theorem in used if theorem.consulted in (PRINT_NOT_SEEN, OCR_ONLY)]
-    return _MARKUP.text(f"Not checked against print: {listed(ids)}.") if ids else ""
-
-
-def _split(bound: Bound) -> tuple[Sequence[Step], Step, Sequence[Step]]:
+def _split(result: Result) -> tuple[Sequence[Step], Step | None, Sequence[Step]]:
     """The steps before the last theorem, that theorem's, and the remarks after it."""
-    steps = bound.steps
-    last = max(i for i, step in enumerate(steps) if step.theorem and step.theorem.id == bound.id)
-    return steps[:last], steps[last], steps[last + 1 :]
-
-
-def _derivation(bound: Bound, shared: Sequence[Step], writer: Writer) -> str:
-    before, last, after = _split(bound)
-    numbers = _ranges(shared.index(step) + 1 for step in before)
-    remarks = [_MARKUP.sentence(step.describe()) for step in after if step.theorem is None]
-    sentences = [
-        rf"\textbf{{{_MARKUP.text(bound.label)}.}}",
-        f"Apply {', then '.join([_cited(last) + numbers, *remarks])}.",
-        *(f"This chain is {_cited(step)}." for step in after if step.theorem),
-    ]
-    conditions = still_open(bound)
-    sentences.append(_MARKUP.sentence(f"If {listed(conditions)}, then") if conditions else "Then")
-    return "\n".join([*sentences, writer.statement(bound.statement)])
-
-
-def _cited(step: Step) -> str:
-    theorem = step.theorem
-    assert theorem is not None
-    place = _MARKUP.text(theorem.location or theorem.id.partition(":")[2])
-    return rf"\cite[{{{place}}}]{{{citation_key(theorem.source)}}}"
+    steps = result.steps
+    if own := [i for i, step in enumerate(steps) if step.theorem and step.theorem.id == result.id]:
+        return steps[: own[-1]], steps[own[-1]], steps[own[-1] + 1 :]
+    # A stability may be given, and then no theorem ends its chain.
+    return [x for x in steps if x.fact], None, [x for x in steps if not x.fact]
 
 
 def _ranges(numbers: Iterable[int]) -> str:
     ordered = sorted(set(numbers))
     runs = [[n for _, n in run] for _, run in groupby(enumerate(ordered), lambda x: x[1] - x[0])]
     shown = [x for run in runs for x in ([f"{run[0]}--{run[-1]}"] if run[2:] else map(str, run))]
-    return f" to step{'s' * (len(ordered) > 1)} {listed(shown)}" if shown else ""
+    return f"step{'s' * (len(ordered) > 1)} {listed(shown)}" if shown else ""
 
 
-def _refusals(found: Derivation) -> Iterator[str]:
+def _refusals(found: Derivation, markup: Latex) -> Iterator[str]:
     """First what the algorithm or the loss itself says, and then what each theorem lacks."""
     by_need: dict[str, list[str]] = {}
     for theorem, why in found.refusals.items():
         by_need.setdefault(why.describe(), []).append(theorem.id)
-    yield " ".join(map(_said, obstacles_in(found.refusals.values())))
+    yield " ".join(_said(each, markup) for each in obstacles_in(found.refusals.values()))
     yield "Each theorem lacks a premise, or one of its conditions fails."
     yield itemized(
-        rf"\emph{{{_MARKUP.text(', '.join(ids))}}}: {full_stop(_MARKUP.sentence(need))}"
+        rf"\emph{{{markup.text(', '.join(ids))}}}: {full_stop(markup.sentence(need))}"
         for need, ids in by_need.items()
     )

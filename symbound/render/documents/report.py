@@ -7,62 +7,87 @@ import subprocess
 import tempfile
 import warnings
 from collections.abc import Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
+
+import sympy as sp
 
 from symbound.errors import InputError, SymboundError
 from symbound.expressions import names_in
 from symbound.printing.letters import one_page
 from symbound.progress import working
 from symbound.render import files, grids
-from symbound.render.documents.article import document, embedded
+from symbound.render.choosing import best_of_each
+from symbound.render.comparison import Comparison
+from symbound.render.documents.answer import (
+    Answer,
+    Axes,
+    Subject,
+    answer_of,
+    chosen_point,
+    results_of,
+    said,
+)
+from symbound.render.documents.article import Values, document, refusal_document
 from symbound.render.documents.folder import renew
+from symbound.render.documents.page import page_for, set_in
 from symbound.render.documents.report_figure import SIZES, figure_of, knows_m
 from symbound.render.entries import (
     bound_entries,
     by_kind,
+    common_settings,
     entries_of,
     unbound_names,
 )
-from symbound.render.markup import Latex
-from symbound.render.styles import ARTICLE
-from symbound.render.tables.table import Table, formula_sheet, tabulate
+from symbound.render.explanation import wrapped
+from symbound.render.headlines import read_gap
+from symbound.render.overview import overview
+from symbound.render.styles import Style, read_style
+from symbound.render.tables.sheet import Sheet
+from symbound.render.tables.table import formula_sheet, tabulate
 from symbound.symbols import STABILITIES
 from symbound.theory.bounds import Bound
 from symbound.theory.formulas.given_bindings import At, by_name
 from symbound.theory.formulas.resolution import expressions_of, reachable, relevant
-from symbound.theory.prose import listed, named, plain
 from symbound.theory.search.derivation import Derivation
-from symbound.theory.source import bibtex
 
 _LATEX_SECONDS = 120
 _NAMES = (
     "report.pdf", "report.log", "report.tex", "formulas.tex", "values.tex", "values.csv",
     "figure.pdf", "references.bib",
 )  # fmt: skip
-_FIGURE = r"""\begin{center}
-\includegraphics[width=\linewidth,height=0.62\textheight,keepaspectratio]{./figure.pdf}\par\nopagebreak
-\small %s
-\end{center}"""
 
 
 def report(
-    found: Derivation, directory: files.PathLike, at: At = None, **bindings: Any
+    found: Derivation | Comparison,
+    directory: files.PathLike,
+    at: At = None,
+    *,
+    gap: Any = None,
+    style: str | Style | None = None,
+    **bindings: Any,
 ) -> list[Path]:
     """Write report.tex, its tables, its figure and references.bib; and report.pdf, given pdflatex.
 
-    The values and the figure are of the bounds whose names are all bound, and the document says
-    what the rest need.
+    The first page gives the leading bounds, each with its value, rate and sample size. The values
+    and the figure are of the bounds whose names are all bound, and the document says what the rest
+    need.
 
     Parameters
     ----------
-    found : Derivation
-        What ``derive`` returned.
+    found : Derivation or Comparison
+        What ``derive`` or ``compare`` returned.
     directory : str or path
         The folder to write in, which is made if it is missing. A file in the way that is not an
         earlier report's is renamed, with a warning.
     at : mapping, optional
         Bindings as a mapping, whose keys are names or SymPy symbols.
+    gap : number or str, optional
+        The gap that sample sizes are for. By default it is a tenth of the largest loss.
+    style : str or Style, optional
+        The line width and type size of every file. By default the document fills an A4 page, and
+        the tables and the figure are for "article".
     **bindings : number, str, expression, list or range
         Values for names, as for ``plot``. m runs from 10 to 1e9 unless it is bound.
 
@@ -77,26 +102,36 @@ def report(
     >>> [path.name for path in paths[:5]]
     ['report.tex', 'formulas.tex', 'values.tex', 'values.csv', 'figure.pdf']
     """
-    written, notes, _ = write_report(found, directory, by_name(at, bindings))
+    written, notes, _ = write_report(found, directory, by_name(at, bindings), gap=gap, style=style)
     for note in notes:
         warnings.warn(note, stacklevel=2)
     return written
 
 
 def write_report(
-    found: Derivation, directory: files.PathLike, bindings: Mapping[str, Any]
-) -> tuple[list[Path], list[str], list[Path]]:
+    found: Subject, directory: files.PathLike, bindings: Mapping[str, Any], *, gap: Any = None,
+    style: str | Style | None = None,
+) -> tuple[list[Path], list[str], list[Path]]:  # fmt: skip
     """The files written, a sentence for each that was renamed to make way, and those removed."""
-    if not isinstance(found, Derivation):
-        raise InputError(f"a report needs what derive returns, not a {type(found).__name__}")
+    if not isinstance(found, Subject):
+        raise InputError(
+            f"a report needs what derive or compare returns, not a {type(found).__name__}"
+        )
+    results, gap, venue = results_of(found), read_gap(gap), read_style(style)
+    if gap is not None and not all(isinstance(each, Bound) for each in results):
+        raise InputError("gap= goes with bounds on the gap; a stability has no sample size")
+    page = page_for(None if style is None else venue)
     folder = files.to_path(directory)
     files.check_writable(folder / "report.tex")
     fixed, axes = _split(found, bindings)
-    names = [bound.all_names for bound in found] + list(
-        map(names_in, expressions_of(fixed).values())
-    )
+    names = [each.all_names for each in results] + [*map(names_in, expressions_of(fixed).values())]
+    contents: dict[str, str | bytes]
     with one_page(frozenset().union(*names)):
-        contents = _contents(found, fixed, axes) if len(found) else {"report.tex": document(found)}
+        if isinstance(found, Derivation) and not results:
+            found.under({**fixed, **{name: axis[0] for name, axis in axes.items()}})  # or refuses
+            contents = {"report.tex": refusal_document(found, page)}
+        else:
+            contents = _contents(found, fixed, axes, "m" in bindings, gap, venue, page)
     with working("Typesetting"):
         pdf, log = _typeset(contents)
     if pdf or log:
@@ -118,90 +153,115 @@ def write_report(
     return [folder / name for name in contents], notes, [x for x in unwanted if x not in kept]
 
 
-def names_to_bind(found: Derivation, at: At = None) -> dict[tuple[str, ...], list[str]]:
-    """The labels of the bounds that a report would give no values for, by the names they need."""
-    return _sorted_out(found, *_split(found, by_name(at, {})))[1]
+def answer_text(found: Subject, bindings: Mapping[str, Any], gap: Any = None) -> str:
+    """What the report's first page answers, as plain text for a terminal."""
+    if not results_of(found):
+        return str(found)
+    fixed, axes = _split(found, bindings)
+    has_values = _sorted_out(found, fixed, axes)[0] is not None
+    here = chosen_point(found, fixed, _asked(axes, has_values or "m" in bindings))
+    if isinstance(found, Comparison):
+        return str(tabulate(found, here, {}, rates=True))
+    there = found.under(here)
+    text = overview(there, read_gap(gap), "The report has all {count} bounds.")
+    settings = said(common_settings(list(there)))
+    return text + f"\n{wrapped(f'Here {settings}.')}" * bool(settings)
 
 
-def _split(
-    found: Derivation, bindings: Mapping[str, Any]
-) -> tuple[dict[str, Any], dict[str, grids.Axis]]:
+def names_to_bind(found: Subject, at: At = None) -> dict[tuple[str, ...], list[str]]:
+    """The bounds or algorithms that a report would give no values for, by the names they need."""
+    return _sorted_out(found, *_split(found, by_name(at, {})))[1] if results_of(found) else {}
+
+
+def _split(found: Subject, bindings: Mapping[str, Any]) -> tuple[dict[str, Any], Axes]:
     fixed, axes = grids.split(bindings, pairs_are_ranges=True)
-    if "m" not in bindings and knows_m(found, fixed) and not any("m" in x.bindings for x in found):
+    every = results_of(found)
+    if "m" not in bindings and knows_m(every, fixed) and not any("m" in x.bindings for x in every):
         axes = {**axes, "m": SIZES}
     return fixed, axes
 
 
+def _asked(axes: Axes, with_m: bool) -> Axes:
+    """The usual range of m is only for values: with none to give, the answer leaves m a letter."""
+    return {name: axis for name, axis in axes.items() if with_m or name != "m"}
+
+
 def _sorted_out(
-    found: Derivation, fixed: Mapping[str, Any], axes: Mapping[str, grids.Axis]
-) -> tuple[list[Bound], dict[tuple[str, ...], list[str]]]:
-    """The bounds that can be tabulated; and the labels of the rest, by the names that they need."""
-    if not len(found):
-        return [], {}
-    rows = zip(*bound_entries(entries_of(found), fixed, grids.points_of(axes, axes)), strict=True)
-    ready, has_values = [], False
+    found: Subject, fixed: Mapping[str, Any], axes: Axes
+) -> tuple[Any, dict[tuple[str, ...], list[str]]]:
+    """What can be tabulated, if anything; and the labels of the rest, by the names they need."""
+    columns, _ = best_of_each(bound_entries(entries_of(found), fixed, grids.points_of(axes, axes)))
+    is_comparison = isinstance(found, Comparison)
+    members = found.contenders if isinstance(found, Comparison) else by_kind(found)
+    ready: list[Any] = []
+    has_values = False
     waiting: dict[tuple[str, ...], list[str]] = {}
-    for bound, row in zip(by_kind(found), rows, strict=True):
+    for member, row in zip(members, zip(*columns, strict=True), strict=True):
+        entry, _ = row[0]
         if names := unbound_names(row):
-            waiting.setdefault(tuple(names), []).append(bound.label)
+            label = entry.name if is_comparison else entry.formula.row_label
+            waiting.setdefault(tuple(names), []).append(label)
         else:
-            ready.append(bound)
-            has_values |= not row[0][0].failure
-    return ready if has_values else [], waiting
+            ready.append(member)
+            has_values |= not entry.failure
+    return (Comparison(tuple(ready)) if is_comparison else ready) if has_values else None, waiting
 
 
 def _known_to(
-    bounds: list[Bound], fixed: Mapping[str, Any], axes: Mapping[str, grids.Axis]
-) -> tuple[dict[str, Any], dict[str, grids.Axis]]:
-    """The bindings, but for those of names that only the other bounds have."""
-    names = {name for bound in bounds for name in bound.all_names}
+    subject: Any, fixed: Mapping[str, Any], axes: Axes
+) -> tuple[Any, dict[str, Any], Axes]:
+    """The subject and the bindings, but for those of names that only the other bounds have."""
+    names = {name for each in results_of(subject) for name in each.all_names}
     names.update(*(names_in(value) for axis in axes.values() for value in axis))
     known = reachable(names, fixed)
-    return relevant(names, fixed), {name: axis for name, axis in axes.items() if name in known}
+    return subject, relevant(names, fixed), {n: axis for n, axis in axes.items() if n in known}
 
 
 def _contents(
-    found: Derivation, fixed: Mapping[str, Any], axes: Mapping[str, grids.Axis]
-) -> dict[str, str | bytes]:
-    extras: dict[str, str | bytes] = {}
-    markup = Latex(30)
+    found: Subject, fixed: Mapping[str, Any], axes: Axes, is_m_given: bool, gap: sp.Expr | None,
+    style: Style, page: Style,
+) -> dict[str, str | bytes]:  # fmt: skip
     ready, waiting = _sorted_out(found, fixed, axes)
-    if not ready:
-        shown = _under(found, fixed)
-        missing = {name for names in waiting for name in names}
-        values = [markup.text(plain(f"For a table of values and a figure, bind {named(missing)}."))]
-    else:
-        # With their values in a table of their own, constants say more as letters.
-        shown = _under(
-            found,
-            {
-                n: x
-                for n, x in fixed.items()
-                if not getattr(x, "is_number", False) or n in STABILITIES
-            },
-        )
-        fixed, axes = _known_to(ready, fixed, axes)
-        numbers = tabulate(ready, fixed, axes)
-        extras = {"values.tex": numbers.latex(), "values.csv": numbers.csv()}
-        values = [embedded(numbers._sheet)]
-        for names, labels in waiting.items():
-            values.append(
-                markup.text(plain(f"For values of {listed(labels)}, bind {named(names)}."))
-            )
-        if figure := figure_of(ready, fixed, axes, ARTICLE):
+    # With their values in a table of their own, constants say more as letters.
+    in_formulas = {
+        name: value
+        for name, value in fixed.items()
+        if ready is None or name in STABILITIES or not getattr(value, "is_number", False)
+    }
+    answer = answer_of(found, fixed, _asked(axes, is_m_given or bool(ready)), in_formulas, gap)
+    values = Values(waiting)
+    extras: dict[str, str | bytes] = {}
+    if ready is not None:
+        numbers = tabulate(*_known_to(ready, fixed, axes))
+        extras = {"values.tex": set_in(style, numbers._sheet), "values.csv": numbers.csv()}
+        values = replace(values, leading=numbers._sheet)
+        if isinstance(ready, list):
+            labels = [entry.formula.row_label for entry in answer.leading]
+            few = [bound for label in labels for bound in ready if bound.label == label]
+            if 0 < len(few) < len(ready):
+                ready, sheet = few, tabulate(*_known_to(few, fixed, axes))._sheet
+                values = replace(values, leading=sheet, every=numbers._sheet)
+        if figure := figure_of(*_known_to(ready, fixed, axes), style):
             extras["figure.pdf"], caption = figure
-            values.insert(0, _FIGURE % markup.sentence(caption))
+            values = replace(values, caption=caption)
     return {
-        "report.tex": document(shown, values),
-        "formulas.tex": Table(formula_sheet(shown)).latex(),
+        "report.tex": document(answer, values, page),
+        "formulas.tex": set_in(style, _formulas(answer)),
         **extras,
-        "references.bib": bibtex(found.sources),
+        "references.bib": found.bibtex(),
     }
 
 
-def _under(found: Derivation, fixed: Mapping[str, Any]) -> Derivation:
-    """The derivation under those of the bindings that do not wait for a list's values."""
-    return found.under(relevant({name for bound in found for name in bound.all_names}, fixed))
+def _formulas(answer: Answer) -> Sheet:
+    """Every bound of a derivation, or the one that leads for each algorithm of a comparison."""
+    shown: Any = answer.shown
+    sheet = formula_sheet(shown)
+    if isinstance(shown, Derivation) or (
+        not answer.others and len(answer.leading) == len(sheet.rows)
+    ):
+        return sheet
+    least = [f"Each formula is its algorithm's least at {answer.settings}."] * bool(answer.settings)
+    return replace(sheet, notes=tuple(dict.fromkeys([*sheet.notes, *least, *answer.notes])))
 
 
 def _typeset(contents: Mapping[str, str | bytes]) -> tuple[bytes, str]:
