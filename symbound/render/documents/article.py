@@ -16,7 +16,7 @@ from symbound.render.documents.page import INDENT, floating_figure, preamble, se
 from symbound.render.entries import Entry, still_open
 from symbound.render.explanation import disclosure, disclosure_of, errata_of
 from symbound.render.headlines import Headline
-from symbound.render.markup import Latex, capitalised
+from symbound.render.markup import AsText, Latex, capitalised
 from symbound.render.steps import Writer, full_stop, itemized
 from symbound.render.styles import Style
 from symbound.render.tables.sheet import Sheet
@@ -88,6 +88,7 @@ class _Article:
         stated = [_stated(each) for each in answer.findings if each.headline]
         self.writer = Writer([*stated, *self.results], page.ems - INDENT)
         self.markup = self.writer.markup
+        self.heading = Latex(0.6 * self.markup.width)  # whose type is large and bold
         self.numbers: dict[Step, int] = {}
         self.told: set[Hashable] = set()
 
@@ -100,11 +101,14 @@ class _Article:
         yield from self._assumptions(answer.leading)
         yield r"\section{Derivations}"
         yield _in_users_letters(_SAMPLES)
+        if answer.findings[0].entry.contender and answer.findings[1:]:
+            yield "A step that holds for several of the algorithms is given under the first."
         yield from self._derivations(answer.leading)
         yield from self._errata(answer.leading, "Errata")
         yield references(source for each in self.results for source in each.sources)
         yield r"\appendix"
         if answer.others:
+            yield r"\clearpage{\LARGE Appendix\par}"
             yield from self._every_bound()
             yield r"\section{The other derivations}"
             yield from self._assumptions(answer.others, "These too are yours to vouch for.")
@@ -121,21 +125,26 @@ class _Article:
         answer, markup = self.answer, self.markup
         if isinstance(answer.shown, Derivation):
             yield _setting(answer.shown, markup)
+        losses = {_loss_of(each.entry) for each in answer.findings if each.entry.contender}
+        if len(losses) == 1 and (shared := self._new(filter(None, losses))):
+            yield rf"\textbf{{Loss:}} {_code(shared[0], markup)}"
         headlines = [each.headline for each in answer.findings if each.headline]
         has_values = any(each.value is not None for each in headlines)
         if answer.settings:
-            start = "The bounds are ranked and evaluated at" if has_values else "Here"
+            start = "The bounds are chosen and evaluated at" if has_values else "Here"
             yield markup.sentence(f"{start} {answer.settings}.")
         yield r"\begingroup" + _CLOSE_DISPLAYS
         for claim, alike in groupby(answer.findings, lambda x: _stated(x).describe()):
-            yield rf"\medskip {markup.sentence(claim)}:\nopagebreak"
+            yield rf"\medskip\emph{{{markup.sentence(claim)}:}}\par\nopagebreak"
             yield from map(self._finding, alike)
         yield r"\endgroup"
         notes = self._new(answer.notes)
         notes += ["Values are rounded up."] * has_values
-        notes += ["An order is for large `m`."] * any(each.rate for each in headlines)
-        if answer.others:
-            notes.append(f"The appendix has {len(answer.others)} more of the bounds.")
+        notes += ["An order is in `m`, with all else constant."] * any(
+            each.rate for each in headlines
+        )
+        if count := len(answer.others):
+            notes.append(f"The appendix has {count} more bound{'s' * (count > 1)}.")
         if self.values.leading is None:
             missing = {name for names in self.values.waiting for name in names}
             notes.append(plain(f"For a table of values and a figure, bind {named(missing)}."))
@@ -148,10 +157,11 @@ class _Article:
         name = markup.text(result.readers_name)
         lines = []
         if entry.contender:
-            loss = f", loss {_code(result.loss, markup)}" if result.loss else ""
-            algorithm = _code(result.algorithm, markup)
-            is_named = entry.name != str(_results([entry])[0].general.algorithm)
-            lines.append(rf"\textbf{{{markup.label(entry.label)}:}} " * is_named + algorithm + loss)
+            is_named = not all(isinstance(part, AsText) for part in entry.label)
+            title = rf"\textbf{{{self.heading.label(entry.label)}:}} " * is_named
+            loss = "" if _loss_of(entry) in self.told else _loss_of(entry)
+            algorithm = _code(_results([entry])[0].algorithm, markup)
+            lines.append(title + algorithm + f", loss {_code(loss, markup)}" * bool(loss))
         else:
             name = rf"\textbf{{{'Best: ' * bool(headline and headline.is_best)}{name}}}"
         if headline is None:
@@ -162,7 +172,7 @@ class _Article:
         if conditions := still_open(result):
             name += markup.sentence(f", if {listed(conditions)}")
         figures = "; ".join(filter(None, clauses))
-        lines.append(f"{name}:" + f" {figures}." * bool(figures))
+        lines += [name, *[f"{capitalised(figures)}."] * bool(figures)]
         return "\\\\*\n".join(lines) + "\n" + self.writer.statement(result.statement)
 
     def _values(self) -> Iterator[str]:
@@ -173,7 +183,7 @@ class _Article:
         if self.values.leading:
             yield self._table(self.values.leading)
         if self.values.every:
-            yield "A bound in the appendix may be smaller away from the point of the ranking."
+            yield "A bound in the appendix may be smaller than these at some of the values."
 
     def _table(self, sheet: Sheet) -> str:
         notes = tuple(each for each in sheet.notes if each not in self.answer.notes)
@@ -212,7 +222,7 @@ class _Article:
         formulas = _results(entries) + list(map(_stated, self.answer.findings))
         meanings = self._new(
             f"`{name}{'(m)' * (name in STABILITIES)}` is {declared.meaning}"
-            for name in alphabetical({name for each in formulas for name in each.unbound})
+            for name in alphabetical({name for each in formulas for name in _letters(each)})
             if (declared := declaration(name))
         )
         yield self.markup.sentence(f"In the formulas, {'; '.join(meanings)}.") * bool(meanings)
@@ -221,7 +231,8 @@ class _Article:
         markup = self.markup
         for contender, members in groupby(entries, lambda entry: entry.contender):
             own = list(members)
-            title = markup.label(contender.label) if contender else "Steps that the bounds rest on"
+            title = "Steps that the bounds rest on"
+            title = self.heading.label(contender.label) if contender else title
             steps = [*self._steps(own)]
             if contender or any(steps):
                 yield from (rf"\subsection{{{title}}}", *steps)
@@ -240,9 +251,9 @@ class _Article:
         new.sort(key=lambda step: step.theorem is not None)
         self.numbers |= {step: n for n, step in enumerate(new, len(self.numbers) + 1)}
         yield itemized(map(self._step, new))
-        if checked := self._new(_assumed(entries, State.HOLDS)):
+        if checked := self._new((x, entries[0].contender) for x in _assumed(entries, State.HOLDS)):
             yield "These side conditions were checked, and hold."
-            yield itemized(_said(each, self.markup) for each in checked)
+            yield itemized(_said(each, self.markup) for each, _ in checked)
 
     def _step(self, step: Step) -> str:
         name = self.markup.text(step.theorem.readers_name if step.theorem else step.heading)
@@ -309,6 +320,15 @@ class _Article:
 
 def _results(entries: Iterable[Entry]) -> list[Result]:
     return [entry.formula for entry in entries if isinstance(entry.formula, Result)]
+
+
+def _loss_of(entry: Entry) -> str:
+    return str(_results([entry])[0].loss or "")
+
+
+def _letters(result: Result) -> frozenset[str]:
+    """Those of the bound, and of the steps before any name was set."""
+    return result.unbound | result.general.unbound
 
 
 def _stated(finding: Finding) -> Result:

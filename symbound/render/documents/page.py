@@ -53,6 +53,7 @@ def preamble(page: Style) -> str:
         rf"\setlength{{\leftmargini}}{{{INDENT}em}}",
         r"\setlength{\parindent}{0pt}",
         r"\setlength{\parskip}{0.5\baselineskip}",
+        r"\makeatletter\@beginparpenalty=10000\makeatother",  # a list stays with its opening
         r"\raggedright",
         r"\raggedbottom",
         r"\begin{document}",

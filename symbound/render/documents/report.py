@@ -15,6 +15,7 @@ import sympy as sp
 
 from symbound.errors import InputError, SymboundError
 from symbound.expressions import names_in
+from symbound.parsing.reading import Span
 from symbound.printing.letters import one_page
 from symbound.progress import working
 from symbound.render import files, grids
@@ -239,7 +240,7 @@ def _contents(
             labels = [entry.formula.row_label for entry in answer.leading]
             few = [bound for label in labels for bound in ready if bound.label == label]
             if 0 < len(few) < len(ready):
-                ready, sheet = few, tabulate(*_known_to(few, fixed, axes))._sheet
+                ready, sheet = few, tabulate(*_known_to(few, fixed, _thinned(axes, page)))._sheet
                 values = replace(values, leading=sheet, every=numbers._sheet)
         if figure := figure_of(*_known_to(ready, fixed, axes), style):
             extras["figure.pdf"], caption = figure
@@ -250,6 +251,15 @@ def _contents(
         **extras,
         "references.bib": found.bibtex(),
     }
+
+
+def _thinned(axes: Axes, page: Style) -> Axes:
+    """Of a range of m, about as many sizes as one line holds. The appendix has them all."""
+    if not isinstance(span := axes.get("m"), Span):
+        return axes
+    sizes, steps = grids.round_values(span, True), max(2, int(page.ems / 9) - 1)
+    places = {round(n * (len(sizes) - 1) / steps) for n in range(steps + 1)}
+    return {**axes, "m": [sizes[place] for place in sorted(places)]}
 
 
 def _formulas(answer: Answer) -> Sheet:
