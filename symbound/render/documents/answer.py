@@ -73,7 +73,7 @@ def answer_of(
         for x in answer.every
     ]
     leading = [each.entry for each in findings]
-    return Answer(shown, findings, said(settings), answer.notes, leading, [*by_label.values()])
+    return Answer(shown, findings, _listed(settings), answer.notes, leading, [*by_label.values()])
 
 
 def chosen_point(subject: Subject, fixed: Mapping[str, Any], axes: Axes) -> dict[str, Any]:
@@ -97,7 +97,7 @@ def chosen_point(subject: Subject, fixed: Mapping[str, Any], axes: Axes) -> dict
     return best
 
 
-def said(settings: Mapping[str, sp.Basic]) -> str:
+def _listed(settings: Mapping[str, sp.Basic]) -> str:
     """Bindings as a list in a sentence, with m and delta first."""
     names = sorted(alphabetical(settings), key=lambda name: (name != "m", name != "delta"))
     return listed(inline(settings[name]) for name in names) if names else ""
@@ -127,7 +127,7 @@ def _under(entries: Sequence[Entry], bindings: Mapping[str, Any]) -> list[Entry]
 
 def _finding(entry: Entry, headline: Headline, shared: Mapping[str, sp.Basic]) -> Finding:
     own = {n: x for n, x in common_settings([headline.bound]).items() if n not in shared}
-    return Finding(entry, headline, f"here {said(own)}" if own else "")
+    return Finding(entry, headline, f"here {_listed(own)}" if own else "")
 
 
 def _compared(
@@ -151,7 +151,7 @@ def _compared(
     standing = {i: entry for i, entry in enumerate(written) if not entry.failure}
     leading = [standing.pop(i) for i in sorted({*places, *winners} & standing.keys())]
     return Answer(
-        Comparison(tuple(shown)), findings, said(settings), notes, leading, [*standing.values()]
+        Comparison(tuple(shown)), findings, _listed(settings), notes, leading, [*standing.values()]
     )
 
 

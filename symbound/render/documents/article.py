@@ -60,7 +60,7 @@ class Values:
     waiting: Mapping[tuple[str, ...], list[str]] = field(default_factory=dict)  # as names_to_bind
     leading: Sheet | None = None
     every: Sheet | None = None  # if that has more rows
-    caption: str | None = None  # of the figure
+    caption: str = ""  # of the figure
 
 
 def document(answer: Answer, values: Values, page: Style) -> str:
@@ -176,10 +176,8 @@ class _Article:
         return "\\\\*\n".join(lines) + "\n" + self.writer.statement(result.statement)
 
     def _values(self) -> Iterator[str]:
-        if (caption := self.values.caption) is not None:
-            for note in self.answer.notes:
-                caption = caption.replace(note, "")
-            yield floating_figure(self.markup.sentence(caption.strip()))
+        if self.values.caption:
+            yield floating_figure(self.markup.sentence(self.values.caption))
         if self.values.leading:
             yield self._table(self.values.leading)
         if self.values.every:
@@ -344,10 +342,14 @@ def _figures(headline: Headline, markup: Latex) -> Iterator[str]:
     if rate := headline.rate:
         condition = "" if rate.conditions == sp.true else f" if {inline(rate.conditions)}"
         yield markup.sentence(f"order {inline(rate.order)}{condition}")
-    if (size := headline.sample_size) is sp.oo:
-        yield markup.sentence(f"does not stay within {inline(headline.gap)} for large `m`")
-    elif size is not None:
-        yield markup.sentence(f"at most {inline(headline.gap)} from `m = {size}`")
+    if (size := headline.sample_size) is not None and (gap := headline.gap) is not None:
+        decimal = f"{float(gap):.6g}"  # which reads better than a fraction, where it is exact
+        within = decimal if "e" not in decimal and gap == sp.Rational(decimal) else inline(gap)
+        yield markup.sentence(
+            f"does not stay within {within} for large `m`"
+            if size is sp.oo
+            else f"at most {within} from `m = {size}`"
+        )
 
 
 def _setting(found: Derivation, markup: Latex) -> str:

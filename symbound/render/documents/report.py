@@ -28,7 +28,6 @@ from symbound.render.documents.answer import (
     answer_of,
     chosen_point,
     results_of,
-    said,
 )
 from symbound.render.documents.article import Values, document, refusal_document
 from symbound.render.documents.folder import renew
@@ -37,11 +36,9 @@ from symbound.render.documents.report_figure import SIZES, figure_of, knows_m
 from symbound.render.entries import (
     bound_entries,
     by_kind,
-    common_settings,
     entries_of,
     unbound_names,
 )
-from symbound.render.explanation import wrapped
 from symbound.render.headlines import read_gap
 from symbound.render.overview import overview
 from symbound.render.styles import Style, read_style
@@ -163,10 +160,7 @@ def answer_text(found: Subject, bindings: Mapping[str, Any], gap: Any = None) ->
     here = chosen_point(found, fixed, _asked(axes, has_values or "m" in bindings))
     if isinstance(found, Comparison):
         return str(tabulate(found, here, {}, rates=True))
-    there = found.under(here)
-    text = overview(there, read_gap(gap), "The report has all {count} bounds.")
-    settings = said(common_settings(list(there)))
-    return text + f"\n{wrapped(f'Here {settings}.')}" * bool(settings)
+    return overview(found.under(here), read_gap(gap), "The report has all {count} bounds.")
 
 
 def names_to_bind(found: Subject, at: At = None) -> dict[tuple[str, ...], list[str]]:
