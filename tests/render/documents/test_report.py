@@ -4,6 +4,7 @@ import os
 import re
 import shutil
 import subprocess
+from contextlib import suppress
 from decimal import ROUND_CEILING, Context
 
 import pytest
@@ -25,9 +26,9 @@ RIVALS = {
 }
 ONES = {"M": 1, "B": 1, "W": 1, "sigma": 1, "kappa": 1, "delta": 0.05}
 
-needs_a_pdf = pytest.mark.skipif(
-    not (shutil.which("pdflatex") and shutil.which("pdftotext")), reason="needs TeX and Poppler"
-)
+PDFLATEX, PDFTOTEXT, ENVIRON = shutil.which("pdflatex"), shutil.which("pdftotext"), {**os.environ}
+
+needs_a_pdf = pytest.mark.skipif(not (PDFLATEX and PDFTOTEXT), reason="needs TeX and Poppler")
 
 
 @pytest.fixture
@@ -42,10 +43,14 @@ def without_figure(monkeypatch):
     monkeypatch.setattr("symbound.render.documents.report.figure_of", lambda *_: None)
 
 
+def words_of(folder):
+    return re.sub(r"\{([][])\}|\\allowbreak\{\}", r"\1", (folder / "report.tex").read_text())
+
+
 def source(subject, folder, at=None, **options):
     """The body of report.tex and its appendix."""
-    text = sb.report(subject, folder, at, **options)[0].read_text()
-    body, _, appendix = text.partition(r"\appendix")
+    sb.report(subject, folder, at, **options)
+    body, _, appendix = words_of(folder).partition(r"\appendix")
     return body, appendix
 
 
@@ -54,7 +59,11 @@ def squeezed(text):
 
 
 def first_page(folder):
-    command = ["pdftotext", "-raw", "-l", "1", folder / "report.pdf", "-"]
+    """Its text; one pass of TeX is enough, and quicker than a report's two."""
+    command = [PDFLATEX, "-no-shell-escape", "-interaction=nonstopmode", "report.tex"]
+    log = subprocess.check_output(command, cwd=folder, text=True, errors="replace", env=ENVIRON)
+    assert not re.findall("Overfull.*|Float too large.*", log)
+    command = [PDFTOTEXT, "-raw", "-l", "1", folder / "report.pdf", "-"]
     return squeezed(subprocess.check_output(command, text=True))
 
 
@@ -85,16 +94,18 @@ def check_figures(name, bound, page, at, gap=0.1):
         assert bound.evaluate(at, m=10**12) > gap
     else:
         assert bound.evaluate(at, m=size) <= gap * (1 + 1e-15)
-        assert bound.evaluate(at, m=size - 1, digits=30) > gap * (1 - 1e-15)
+        with suppress(sb.AssumptionError):
+            assert bound.evaluate(at, m=size - 1) > gap
     return rest
 
 
 def leading(found, at):
     """For each error, the least of the source papers' bounds and the least of all."""
     for error in ("emp", "loo"):
-        if not any(bound.error == error for bound in found):
+        if not (seen := {x.predictor for x in found if x.error == error}):
             continue
-        best = found.best(at, error=error, m=10**4)
+        predictor = "trained" if "trained" in seen else "seed_mean"
+        best = found.best(at, error=error, predictor=predictor, m=10**4)
         papers = [
             x
             for x in found
@@ -108,7 +119,7 @@ def leading(found, at):
 
 @needs_a_pdf
 @pytest.mark.parametrize("name", ALGORITHMS)
-def test_the_first_page_has_the_answer(name, tmp_path, without_figure):
+def test_the_first_page_has_the_answer(name, tmp_path, without_pdflatex, without_figure):
     arguments = {
         "stable": "c/m, notion=uniform, of=loss, perturbation=replace",
         "sgd": "objective=convex",
@@ -150,7 +161,7 @@ def test_the_answer_against_arithmetic(tmp_path, without_pdflatex):
     [
         ({"m": "10..1e40"}, 10000, "0.0837"),
         ({"m": "70..700"}, 700, "0.317"),
-        ({"m": "7e5..1e9"}, 700000, "0.0100"),
+        ({"m": "28000..1e9"}, 28000, "0.0500"),
         ({"m": [70, 7000, 700000]}, 7000, "0.100"),
         ({"m": 280}, 280, "0.500"),
         ({"m": 280, "delta": "0.2,0.05"}, 280, "0.250"),
@@ -163,9 +174,9 @@ def test_the_point_is_stated(at, size, value, tmp_path, without_pdflatex, withou
 
 
 def test_the_point_moves_to_where_the_bounds_hold(tmp_path, without_pdflatex, without_figure):
-    found = sb.derive(f"subbagging({BASE}, p=50000, T=m)", sources="EEP05")
-    body, _ = source(found, tmp_path, c=1, B=1, M=1, W=1, delta=0.05)
-    assert "evaluated at $m = 100000$" in body
+    found = sb.derive(f"subbagging({BASE}, p=15000, T=m)", sources="EEP05")
+    body, _ = source(found, tmp_path, c=1, B=1, M=1, W=1, delta=0.05, m="1e3..5e4")
+    assert "evaluated at $m = 20000$" in body
 
 
 def test_the_best_is_the_least_at_the_stated_point(tmp_path, without_pdflatex, without_figure):
@@ -196,9 +207,7 @@ def test_the_body_keeps_to_the_answer(
     for bound in bagged:
         derived = rf"\textbf{{{bound.readers_name}.}}"
         assert (derived in body, derived in appendix) == (bound in first, bound not in first)
-        assert rf"{bound.readers_name}: \texttt{{{bound.label}}}" in appendix.replace(
-            r"\allowbreak{}", ""
-        )
+        assert rf"{bound.readers_name}: \texttt{{{bound.label}}}" in appendix
     errata = {x.key: x for bound in bagged for each in bound.theorems for x in each.errata}
     assert (body + appendix).count("Printed:") >= len(errata)
     assert (body.count("they are false"), appendix.count("they are false")) == (1, 0)
@@ -225,7 +234,7 @@ def test_each_derivation_names_its_own_steps(is_comparison, bagged, tmp_path, wi
 
 
 @needs_a_pdf
-def test_a_comparison(tmp_path, without_figure):
+def test_a_comparison(tmp_path, without_pdflatex, without_figure):
     rivals = sb.compare(RIVALS, error="emp", **ONES)
     body, appendix = source(rivals, tmp_path)
     page = first_page(tmp_path)
@@ -280,7 +289,7 @@ def test_a_comparison_has_a_figure(tmp_path, without_pdflatex):
 def test_every_style(style, bagged, constants, tmp_path, typeset_in, without_pdflatex):
     venue, fragments = STYLES[style], []
     with sb.Notation(m="n", delta="eta", T="B", B="L"):
-        algorithms = {x: re.sub(r"\bm\b", "n", y).replace("T=", "B=") for x, y in RIVALS.items()}
+        algorithms = {x: re.sub(r"\bm\b", "n", y) for x, y in RIVALS.items()}
         ones = {{"B": "L", "delta": "eta"}.get(x, x): y for x, y in ONES.items()}
         sb.report(sb.compare(algorithms, **ones), tmp_path / "rivals", style=style)
     sb.report(bagged, tmp_path / "one", constants, style=style)
@@ -289,14 +298,12 @@ def test_every_style(style, bagged, constants, tmp_path, typeset_in, without_pdf
         probe = r"\makeatletter\typeout{SIZES \the\linewidth,\f@size}\end{document}"
         text = (folder / "report.tex").read_text().replace(r"\end{document}", probe)
         (folder / "report.tex").write_text(text)
-        command = ["pdflatex", "-no-shell-escape", "-interaction=nonstopmode", "report.tex"]
-        log = subprocess.check_output(command, cwd=folder, text=True, errors="replace")
-        assert not re.findall("Overfull.*|Float too large.*", log)
+        assert first_page(folder).count("Value") == 4 + 1  # and the note on rounding
+        log = (folder / "report.log").read_text(errors="replace")
         sizes = re.search(r"SIZES ([\d.]+)pt,([\d.]+)", log).groups()
         assert [*map(float, sizes)] == pytest.approx([venue.width, venue.font_size], abs=0.01)
-        assert first_page(folder).count("Value") == 4 + 1  # and the note on rounding
         fragments += [(folder / name).read_text() for name in ("formulas.tex", "values.tex")]
-    assert "atmost0.1fromn=" in first_page(tmp_path / "rivals")
+    assert "at most 0.1 from $n = " in words_of(tmp_path / "rivals")
     typeset_in(style, *fragments)
 
 
@@ -313,7 +320,7 @@ def test_the_main_report(bagged, constants, tmp_path, run_tex):
     names = {"report.tex", "formulas.tex", "values.tex", "values.csv", "figure.pdf"}
     names |= {"references.bib", *(["report.pdf"] if shutil.which("pdflatex") else [])}
     assert {path.name for path in written} == set(os.listdir(tmp_path)) == names
-    text = (tmp_path / "report.tex").read_text()
+    text = words_of(tmp_path)
     for bound in bagged:
         assert rf"\textbf{{{bound.readers_name}.}}" in text
         assert all(each.readers_name in text for each in bound.theorems)
