@@ -46,8 +46,9 @@ _SAMPLES = (
     r"$D$ is the sample, $D^{\setminus i}$ lacks its $i$th point, and $D^{i}$ has that point "
     r"replaced. $f_D$ is the fitted predictor, $\ell$ the loss and $r$ the seed."
 )
-_CLOSE_DISPLAYS = "".join(
-    rf"\setlength{{\{side}display{kind}skip}}{{0.3em}}"
+# The opening is set close, so that the figure may follow on the first page.
+_CLOSE = r"\setlength{\parskip}{0.3em}" + "".join(
+    rf"\setlength{{\{side}display{kind}skip}}{{0.2em}}"
     for side in ("above", "below")
     for kind in ("", "short")
 )
@@ -133,11 +134,10 @@ class _Article:
         if answer.settings:
             start = "The bounds are chosen and evaluated at" if has_values else "Here"
             yield markup.sentence(f"{start} {answer.settings}.")
-        yield r"\begingroup" + _CLOSE_DISPLAYS
+        yield r"\begingroup" + _CLOSE
         for claim, alike in groupby(answer.findings, lambda x: _stated(x).describe()):
             yield rf"\medskip\emph{{{markup.sentence(claim)}:}}\par\nopagebreak"
             yield from map(self._finding, alike)
-        yield r"\endgroup"
         notes = self._new(answer.notes)
         notes += ["Values are rounded up."] * has_values
         notes += ["An order is in `m`, with all else constant."] * any(
@@ -149,7 +149,7 @@ class _Article:
             missing = {name for names in self.values.waiting for name in names}
             notes.append(plain(f"For a table of values and a figure, bind {named(missing)}."))
         notes += disclosure_of(self.results)
-        yield rf"{{\small {markup.sentence(' '.join(notes))}\par}}"
+        yield rf"\smallskip\small {markup.sentence(' '.join(notes))}\par\endgroup"
 
     def _finding(self, finding: Finding) -> str:
         entry, headline, markup = finding.entry, finding.headline, self.markup

@@ -13,6 +13,7 @@ import symbound as sb
 from symbound.algorithms.constructors import ALGORITHMS
 from symbound.render.comparison import NO_RANKING
 from symbound.render.documents.report import answer_text, names_to_bind
+from symbound.render.headlines import headlines
 from symbound.render.steps import derivation_latex
 from symbound.render.styles import STYLES
 
@@ -26,6 +27,7 @@ RIVALS = {
 }
 ONES = {"M": 1, "B": 1, "W": 1, "sigma": 1, "kappa": 1, "delta": 0.05}
 
+FIGURE_OF = "symbound.render.documents.report.figure_of"
 PDFLATEX, PDFTOTEXT, ENVIRON = shutil.which("pdflatex"), shutil.which("pdftotext"), {**os.environ}
 
 needs_a_pdf = pytest.mark.skipif(not (PDFLATEX and PDFTOTEXT), reason="needs TeX and Poppler")
@@ -40,7 +42,7 @@ def without_pdflatex(monkeypatch):
 
 @pytest.fixture
 def without_figure(monkeypatch):
-    monkeypatch.setattr("symbound.render.documents.report.figure_of", lambda *_: None)
+    monkeypatch.setattr(FIGURE_OF, lambda *_: None)
 
 
 def words_of(folder):
@@ -131,7 +133,7 @@ def test_the_first_page_has_the_answer(name, tmp_path, without_pdflatex, without
     if not len(found):
         assert "Whynoboundapplies" in letters
         return
-    names = re.findall(r"^  (\S.*?)(?:, id .*)?$", str(found).partition("\nwhere")[0], re.MULTILINE)
+    names = [x.bound.readers_name for x in headlines(found).every]
     assert names
     assert all(squeezed(each) in letters for each in names)
     assert letters.count("Rgen−") >= letters.count("Order") == len(names)
@@ -292,7 +294,8 @@ def test_every_style(style, bagged, constants, tmp_path, typeset_in, without_pdf
         algorithms = {x: re.sub(r"\bm\b", "n", y) for x, y in RIVALS.items()}
         ones = {{"B": "L", "delta": "eta"}.get(x, x): y for x, y in ONES.items()}
         sb.report(sb.compare(algorithms, **ones), tmp_path / "rivals", style=style)
-    sb.report(bagged, tmp_path / "one", constants, style=style)
+    without_pdflatex.setattr(FIGURE_OF, lambda *_: None)  # one figure is enough, and they are slow
+    sb.report(bagged, tmp_path / "one", constants, m="10..1e5", style=style)
     without_pdflatex.undo()
     for folder in (tmp_path / "rivals", tmp_path / "one"):
         probe = r"\makeatletter\typeout{SIZES \the\linewidth,\f@size}\end{document}"
