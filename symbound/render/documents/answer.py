@@ -57,6 +57,11 @@ def results_of(subject: Subject | Iterable[Any]) -> list[Any]:
     return subject.results if isinstance(subject, Comparison) else list(subject)
 
 
+def key_of(entry: Entry) -> str:
+    """What a row of values goes by: its algorithm in a comparison, and otherwise its ids."""
+    return entry.name if entry.contender else entry.formula.row_label
+
+
 def answer_of(
     subject: Subject, fixed: Mapping[str, Any], axes: Axes, in_formulas: Mapping[str, Any],
     gap: sp.Expr | None,
@@ -67,7 +72,7 @@ def answer_of(
         return _compared(subject, here, in_formulas, _winners(subject, fixed, axes), gap)
     shown, there = subject.under(_reaching(subject, in_formulas)), subject.under(here)
     answer, settings = headlines(there, gap), common_settings(list(there))
-    by_label = {entry.formula.row_label: entry for entry in entries_of(shown)}
+    by_label = {key_of(entry): entry for entry in entries_of(shown)}
     findings = [
         _finding(by_label.pop(x.bound.label, Entry(cited(x.bound), x.bound)), x, settings)
         for x in answer.every

@@ -11,7 +11,7 @@ import sympy as sp
 from symbound.literature.citing import OCR_ONLY, PRINT_NOT_SEEN
 from symbound.printing.numbers import format_number
 from symbound.printing.respelling import phrase_latex
-from symbound.render.documents.answer import Answer, Finding
+from symbound.render.documents.answer import Answer, Finding, key_of
 from symbound.render.documents.page import INDENT, floating_figure, preamble, set_in
 from symbound.render.entries import Entry, still_open
 from symbound.render.explanation import disclosure, disclosure_of, errata_of
@@ -167,8 +167,11 @@ class _Article:
         if headline is None:
             return "\\\\*\n".join([*lines, _said(f"no bound holds here: {finding.remark}", markup)])
         clauses = [*_figures(headline, markup), markup.sentence(finding.remark)]
-        if headline.bound.unbound and self.values.leading is not None:
-            clauses.append(markup.text(plain(f"for a value, bind {named(headline.bound.unbound)}")))
+        clauses += [
+            markup.text(plain(f"for a value, bind {named(names)}"))
+            for names, labels in self.values.waiting.items()
+            if self.values.leading and headline.value is None and key_of(entry) in labels
+        ]
         if conditions := still_open(result):
             name += markup.sentence(f", if {listed(conditions)}")
         figures = "; ".join(filter(None, clauses))
@@ -178,10 +181,9 @@ class _Article:
     def _values(self) -> Iterator[str]:
         if self.values.caption:
             yield floating_figure(self.markup.sentence(self.values.caption))
-        if self.values.leading:
-            yield self._table(self.values.leading)
-        if self.values.every:
-            yield "A bound in the appendix may be smaller than these at some of the values."
+        if sheet := self.values.leading:
+            caution = ["A bound in the appendix may be smaller."] * bool(self.values.every)
+            yield self._table(replace(sheet, notes=(*sheet.notes, *caution)))
 
     def _table(self, sheet: Sheet) -> str:
         notes = tuple(each for each in sheet.notes if each not in self.answer.notes)

@@ -52,7 +52,7 @@ def preamble(page: Style) -> str:
         *sizes,
         r"\normalsize",
         rf"\setlength{{\leftmargini}}{{{INDENT}em}}",
-        r"\setlength{\intextsep}{0.5\baselineskip}",
+        r"\setlength{\intextsep}{0.8\baselineskip}",
         r"\setlength{\parindent}{0pt}",
         r"\setlength{\parskip}{0.5\baselineskip}",
         r"\makeatletter\@beginparpenalty=10000\makeatother",  # a list stays with its opening

@@ -27,6 +27,7 @@ from symbound.render.documents.answer import (
     Subject,
     answer_of,
     chosen_point,
+    key_of,
     results_of,
 )
 from symbound.render.documents.article import Values, document, refusal_document
@@ -194,8 +195,7 @@ def _sorted_out(
     for member, row in zip(members, zip(*columns, strict=True), strict=True):
         entry, _ = row[0]
         if names := unbound_names(row):
-            label = entry.name if is_comparison else entry.formula.row_label
-            waiting.setdefault(tuple(names), []).append(label)
+            waiting.setdefault(tuple(names), []).append(key_of(entry))
         else:
             ready.append(member)
             has_values |= not entry.failure
@@ -231,7 +231,7 @@ def _contents(
         extras = {"values.tex": set_in(style, numbers._sheet), "values.csv": numbers.csv()}
         values = replace(values, leading=numbers._sheet)
         if isinstance(ready, list):
-            labels = [entry.formula.row_label for entry in answer.leading]
+            labels = map(key_of, answer.leading)
             few = [bound for label in labels for bound in ready if bound.label == label]
             if 0 < len(few) < len(ready):
                 ready, sheet = few, tabulate(*_known_to(few, fixed, _thinned(axes, page)))._sheet
