@@ -23,7 +23,7 @@ from symbound.render.entries import (
     integers_among,
 )
 from symbound.render.headlines import Headline, headlines
-from symbound.theory.formulas.resolution import relevant
+from symbound.theory.formulas.resolution import expressions_of, relevant
 from symbound.theory.prose import alphabetical, inline, listed
 from symbound.theory.search.derivation import Derivation
 
@@ -45,7 +45,7 @@ class Finding:
 
 @dataclass(frozen=True)
 class Answer:
-    shown: Subject  # a derivation as the report writes it; or each algorithm with its finding
+    shown: Subject  # for formulas.tex: the derivation, or each algorithm with its finding
     findings: list[Finding]
     settings: str  # the point and the other bindings, as a list in a sentence
     notes: list[str]  # sentences on how the findings were chosen
@@ -72,9 +72,9 @@ def answer_of(
         return _compared(subject, here, in_formulas, _winners(subject, fixed, axes), gap)
     shown, there = subject.under(_reaching(subject, in_formulas)), subject.under(here)
     answer, settings = headlines(there, gap), common_settings(list(there))
-    by_label = {key_of(entry): entry for entry in entries_of(shown)}
+    by_label = {key_of(entry): _in_letters(entry) for entry in entries_of(shown)}
     findings = [
-        _finding(by_label.pop(x.bound.label, Entry(cited(x.bound), x.bound)), x, settings)
+        _finding(by_label.pop(x.bound.label, None) or Entry(cited(x.bound), x.bound), x, settings)
         for x in answer.every
     ]
     leading = [each.entry for each in findings]
@@ -130,6 +130,13 @@ def _under(entries: Sequence[Entry], bindings: Mapping[str, Any]) -> list[Entry]
     return [entry for entry, _ in bound_entries(entries, bindings, [{}])[0]]
 
 
+def _in_letters(entry: Entry) -> Entry:
+    """The bound as a function of m and delta, even if they have been given numbers."""
+    formula = entry.formula
+    numbers = {n for n, x in expressions_of(formula.bindings).items() if x.is_number}
+    return replace(entry, formula=formula.without(*({"m", "delta"} & numbers) - formula.locked))
+
+
 def _finding(entry: Entry, headline: Headline, shared: Mapping[str, sp.Basic]) -> Finding:
     own = {n: x for n, x in common_settings([headline.bound]).items() if n not in shared}
     return Finding(entry, headline, f"here {_listed(own)}" if own else "")
@@ -144,16 +151,19 @@ def _compared(
     written = _under(entries, _reaching(rivals, in_formulas))
     written = [y if x.failure else x for x, y in zip(written, there, strict=True)]
     places, notes = _least_of_each([(entry, {}) for entry in there])
+    lettered = list(map(_in_letters, written))
     settings = common_settings([entry.formula for entry in there if not entry.failure])
     findings = [
-        Finding(written[i], None, failure.sentence)
+        Finding(lettered[i], None, failure.sentence)
         if (failure := there[i].failure)
-        else _finding(written[i], Headline(there[i].formula, False, gap), settings)
+        else _finding(lettered[i], Headline(there[i].formula, False, gap), settings)
         for i in places
     ]
-    pairs = zip(rivals.contenders, findings, strict=True)
-    shown = [replace(x, results=(y.entry.formula,)) for x, y in pairs if y.headline]  # type: ignore[arg-type]
-    standing = {i: entry for i, entry in enumerate(written) if not entry.failure}
+    shown = [
+        replace(contender, results=tuple(results_of([written[i].formula])))
+        for contender, i in zip(rivals.contenders, places, strict=True)
+    ]
+    standing = {i: entry for i, entry in enumerate(lettered) if not entry.failure}
     leading = [standing.pop(i) for i in sorted({*places, *winners} & standing.keys())]
     return Answer(
         Comparison(tuple(shown)), findings, _listed(settings), notes, leading, [*standing.values()]

@@ -11,6 +11,7 @@ import sympy as sp
 from symbound.literature.citing import OCR_ONLY, PRINT_NOT_SEEN
 from symbound.printing.numbers import format_number
 from symbound.printing.respelling import phrase_latex
+from symbound.render.displays import fitted_lines, stacked
 from symbound.render.documents.answer import Answer, Finding, key_of
 from symbound.render.documents.page import INDENT, floating_figure, preamble, set_in
 from symbound.render.entries import Entry, still_open
@@ -80,15 +81,22 @@ def _joined(paragraphs: Iterable[str]) -> str:
     return "\n\n".join([*filter(None, paragraphs), "\\end{document}\n"])
 
 
+class _Prose(Latex):
+    def math(self, expr: sp.Basic) -> str:
+        """In a narrow column, a long formula takes lines of its own."""
+        if (inside := super().math(expr)).startswith("$"):
+            return inside
+        return rf"$\displaystyle {stacked(fitted_lines(expr, self.width), '[t]')}$"
+
+
 class _Article:
     """Writes in reading order, and remembers what it has said."""
 
     def __init__(self, answer: Answer, values: Values, page: Style) -> None:
         self.answer, self.values, self.page = answer, values, page
         self.results = _results([*answer.leading, *answer.others])
-        stated = [_stated(each) for each in answer.findings if each.headline]
-        self.writer = Writer([*stated, *self.results], page.ems - INDENT)
-        self.markup = self.writer.markup
+        self.writer = Writer(self.results, page.ems - INDENT)
+        self.markup = _Prose(0.9 * (page.ems - INDENT))
         self.heading = Latex(0.6 * self.markup.width)  # whose type is large and bold
         self.numbers: dict[Step, int] = {}
         self.told: set[Hashable] = set()
@@ -135,7 +143,7 @@ class _Article:
             start = "The bounds are chosen and evaluated at" if has_values else "Here"
             yield markup.sentence(f"{start} {answer.settings}.")
         yield r"\begingroup" + _CLOSE
-        for claim, alike in groupby(answer.findings, lambda x: _stated(x).describe()):
+        for claim, alike in groupby(answer.findings, lambda x: _result(x.entry).describe()):
             yield rf"\medskip\emph{{{markup.sentence(claim)}:}}\par\nopagebreak"
             yield from map(self._finding, alike)
         notes = self._new(answer.notes)
@@ -153,14 +161,14 @@ class _Article:
 
     def _finding(self, finding: Finding) -> str:
         entry, headline, markup = finding.entry, finding.headline, self.markup
-        result = _stated(finding)
+        result = _result(entry)
         name = markup.text(result.readers_name)
         lines = []
         if entry.contender:
             is_named = not all(isinstance(part, AsText) for part in entry.label)
             title = rf"\textbf{{{self.heading.label(entry.label)}:}} " * is_named
             loss = "" if _loss_of(entry) in self.told else _loss_of(entry)
-            algorithm = _code(_results([entry])[0].algorithm, markup)
+            algorithm = _code(result.algorithm, markup)
             lines.append(title + algorithm + f", loss {_code(loss, markup)}" * bool(loss))
         else:
             name = rf"\textbf{{{'Best: ' * bool(headline and headline.is_best)}{name}}}"
@@ -190,10 +198,12 @@ class _Article:
         return set_in(self.page, replace(sheet, notes=notes, stands_alone=False))
 
     def _every_bound(self) -> Iterator[str]:
-        if not isinstance(found := self.answer.shown, Derivation):
+        if not isinstance(self.answer.shown, Derivation):
             return
         yield r"\section{Every bound}"
+        kinds = [each.against for each in self.results]
         # A letter means in the table what it does in the derivations.
+        found: Any = sorted(self.results, key=lambda each: kinds.index(each.against))
         sheet = formula_sheet(found)
         short = {each.expr: self.writer.short[each.statement].rhs for each in found}
         sheet = sheet.with_formulas([short[each] for each in sheet.formulas])
@@ -219,10 +229,9 @@ class _Article:
             items.append(_said(clause, self.markup) + rf" \emph{{({names})}}" * (not is_shared))
         yield opening * bool(items)
         yield itemized(items)
-        formulas = _results(entries) + list(map(_stated, self.answer.findings))
         meanings = self._new(
             f"`{name}{'(m)' * (name in STABILITIES)}` is {declared.meaning}"
-            for name in alphabetical({name for each in formulas for name in _letters(each)})
+            for name in alphabetical({name for x in entries for name in _letters(_result(x))})
             if (declared := declaration(name))
         )
         yield self.markup.sentence(f"In the formulas, {'; '.join(meanings)}.") * bool(meanings)
@@ -236,7 +245,7 @@ class _Article:
             steps = [*self._steps(own)]
             if contender or any(steps):
                 yield from (rf"\subsection{{{title}}}", *steps)
-            kinds = groupby(own, lambda x: (x.heading, _results([x])[0].describe()))
+            kinds = groupby(own, lambda x: (x.heading, _result(x).describe()))
             for (heading, claim), alike in kinds:
                 bounds = _results(alike)
                 yield "" if contender else rf"\subsection{{{markup.text(heading)}}}"
@@ -318,22 +327,22 @@ class _Article:
             yield markup.text(f"Not checked against print: {listed(unseen)}.")
 
 
+def _result(entry: Entry) -> Result:
+    assert isinstance(entry.formula, Result)
+    return entry.formula
+
+
 def _results(entries: Iterable[Entry]) -> list[Result]:
-    return [entry.formula for entry in entries if isinstance(entry.formula, Result)]
+    return list(map(_result, entries))
 
 
 def _loss_of(entry: Entry) -> str:
-    return str(_results([entry])[0].loss or "")
+    return str(_result(entry).loss or "")
 
 
 def _letters(result: Result) -> frozenset[str]:
     """Those of the bound, and of the steps before any name was set."""
     return result.unbound | result.general.unbound
-
-
-def _stated(finding: Finding) -> Result:
-    """The bound as the opening states it, with m and delta as letters."""
-    return Headline(finding.entry.formula, False, None).formula
 
 
 def _figures(headline: Headline, markup: Latex) -> Iterator[str]:

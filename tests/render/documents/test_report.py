@@ -257,6 +257,12 @@ def test_a_comparison(tmp_path, without_pdflatex, without_figure):
     assert sorted(keys) == sorted(set(re.findall(r"\\cite\[.*?\]\{(\w+)\}", body + appendix)))
 
 
+def test_a_size_bound_earlier_stays_a_letter(bagged, constants, tmp_path, without_pdflatex):
+    text = "".join(source(bagged.subs(constants, m=500), tmp_path))
+    assert "evaluated at $m = 500$" in text
+    assert not re.search(r"\d{30}", text.partition("% symbound wrote")[0])
+
+
 def test_a_comparison_of_stabilities(tmp_path, without_pdflatex, without_figure):
     given = "stable(3/m, notion=uniform, of=loss, perturbation=replace)"
     rivals = sb.compare([RIDGE, given], stability="uniform", B=1, sigma=1, kappa=1)
