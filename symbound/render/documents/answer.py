@@ -74,7 +74,8 @@ def answer_of(
     answer, settings = headlines(there, gap), common_settings(list(there))
     by_label = {key_of(entry): _in_letters(entry) for entry in entries_of(shown)}
     findings = [
-        _finding(by_label.pop(x.bound.label, None) or Entry(cited(x.bound), x.bound), x, settings)
+        # The point may revive a bound that an earlier binding had ruled out.
+        _finding(by_label.pop(x.bound.label, Entry(cited(x.bound), x.bound)), x, settings)
         for x in answer.every
     ]
     leading = [each.entry for each in findings]
