@@ -294,15 +294,21 @@ def test_a_comparison_has_a_figure(tmp_path, without_pdflatex):
 
 
 @needs_a_pdf
-def test_every_style(style, bagged, constants, tmp_path, typeset_in, without_pdflatex):
-    venue, fragments = STYLES[style], []
+def test_every_style(style, bagged, constants, tmp_path, without_pdflatex):
+    venue = STYLES[style]
+    if style != "icml":  # figures are slow, and the narrowest line is the hardest
+        without_pdflatex.setattr(FIGURE_OF, lambda *_: None)
     with sb.Notation(m="n", delta="eta", T="B", B="L"):
         algorithms = {x: re.sub(r"\bm\b", "n", y) for x, y in RIVALS.items()}
         ones = {{"B": "L", "delta": "eta"}.get(x, x): y for x, y in ONES.items()}
-        sb.report(sb.compare(algorithms, **ones), tmp_path / "rivals", style=style)
-    without_pdflatex.setattr(FIGURE_OF, lambda *_: None)  # one figure is enough, and they are slow
-    sb.report(bagged, tmp_path / "one", constants, m="10..1e5", style=style)
-    without_pdflatex.undo()
+        rivals = sb.compare(algorithms, sources=["EEP05", "PRMR02"], **ones)
+        sb.report(rivals, tmp_path / "rivals", style=style)
+        values = sb.table(rivals, n="10..1e9", style=style).latex()
+    assert (tmp_path / "rivals/values.tex").read_text() == values
+    assert "at most 0.1 from $n = " in words_of(tmp_path / "rivals")
+    sb.report(bagged, tmp_path / "one", constants, m=[100, 10**6], style=style)
+    formulas = sb.table(bagged, style=style).latex()
+    assert (tmp_path / "one/formulas.tex").read_text() == formulas
     for folder in (tmp_path / "rivals", tmp_path / "one"):
         probe = r"\makeatletter\typeout{SIZES \the\linewidth,\f@size}\end{document}"
         text = (folder / "report.tex").read_text().replace(r"\end{document}", probe)
@@ -311,9 +317,6 @@ def test_every_style(style, bagged, constants, tmp_path, typeset_in, without_pdf
         log = (folder / "report.log").read_text(errors="replace")
         sizes = re.search(r"SIZES ([\d.]+)pt,([\d.]+)", log).groups()
         assert [*map(float, sizes)] == pytest.approx([venue.width, venue.font_size], abs=0.01)
-        fragments += [(folder / name).read_text() for name in ("formulas.tex", "values.tex")]
-    assert "at most 0.1 from $n = " in words_of(tmp_path / "rivals")
-    typeset_in(style, *fragments)
 
 
 @pytest.mark.parametrize("style", [sb.Style(200, 10), sb.Style(700, 24), sb.Style(2000, 7)])
