@@ -37,7 +37,7 @@ class Headline:
     def formula(self) -> Bound:
         """The bound as a function of m and delta, even if they have values."""
         bound: Bound = self.bound
-        return bound.without(*({"m", "delta"} & bound.bindings.keys()) - bound.locked)
+        return bound.without(*({self._size, "delta"} & bound.bindings.keys()) - bound.locked)
 
     @cached_property
     def value(self) -> Decimal | None:
@@ -75,11 +75,15 @@ class Headline:
     @cached_property
     def _in_m(self) -> Bound:
         bound: Bound = self.bound
+        return bound.without(self._size) if self._size in bound.bindings else bound
+
+    @property
+    def _size(self) -> str:
+        """The name that grows. After m="n" it is n, and with it whatever else was written in n."""
         name = "m"
-        # After m="n" it is n that grows, and with it whatever else was written in n.
-        while isinstance(alias := bound.bindings.get(name), sp.Symbol):
+        while isinstance(alias := self.bound.bindings.get(name), sp.Symbol):
             name = alias.name
-        return bound.without(name) if name in bound.bindings else bound
+        return name
 
 
 @dataclass(frozen=True)
