@@ -74,7 +74,9 @@ def test_a_private_use_is_noticed(source):
     assert list(private_uses(source))
 
 
-@pytest.mark.parametrize("path", [*sorted(FOLDER.glob("*.py")), FOLDER / "paper/generate.py"], ids=lambda path: path.name)
+@pytest.mark.parametrize(
+    "path", [*sorted(FOLDER.glob("*.py")), FOLDER / "paper/generate.py"], ids=lambda path: path.name
+)
 def test_only_the_public_interface_is_used(path):
     assert list(private_uses(path.read_text(encoding="utf-8"))) == []
 

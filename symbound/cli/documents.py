@@ -16,7 +16,7 @@ from symbound.cli.words import Words
 from symbound.errors import InputError
 from symbound.parsing.calls import parse_call
 from symbound.render import files, grids
-from symbound.render.documents.report import names_to_bind, write_report
+from symbound.render.documents.report import answer_text, names_to_bind, write_report
 from symbound.render.markup import Cited
 from symbound.theory.formulas.given_bindings import by_name
 from symbound.theory.prose import listed, named, plain
@@ -109,7 +109,8 @@ def report(found: Any, at: Mapping[str, str], directory: str, **options: Any) ->
         notes.append("pdflatex was not found, so there is no PDF.")
     wrote = [f"Wrote {path}" for path in written]
     wrote += [f"Removed {path}, which was an earlier report's" for path in removed]
-    print_lines([str(found), "", *wrote, *kept, *map(wrapped, notes)])
+    answer = answer_text(found, by_name(at, {}), options["gap"])
+    print_lines([answer, "", *wrote, *kept, *map(wrapped, notes)])
 
 
 def _names(texts: Sequence[str], labels: Sequence[str]) -> Sequence[str]:

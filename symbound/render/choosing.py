@@ -18,9 +18,10 @@ from symbound.theory.prose import inline, listed, named
 
 Pending = tuple[Entry, dict[str, Any]]  # an entry, and the bindings that one point adds to it
 
+USUAL_SIZE = sp.Integer(10**4)
 # Any other name is taken to be 1.
 _TYPICAL = {
-    "m": sp.Integer(10**4), "delta": sp.Rational(1, 20), "failure": sp.Rational(1, 10**6),
+    "m": USUAL_SIZE, "delta": sp.Rational(1, 20), "failure": sp.Rational(1, 10**6),
     "T": sp.Integer(100), "p": sp.Integer(100), "draws": sp.Integer(100),
     **dict.fromkeys(STABILITIES, 1 / m),
 }  # fmt: skip

@@ -11,7 +11,7 @@ import sympy as sp
 from symbound.errors import AssumptionError, EvaluationError
 from symbound.parsing.reading import Span
 from symbound.render import grids
-from symbound.render.choosing import Pending, best_of_each
+from symbound.render.choosing import USUAL_SIZE, Pending, best_of_each
 from symbound.render.comparison import Comparison
 from symbound.render.entries import (
     Entry,
@@ -30,7 +30,6 @@ from symbound.theory.search.derivation import Derivation
 Subject = Derivation | Comparison
 Axes = Mapping[str, grids.Axis]
 
-_USUAL_SIZE = sp.Integer(10**4)  # at which bounds are ranked when m has no value
 _FINE_STEPS = 40
 
 
@@ -90,8 +89,8 @@ def chosen_point(subject: Subject, fixed: Mapping[str, Any], axes: Axes) -> dict
     """
     entries = entries_of(subject)
     points = _points(entries, fixed, axes)
-    if isinstance(span := axes.get("m"), Span) and span[0] <= _USUAL_SIZE <= span[1]:
-        points += _points(entries, fixed, {**axes, "m": [_USUAL_SIZE]})
+    if isinstance(span := axes.get("m"), Span) and span[0] <= USUAL_SIZE <= span[1]:
+        points += _points(entries, fixed, {**axes, "m": [USUAL_SIZE]})
     best, most = _reaching(subject, fixed), 0
     for point in sorted(points, key=_distance):
         bindings = _reaching(subject, {**fixed, **point})
@@ -114,8 +113,8 @@ def _points(entries: Sequence[Entry], fixed: Mapping[str, Any], axes: Axes) -> l
 
 
 def _distance(point: grids.Point) -> sp.Expr:
-    size = point.get("m", _USUAL_SIZE)
-    return max(size / _USUAL_SIZE, _USUAL_SIZE / size) if size.is_number else sp.S.One
+    size = point.get("m", USUAL_SIZE)
+    return max(size / USUAL_SIZE, USUAL_SIZE / size) if size.is_number else sp.S.One
 
 
 def _questions(entries: Iterable[Entry]) -> int:

@@ -66,7 +66,7 @@ def preamble(page: Style) -> str:
 
 def set_in(style: Style, sheet: Sheet) -> str:
     """A table as LaTeX for this line and type."""
-    return Table(sheet).latex(width=min(10 * style.ems, 2000))
+    return Table(sheet, style).latex()
 
 
 def floating_figure(caption: str) -> str:
