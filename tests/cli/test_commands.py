@@ -355,8 +355,8 @@ def test_typed_numbers_come_back_as_typed(shell):
 
 def test_a_table_keeps_to_one_error(shell):
     shown = shell.text("table EEP05:thm2 EEP05:thm17-emp --error loo")
-    assert "thm2" in shown
-    assert "thm17" not in shown
+    assert "Theorem 2," in shown
+    assert "Theorem 17" not in shown
 
 
 def test_a_report_names_what_some_bounds_still_need(shell, monkeypatch):

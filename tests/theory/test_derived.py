@@ -120,7 +120,7 @@ def test_carried_as_a_base_its_parameters_stay_at_the_full_size():
 def test_a_table_and_a_plot():
     point = {"a": 1, "c": 1, "T": 100}
     text = str(sb.table(BAGGED.stabilities, m=[100], at=point))
-    assert "Uniform remove-one stability of the loss, random\n  EEP05:prop4.3" in text
+    assert "Uniform remove-one stability of the loss, random\n  Proposition 4.3, eq. 22" in text
     assert "0.0200" in text
     assert "Against" not in text
     ax = sb.plot(BAGGED.stabilities, m=(10, 1000), at=point)

@@ -52,8 +52,6 @@ def of_mathtext(text: str) -> Label:
 def _of_tex(tex: Tex) -> Iterator[str]:
     parts = DOLLAR.split(" ".join(tex.latex.split()))
     refusal = f"Matplotlib cannot set {tex.latex!r}: ".replace("`", "'")
-    if len(parts) % 2 == 0:
-        raise InputError(f"{refusal}a dollar is not closed")
     for number, part in enumerate(parts):
         if number % 2:
             math = Math(re.sub(r"\\([lg]e)(?![A-Za-z])", r"\\\1q", part))

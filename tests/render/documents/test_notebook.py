@@ -24,10 +24,10 @@ def test_caveats_are_never_dropped(bagged):
     assert sb.Formula("1/m")._repr_latex_() == r"$\displaystyle \frac{1}{m}$"
 
 
-def test_a_derivation_shows_every_bound_or_says_that_there_is_none(bagged):
+def test_a_derivation_shows_its_answer_or_says_that_there_is_none(bagged):
     shown = bagged._repr_markdown_()
-    assert all(bound.readers_name in shown.replace("\\", "") for bound in bagged)
-    assert r"assumes $m \geq 2$" in shown
+    assert "**Best: One-run Cantelli bound" in shown
+    assert r"if $m > 3$" in sb.derive("knn(k=3)")._repr_markdown_()
     assert "No bound applies" in sb.derive("arbitrary()")._repr_markdown_()
 
 

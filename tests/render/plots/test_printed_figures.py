@@ -311,7 +311,6 @@ def test_pgf_without_pdflatex(tmp_path, monkeypatch):
         ({"colours": "red", "colors": "red"}, "not both"),
         ({"title": sb.Tex(r"$\nosuch$")}, "cannot set"),
         ({"title": sb.Tex(r"\emph{a}")}, "between dollars"),
-        ({"title": sb.Tex("$a")}, "not closed"),
     ],
 )
 def test_bad_options_are_named(options, message, tmp_path):
