@@ -51,4 +51,11 @@ with sb.Notation(m="n", T="B", p="s", B="L", delta="eta"):
 
     curves = {"n": (10, 10**9), "B": [100, 10**6], "panels": "B"}
     sb.plot(rivals, **curves, style="icml", notes=False, path=OUT / "note-curves.pdf")
-    sb.plot(rivals, **curves, style="beamer", notes=False, path=OUT / "slides-curves.pdf")
+    sb.plot(
+        rivals,
+        **curves,
+        style="beamer",
+        legend="short",
+        notes=False,
+        path=OUT / "slides-curves.pdf",
+    )

@@ -42,6 +42,7 @@ class Contender:
 
     label: Label
     results: tuple[Result, ...]
+    given: frozenset[str] = frozenset()  # names bound for all, which a reader takes to be shared
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -160,7 +161,7 @@ def compare(
     shares = iter(share([*(x for own in results for x in own), *others], fixed))
     return Comparison(
         tuple(
-            _under(Contender(label, tuple(own)), shares)
+            _under(Contender(label, tuple(own), frozenset(fixed)), shares)
             for label, own in zip(found, results, strict=True)
         )
     )

@@ -23,6 +23,7 @@ from symbound.symbols import delta, domain_of, m, symbol
 from symbound.theory.assumption import State
 from symbound.theory.bounds import Bound, GapBound
 from symbound.theory.derived import Result
+from symbound.theory.description import Loss
 from symbound.theory.formulas.evaluation import require_none_missing
 from symbound.theory.formulas.formula import Formula, as_formula, share
 from symbound.theory.formulas.given_bindings import with_ell
@@ -35,6 +36,8 @@ from symbound.theory.prose import inline
 from symbound.theory.search.derivation import Derivation
 from symbound.theory.search.theorem import Theorem
 from symbound.theory.tags import Error, Guarantee
+
+_LOSS_WORDS = {"zero_one": "0-1", "lipschitz": "Lipschitz", "gibbs": "Gibbs"}
 
 
 @dataclass(frozen=True)
@@ -89,11 +92,9 @@ def entries_of(subject: Any, choose: Callable[[Derivation], Iterable[Bound]] = l
         raise InputError("the subject contains itself, or is nested too deeply") from None
     if not entries:
         raise InputError("there is no formula to show")
-    several_losses = (
-        len({x.formula.loss for x in entries if isinstance(x.formula, Result)} - {None}) > 1
-    )
+    losses = {x.formula.loss for x in entries if isinstance(x.formula, Result) and x.formula.loss}
     return [
-        replace(each, label=label, against=_against(each.formula, several_losses))
+        replace(each, label=label, against=_against(each, losses))
         for each, label in zip(entries, _distinct_labels(entries), strict=True)
     ]
 
@@ -165,11 +166,15 @@ def _distinct_labels(entries: Sequence[Entry]) -> list[Label]:
     return labels
 
 
-def _against(formula: Formula, with_loss: bool) -> str:
-    if not isinstance(formula, Result):
+def _against(entry: Entry, losses: Collection[Loss]) -> str:
+    """Its kind, and its loss if there are several: in words, where those tell them apart."""
+    if not isinstance(formula := entry.formula, Result):
         return ""
-    words = formula.against
-    return f"{words}, loss {formula.loss}" if with_loss and formula.loss else words
+    if len(losses) < 2 or not (loss := formula.loss):
+        return formula.against
+    if entry.contender and len({each.name for each in losses}) == len(losses):
+        return f"{formula.against}, {_LOSS_WORDS.get(loss.name, loss.name)} loss"
+    return f"{formula.against}, loss {loss}"
 
 
 def contest_of(formula: Formula, point: Mapping[sp.Symbol, sp.Expr] = {}) -> Hashable | None:
@@ -302,14 +307,24 @@ def common_settings(
     }
 
 
+def disputed(entries: Iterable[Entry]) -> set[str]:
+    """The names that compared algorithms bind differently, even where no formula shows them."""
+    seen: dict[str, set[sp.Expr | None]] = {}
+    for formula in (entry.formula for entry in entries if entry.contender and not entry.failure):
+        values = expressions_of(formula.bindings)
+        for name in formula.all_names:
+            seen.setdefault(name, set()).add(values.get(name))
+    return {name for name, values in seen.items() if len(values) > 1}
+
+
 def exceptions(entry: Entry, common: Collection[str], given: Collection[str]) -> list[str]:
     """The bindings in which an entry differs from the rest, and that its label does not show.
 
     Only those count that a reader would take to be shared: the names ``given`` to the whole table
-    or plot, and m, delta and M.
+    or plot or to the comparison, and m, delta and M.
     """
     formula = entry.formula
-    expected = set(given)
+    expected = set(given) | ((entry.contender.given - formula.locked) if entry.contender else set())
     if isinstance(formula, Bound):
         expected |= {"m", "delta", "M"} - formula.locked
     return [

@@ -11,6 +11,7 @@ from symbound.render.explanation import caveats_of, defined, disclosure, with_ca
 from symbound.render.headlines import Headline, Headlines, headlines
 from symbound.render.markup import MARKDOWN, PLAIN
 from symbound.theory.bounds import Bound
+from symbound.theory.formulas.resolution import reachable
 from symbound.theory.prose import inline, listed, named
 from symbound.theory.search.derivation import Derivation
 from symbound.theory.tags import Error
@@ -120,8 +121,9 @@ def _decimal(gap: Any) -> str:
 def _notes(found: Derivation, answer: Headlines, more: str) -> Iterator[str]:
     at: dict[str, str] = {}
     for each in answer.every:
-        settings = each.bound.settings()
-        at |= {name: inline(settings[name]) for name in ("m", "delta") if name in settings}
+        settings = each.bound.settings(also=each.bound.bindings)
+        names = ["m", "delta", *sorted(reachable({"m", "delta"}, each.bound.bindings))]
+        at |= {name: inline(settings[name]) for name in names if name in settings}
     if at:
         yield f"Here {listed(at.values())}."
     if unbound := {name for each in answer.every for name in each.bound.unbound}:

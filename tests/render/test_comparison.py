@@ -81,7 +81,7 @@ def test_a_bound_for_the_mean_over_the_seed_never_stands_in_for_one_run():
 def test_the_error_is_one_that_all_have():
     rivals = sb.compare(["knn(k=1)", BASE], delta=0.05, M=1, B=1, sigma=1, kappa=1)
     assert [x.error for x in rivals.best(m=1000).values()] == ["loo", "loo"]
-    assert "loss zero_one()" in prose(rivals)
+    assert "0-1 loss" in prose(rivals)
 
 
 def test_what_it_says():
@@ -96,6 +96,23 @@ def test_what_it_says():
 def test_a_binding_goes_to_those_that_lack_it():
     rivals = sb.compare(["knn(k=1)", "knn"], via="EEP05:thm2", k=4, delta=0.05, m=7000)
     assert values(sb.table(rivals, digits=9)) == pytest.approx([0.1, sqrt(25 / 700)], rel=2e-8)
+
+
+def test_a_name_that_the_rows_bind_differently_is_stated_for_each():
+    steps = sb.sgd(objective="convex", step=0.01, T="m", L=1, smoothness=1)
+    pair = {"Bagged": sb.bagging(BASE), "SGD": steps}
+    assert "T = m" not in prose(sb.compare(pair, stability="uniform"))
+    shown = prose(sb.table(sb.compare(pair, T=100, delta=0.05, **ONES), m=1000))
+    assert "assumes T = 100" in shown
+    assert "assumes T = m" in shown
+
+
+def test_a_curve_at_its_own_level_of_confidence_says_so():
+    ones = {name: 1 for name in ONES if name != "W"}
+    rivals = sb.compare({"a": sb.derive(BASE, delta=0.5), "b": BASE}, **ones)
+    ax = sb.plot(rivals, m=(10, 10**6), delta=0.001, legend="short")
+    texts = [text.get_text() for text in ax.get_legend().get_texts()]
+    assert texts[1:] == [r"a (if $\delta = 0.5$)", r"b (if $\delta = 0.001$)"]
 
 
 def test_in_other_letters():

@@ -65,6 +65,12 @@ def test_the_gap_scales_with_the_loss_unless_it_is_given():
     assert "at most 1 from m = 25" in prose(overview(found, sb.Formula(1).expr))
 
 
+def test_the_point_is_stated_through_other_names(tmp_path):
+    found = sb.derive("knn(k=1)", m="n", delta="eta")
+    assert "Here m = n, delta = eta, eta = 0.05 and n = 700." in prose(found.subs(n=700, eta=0.05))
+    assert tmp_path / "figure.pdf" in sb.report(found, tmp_path, n=700, eta=0.05)
+
+
 def test_a_bound_that_never_meets_the_gap():
     found = sb.derive("private(epsilon=1)", M=1, delta=0.05)
     assert "does not stay within 0.1 for large m" in prose(found)

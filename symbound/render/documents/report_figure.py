@@ -44,7 +44,7 @@ def figure_of(
     """
     found = subject.results if isinstance(subject, Comparison) else subject
     ranges = [name for name, axis in axes.items() if isinstance(axis, Span)]
-    name = "m" if "m" in ranges or not ranges else ranges[0]
+    name = "m" if "m" in ranges else ranges[0] if ranges else found[0].size_name
     if name == "m" and not knows_m(found, fixed):
         return None
     # The other lists stay at their first values, since a family would crowd the panels.

@@ -73,7 +73,7 @@ def _compose(
     ax: Axes | None, found: Sampled | None, measured: Mapping[Label, Any], wishes: Wishes,
     suffix: str | None,
 ) -> tuple[Axes, bytes]:  # fmt: skip
-    sections = naming.sections_of(found) if found else []
+    sections = naming.sections_of(found, wishes.legend != "short") if found else []
     keys = [series.keys for section in sections for series in section.series]
     colours = chosen(wishes.colours, [*keys, *([label_text(x)] for x in measured)])
     parts = _parts(found, sections, wishes) if found else [((), [])]
@@ -110,7 +110,13 @@ def _compose(
         style = wishes.style or ARTICLE
         sizes, tallest = sizes_of(style), (wishes.share_of_page or _OF_PAGE) * style.height
         legends.add_legend(
-            ax, items, notes, wishes.legend, sizes, tallest, not wishes.share_of_page
+            ax,
+            items,
+            notes,
+            wishes.legend.replace("short", "auto"),
+            sizes,
+            tallest,
+            not wishes.share_of_page,
         )
         key = ax.get_legend()
         if not (key and key.get_frame_on()):  # one that is not inside may have made the axes shrink

@@ -21,6 +21,7 @@ from symbound.render.entries import (
     apart_from,
     bound_entries,
     contest_of,
+    disputed,
     exceptions,
     integers_among,
     numbers_along,
@@ -167,7 +168,8 @@ def sampled(
         require_numbers(usable)
     _check_count(len({key[1:] for key in wanted}))
 
-    sampler = _Sampler(sweep, [sweep.name, panels] if panels else [sweep.name])
+    shown = [sweep.name, panels] if panels else [sweep.name]
+    sampler = _Sampler(sweep, shown, disputed(entry for entry, _ in columns[0]))
     curves = []
     for (panel, group, settings), (number, rivals) in track(list(wanted.items()), "Evaluating"):
         if samples := sampler.of(rivals):
@@ -195,9 +197,10 @@ def _check_count(curves: int) -> None:
 class _Sampler:
     """Samples each entry once for each set of its own bindings, however many panels it is in."""
 
-    def __init__(self, sweep: Sweep, shown: Sequence[str]) -> None:
+    def __init__(self, sweep: Sweep, shown: Sequence[str], differing: set[str]) -> None:
         self.sweep = sweep
         self.shown = shown  # the names whose values the figure states for every curve
+        self.differing = differing
         self.failures: list[Exception] = []
         self._done: dict[Hashable, Sample | None] = {}
 
@@ -223,7 +226,7 @@ class _Sampler:
         values = function(self.sweep.values)
         if np.isnan(values).all():
             lambdify(formula, [name], {})(self.sweep.values)  # whose error says why
-        kept = formula.bindings.keys() - set(self.shown)  # of which a plot says nothing
+        kept = formula.bindings.keys() - {*self.shown, *self.differing}  # of which a plot is silent
         assumes = [*exceptions(entry, kept, self.shown), *still_open(formula, [name])]
         return Sample(entry, formula, function, values, assumes)
 

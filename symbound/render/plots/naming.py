@@ -72,13 +72,15 @@ class Section:
         return [curve for each in self.series for curve in each.curves]
 
 
-def sections_of(found: Sampled) -> list[Section]:
+def sections_of(found: Sampled, with_theorems: bool) -> list[Section]:
     kinds: dict[str, dict[Hashable, list[Curve]]] = {}
     for curve in found.curves:
         kinds.setdefault(curve.entry.against, {}).setdefault(curve.key, []).append(curve)
     sections = []
     for members in kinds.values():
-        every = [Series(x, _title(x[0], found), _theorems(x)) for x in members.values()]
+        every = [
+            Series(x, _title(x[0], found), _theorems(x) * with_theorems) for x in members.values()
+        ]
         entry = every[0].curves[0].entry
         heading: Label = (entry.heading or "Other formulas",) if any(kinds) else ()
         if heading and found.is_one_family:
@@ -86,7 +88,7 @@ def sections_of(found: Sampled) -> list[Section]:
         if len(every) > 1 and len(shared := {x.theorems for x in every}) == 1 and any(shared):
             heading += (", by ", *shared)
             every = [replace(each, theorems="") for each in every]
-        elif len(every) > 1 and (source := _one_source(every)):
+        elif with_theorems and len(every) > 1 and (source := _one_source(every)):
             heading += (f", from {source}",)
             every = [replace(x, theorems=x.theorems.replace(f" {source}", "")) for x in every]
         sections.append(Section(heading, every))
@@ -97,7 +99,11 @@ def _one_source(every: Sequence[Series]) -> str:
     """The citation that ends the name of every theorem here, if they cite nothing else."""
     names = [label_text(x.entry.theorem) for each in every for c in each.curves for x in c.winners]
     endings = {name.partition(" [")[2] for name in names}
-    return f"[{min(endings)}" if len(endings) == 1 and re.fullmatch(r"\w+]", min(endings)) else ""
+    return (
+        f"[{min(endings)}"
+        if len(endings) == 1 and re.fullmatch(r"(after )?\w+]", min(endings))
+        else ""
+    )
 
 
 def _title(curve: Curve, found: Sampled) -> Label:
@@ -120,7 +126,7 @@ def _theorems(curves: Iterable[Curve]) -> str:
     ]
     is_in_order = len(orders[0]) <= 3 and all(order == orders[0] for order in orders)
     names = orders[0] if is_in_order else list(dict.fromkeys(x for own in orders for x in own))
-    cited = [re.fullmatch(r"([^[]*)( \[\w+\])", name) for name in names]
+    cited = [re.fullmatch(r"([^[]*)( \[[\w ]+\])", name) for name in names]
     for number, (one, other) in enumerate(pairwise(cited)):
         if one and other and one[2] == other[2]:  # a source is named once
             names[number] = one[1]

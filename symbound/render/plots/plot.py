@@ -80,7 +80,7 @@ def plot(
         Another spelling of ``colours``, with the same default.
     legend : str or bool, default "auto"
         "below", "right", "none", or a place such as "upper right". With "auto" it is inside if
-        there is a free place.
+        there is a free place. "short" is the same, without a comparison's theorems.
     notes : bool, default True
         With False, the footnotes are left to your caption. What a curve assumes always stays.
     **bindings : number, str, expression, list or range

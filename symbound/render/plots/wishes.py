@@ -38,7 +38,7 @@ class Wishes:
 def read_legend(legend: Any) -> str:
     place = " ".join(str(legend).casefold().replace("centre", "center").replace("-", " ").split())
     place = {"true": "auto", "best": "auto", "false": "none"}.get(place, place)
-    known = ("auto", "below", "right", "none", *INSIDE)
+    known = ("auto", "below", "right", "none", "short", *INSIDE)
     if place not in known:
         raise InputError(f"legend cannot be {legend!r}. {suggestion(place, known)}")
     return place

@@ -156,6 +156,7 @@ class Sheet:
         """The sentence that spells out the keys in the names of theorems."""
         names = [x.name for row in self.rows for x in parts_of(row.label) if isinstance(x, Cited)]
         shown = " ".join([*names, *(name for row in self.rows for name in row.theorems)])
+        shown = shown.replace("[after ", "[")
         cited = sorted(
             (x for x in self.sources if x.authors and f"[{x.key}]" in shown),
             key=lambda source: shown.index(f"[{source.key}]"),
@@ -197,11 +198,12 @@ class Sheet:
             (any(x.reason for x in cells), "n/a", "an assumption fails, or there is no value."),
             *((bool(x), marks["letter"].format(x), f"{a}.") for a, x in self._footnotes.items()),
         ]
-        credits = [*self._citations(), *disclosure(ids)] if self.stands_alone else []
+        credits = [Note("", each, True) for each in self._citations()]
+        credits += [Note("", each) for each in disclosure(ids)]
         return [
             *(Note("", capitalised(each)) for each in paragraph),
             *(Note("", capitalised(each), True) for each in needed if each),
-            *(Note("", each) for each in credits),
+            *credits * self.stands_alone,
             *(Note(mark, text, "Bold" not in mark) for used, mark, text in explained if used),
         ]
 

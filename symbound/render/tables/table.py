@@ -22,6 +22,7 @@ from symbound.render.entries import (
     axes_for,
     bound_entries,
     common_settings,
+    disputed,
     entries_of,
     exceptions,
     integers_among,
@@ -318,16 +319,15 @@ def _said_of_all(
 ) -> dict[str, sp.Basic]:
     usable = [entry.formula for entry in shown if not entry.failure]
     held = {name: value for x in usable for name, value in expressions_of(x.bindings).items()}
-    # A row that the bindings rule out never took them, but has its own for the other names. An
-    # algorithm has its parameters even if its least bound does not depend on them.
+    # A row that the bindings rule out never took them, but has its own for the other names.
     clashes = {
         name
         for entry in every
-        if entry.failure or entry.contender
+        if entry.failure
         for name, value in expressions_of(entry.formula.bindings).items()
-        if held.get(name, value) != value and not (entry.failure and name in fixed)
+        if held.get(name, value) != value and name not in fixed
     }
-    return common_settings(usable, {*point, *clashes})
+    return common_settings(usable, {*point, *clashes, *disputed(every)})
 
 
 def _formula_row(entry: Entry) -> Row:
