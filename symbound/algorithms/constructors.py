@@ -3,6 +3,7 @@
 The text is written as in Python, but it is parsed and never run.
 """
 
+import re
 from collections.abc import Callable, Iterator, Mapping
 from importlib import import_module
 from pkgutil import iter_modules
@@ -48,7 +49,9 @@ def _described(value: Any, kind: type, example: str, own: Mapping[str, Any]) -> 
 
     built = value
     if isinstance(value, str):
-        built = ready.get(value.strip().removesuffix("()")) or build(parse_call(value, known))
+        # The user's own are printed with empty brackets, so they may come back with them.
+        text = re.sub(r"(\w+)\(\)", lambda x: x[1] if x[1] in ready else x[0], value).strip()
+        built = ready.get(text) or build(parse_call(text, known))
     if not isinstance(built, kind):
         raise InputError(f"{example} is needed here, not {getattr(built, '__name__', built)}")
     return built

@@ -52,12 +52,12 @@ def _with_users_own(function: Callable[..., None]) -> Callable[..., None]:
     """The command with the two options that every command has."""
 
     @wraps(function)
-    def command(notation: o.Texts, theorems: o.Text, **arguments: Any) -> None:
+    def command(notation: o.Texts, theorems: o.Texts, **arguments: Any) -> None:
         with ExitStack() as held:
-            if theorems is not None:
+            if (path := _once("--theorems", theorems)) is not None:
                 from symbound.cli.theorem_file import loaded
 
-                held.enter_context(loaded(theorems))
+                held.enter_context(loaded(path))
             if notation:
                 from symbound.notation import Notation
 
@@ -70,6 +70,12 @@ def _with_users_own(function: Callable[..., None]) -> Callable[..., None]:
     )
     vars(command)["__signature__"] = Signature([*signature(function).parameters.values(), *options])
     return command
+
+
+def _once(flag: str, values: o.Texts) -> str | None:
+    if values and len(values) > 1:
+        raise typer.BadParameter(f"{flag} is given twice")
+    return values[0] if values else None
 
 
 def _choice(loss: o.Text, sources: o.Texts, via: o.Texts = None) -> "Choice":
@@ -335,7 +341,7 @@ def _compare(
     words: o.Words = None, outputs: o.Outputs = None, format: o.Format = None,
     loss: o.Loss = None, sources: o.Sources = None, via: o.OneVia = None, labels: o.Labels = None,
     error: o.Error = None, stability: o.Stability = None, of: o.Of = None,
-    perturbation: o.Perturbation = None, digits: o.Digits = 3, rates: o.Rates = False,
+    perturbation: o.Perturbation = None, digits: o.SomeDigits = None, rates: o.Rates = False,
     caption: o.Caption = None, ref: o.Ref = None, title: o.Title = None, panels: o.Panels = None,
     colours: o.Colours = None, legend: o.Legend = None, gap: o.Target = None, tex: o.Tex = False,
     no_notes: o.NoNotes = False, style: o.Style = None,
@@ -349,18 +355,12 @@ def _compare(
 
     rivals, lists = comparison_of(
         read(words), _choice(loss, sources), labels or (), tex,
-        via=via, error=error, stability=stability, of=of, perturbation=perturbation,
+        via=_once("--via", via), error=error, stability=stability, of=of, perturbation=perturbation,
     )  # fmt: skip
-    common = {"style": style, "notes": not no_notes}
     write_each(
-        rivals, lists, outputs or (), format,
-        of_table=common | {
-            "digits": digits, "rates": rates, "caption": marked(caption, tex), "label": ref,
-        },
-        of_plot=common | {
-            "title": marked(title, tex), "panels": panels, "colours": colours, "legend": legend,
-        },
-        of_report={"gap": gap, "style": style},
+        rivals, lists, outputs or (), format, digits=digits, rates=rates or None,
+        caption=marked(caption, tex), label=ref, title=marked(title, tex), panels=panels,
+        colours=colours, legend=legend, gap=gap, notes=False if no_notes else None, style=style,
     )  # fmt: skip
 
 

@@ -3,6 +3,8 @@
 import re
 from collections.abc import Mapping, Sequence
 from inspect import signature
+from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 import symbound as sb
@@ -22,6 +24,13 @@ from symbound.theory.formulas.given_bindings import by_name
 from symbound.theory.prose import listed, named, plain
 from symbound.theory.search.derivation import Derivation
 
+_FORMAT_IS_FOR_PRINTING = "--format is for standard output; the suffix of a file sets its format"
+_OPTIONS = {
+    "table": ("style", "notes", "digits", "rates", "caption", "label"),
+    "figure": ("style", "notes", "title", "panels", "colours", "legend"),
+    "report": ("style", "gap"),
+}
+
 
 def marked(text: str | None, tex: bool) -> Any:
     return sb.Tex(text) if tex and text is not None else text
@@ -31,7 +40,7 @@ def table(
     subject: Any, at: Mapping[str, str], path: str | None, format: str | None, **options: Any
 ) -> None:
     if path is not None and format is not None:
-        raise InputError("--format is for standard output; the suffix of a file sets its format")
+        raise InputError(_FORMAT_IS_FOR_PRINTING)
     made = sb.table(subject, at, **options)
     if path is None:
         is_text = format in (None, "text")
@@ -48,29 +57,44 @@ def plot(subject: Any, at: Mapping[str, str], path: str, **options: Any) -> None
 
 
 def write_each(
-    subject: Any, at: Mapping[str, str], paths: Sequence[str], format: str | None,
-    of_table: Mapping[str, Any], of_plot: Mapping[str, Any], of_report: Mapping[str, Any],
-) -> None:  # fmt: skip
-    """For each path, what its suffix asks for. With no path, a table is printed."""
+    subject: Any, at: Mapping[str, str], paths: Sequence[str], format: str | None, **options: Any
+) -> None:
+    """For each path, what its suffix asks for, or else nothing. With none, a table is printed."""
+    if paths and format is not None:
+        raise InputError(_FORMAT_IS_FOR_PRINTING)
+    kinds = [_kind_of(path) for path in paths]
+    given = {name: value for name, value in options.items() if value is not None}
+    own = {kind: {x: given[x] for x in names if x in given} for kind, names in _OPTIONS.items()}
+    for name in sorted(given.keys() - {x for kind in kinds or ["table"] for x in own[kind]}):
+        flag = {"label": "ref", "notes": "no-notes"}.get(name, name)
+        takers = [f"a {kind}" for kind, names in _OPTIONS.items() if name in names]
+        raise InputError(f"--{flag} goes with {listed(takers, 'or')}, and none is asked for")
+    if not paths:
+        return table(subject, at, None, format, **own["table"])
+    loose = {path: kind for path, kind in zip(paths, kinds, strict=True) if kind != "report"}
+    contents: dict[Path, str | bytes] = {}
+    with TemporaryDirectory() as scratch:
+        for path, kind in loose.items():
+            files.check_writable(path)
+            draft = Path(scratch, "draft").with_suffix(Path(path).suffix)
+            if kind == "table":
+                sb.table(subject, at, **own[kind]).save(draft)
+            else:
+                sb.plot(subject, at, path=draft, **own[kind])
+            contents[files.to_path(path)] = draft.read_bytes()
+    for folder in (path for path in paths if path not in loose):
+        report(subject, at, folder, **own["report"])
+    files.write_files(contents)
+    return print_lines(f"Wrote {path}" for path in loose)
+
+
+def _kind_of(path: str) -> str:
     from symbound.render.plots.plot import SUFFIXES as FIGURES
     from symbound.render.tables.table import SUFFIXES as TABLES
 
-    if not paths:
-        return table(subject, at, None, format, **of_table)
-    if format is not None:
-        raise InputError("--format is for standard output; the suffix of a file sets its format")
-    kinds = [
-        files.suffix_of(path, [*TABLES, *FIGURES]) if files.to_path(path).suffix else ""
-        for path in paths
-    ]
-    for path, suffix in zip(paths, kinds, strict=True):
-        if suffix in TABLES:
-            table(subject, at, path, None, **of_table)
-        elif suffix in FIGURES:
-            plot(subject, at, path, **of_plot)
-        else:
-            report(subject, at, path, **of_report)
-    return None
+    if not files.to_path(path).suffix:
+        return "report"
+    return "table" if files.suffix_of(path, [*TABLES, *FIGURES]) in TABLES else "figure"
 
 
 def derivation_of(words: Words, choice: Choice) -> Derivation:
@@ -109,7 +133,7 @@ def report(found: Any, at: Mapping[str, str], directory: str, **options: Any) ->
         notes.append("pdflatex was not found, so there is no PDF.")
     wrote = [f"Wrote {path}" for path in written]
     wrote += [f"Removed {path}, which was an earlier report's" for path in removed]
-    answer = answer_text(found, by_name(at, {}), options["gap"])
+    answer = answer_text(found, by_name(at, {}), options.get("gap"))
     print_lines([answer, "", *wrote, *kept, *map(wrapped, notes)])
 
 

@@ -35,9 +35,10 @@ Via = Annotated[
     Texts, _value("--via", "ID", "Only the bound or stability with this id; may be repeated.")
 ]
 Digits = Annotated[int, _value("--digits", "N", "Significant digits.", min=1, max=10_000)]
+SomeDigits = Annotated[int | None, _value("--digits", "N", "Significant digits; else 3.", min=1)]
 Notation = Annotated[Texts, _value("--notation", "LETTERS", "Your letters, as in m=n,delta=eta.")]
 Theorems = Annotated[
-    Text, _value("--theorems", "FILE.py", "Run this for your theorems, algorithms and notation.")
+    Texts, _value("--theorems", "FILE.py", "Run this for your theorems, algorithms and notation.")
 ]
 Json = Annotated[bool, _flag("--json", "Print one JSON object.")]
 
@@ -81,7 +82,7 @@ NoNotes = Annotated[bool, _flag("--no-notes", "Leave the notes to your own capti
 Panels = Annotated[Text, _value("--panels", "NAME", "One panel for each value of this name.")]
 Colours = Annotated[Text, _value("--colours --colors", "LIST", "As in k,red; or a colormap.")]
 Legend = Annotated[Text, _value("--legend", "PLACE", "below, right, short, none, upper right, ...")]
-OneVia = Annotated[Text, _value("--via", "ID", "The one theorem to use for all.")]
+OneVia = Annotated[Texts, _value("--via", "ID", "The one theorem to use for all.")]
 Stability = Annotated[Text, _value("--stability", "NOTION", "Compare these, such as uniform.")]
 Of = Annotated[Text, _value("--of", "loss|prediction", "What changes, in such a stability.")]
 Perturbation = Annotated[

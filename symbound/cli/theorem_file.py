@@ -1,5 +1,6 @@
 """``--theorems FILE.py``: the theorems, algorithms, losses and notation that a user declares."""
 
+import os
 import runpy
 import sys
 from collections.abc import Callable, Iterator, Mapping
@@ -50,8 +51,12 @@ def loaded(path: str) -> Iterator[None]:
         except (OSError, ValueError) as error:
             cause = getattr(error, "strerror", None) or str(error)
             raise InputError(f"cannot read {path}: {cause.lower()}") from None
-        with _running(path):
-            names = runpy.run_path(path, run_name=_MODULE)
+        sys.path.insert(0, folder := os.path.dirname(os.path.abspath(path)))  # as for a script
+        try:
+            with _running(path):
+                names = runpy.run_path(path, run_name=_MODULE)
+        finally:
+            sys.path.remove(folder)
         letters = in_force()
     public = {name: value for name, value in names.items() if not name.startswith("_")}
     values = [x for each in public.values() for x in _members(each)]

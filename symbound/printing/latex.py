@@ -57,11 +57,6 @@ def to_latex(expr: sp.Basic, *, inline: bool = False, mathtext: bool = False) ->
     return printer.alone(expr)
 
 
-def latex_terms(expr: sp.Expr) -> list[str]:
-    """The terms in print order, each but a positive first one with its sign in front."""
-    return _LatexPrinter(expr, mathtext=False).terms(expr)
-
-
 def _enclosed(inner: str, opening: str = "(", closing: str = ")") -> str:
     gap = " " if opening[-1].isalpha() else ""
     if _TALL.search(inner):

@@ -1,13 +1,13 @@
 """The least of comparable bounds: at the user's values, or else at stated typical ones."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from typing import Any, NamedTuple
 
 import sympy as sp
 
 from symbound.errors import AssumptionError, EvaluationError, UndecidedError
-from symbound.render.comparison import NO_RANKING, Comparison, Contender
+from symbound.render.comparison import NO_RANKING, Comparison
 from symbound.render.entries import Entry, bound_entries, entries_of, require_numbers
 from symbound.render.markup import label_text
 from symbound.symbols import STABILITIES, m
@@ -18,6 +18,7 @@ from symbound.theory.prose import inline, listed, named
 
 Pending = tuple[Entry, dict[str, Any]]  # an entry, and the bindings that one point adds to it
 
+TIE = 1e-13  # by which floats of one value may differ. The earlier theorem then wins
 USUAL_SIZE = sp.Integer(10**4)
 # Any other name is taken to be 1.
 _TYPICAL = {
@@ -60,8 +61,7 @@ def least(rivals: Sequence[Pending]) -> Least:
             values[position] = evaluate(entry.formula, {**later, **typical}, None)
     if not values:
         return Least(ready[0])
-    # Floats of one value may differ in the last place. The earlier theorem wins such a tie.
-    first = next(x for x, value in values.items() if value <= min(values.values()) * (1 + 1e-14))
+    first = next(x for x, value in values.items() if value <= min(values.values()) * (1 + TIE))
     return Least(first, supposed, needed - supposed)
 
 
@@ -74,11 +74,17 @@ def typical_values(names: Iterable[str]) -> str:
     return listed(said)
 
 
+def rivalries(entries: Iterable[Entry]) -> dict[Hashable, list[int]]:
+    """For each row or curve, the places of the entries that compete for it."""
+    places: dict[Hashable, list[int]] = {}
+    for index, entry in enumerate(entries):
+        places.setdefault((entry.contender or index, entry.label), []).append(index)
+    return places
+
+
 def best_of_each(columns: Sequence[Sequence[Pending]]) -> tuple[list[list[Pending]], list[str]]:
     """The columns with one entry for each algorithm of a comparison, and what to say of that."""
-    places: dict[Contender | int, list[int]] = {}
-    for index, (entry, _) in enumerate(columns[0]):
-        places.setdefault(entry.contender or index, []).append(index)
+    places = rivalries(entry for entry, _ in columns[0])
     chosen: list[list[Pending]] = []
     picks = []
     for column in columns:

@@ -197,6 +197,8 @@ def _derivations(
         elif loss is not None or sources is not None or theorems:
             raise InputError("a derivation already has its loss, its sources and its theorems")
         label = label_of(member if isinstance(algorithms, Mapping) else each.algorithm)
+        if not label_text(label).strip():
+            raise InputError(f"the label of {each.algorithm} is empty")
         if label_text(label) in map(label_text, found):
             raise InputError(f"two algorithms have the label {label_text(label)!r}")
         found[label] = each

@@ -9,10 +9,11 @@ import sympy as sp
 from symbound.expressions import BaggingSum
 from symbound.printing.abbreviation import Definitions, abbreviate_all
 from symbound.printing.escaping import escape_latex
-from symbound.printing.latex import latex_terms, to_latex
+from symbound.printing.latex import to_latex
 from symbound.printing.letters import letter_of, names_on_the_page
 from symbound.printing.text import to_text
 from symbound.renaming import in_force
+from symbound.render.breaking import AT_A_FACTOR, broken, pieces
 from symbound.render.markup import pieces_of
 from symbound.render.widths import math_width
 from symbound.symbols import declaration
@@ -68,17 +69,11 @@ def lines_of(expr: sp.Basic, width: float) -> list[str]:
     """A formula or a relation as LaTeX, in as few lines as will fit."""
     if math_width(whole := remembered_latex(expr)) <= width:
         return [whole]
-    terms = latex_terms(expr.rhs if expr.is_Relational else expr)
-    if expr.is_Relational:
-        left = to_latex(expr.func(expr.lhs, 0, evaluate=False)).removesuffix("0")
-        terms.insert(0, left.strip())
-    lines = terms[:1]
-    for term in terms[1:]:
-        if math_width(f"{lines[-1]} {term}") <= width:
-            lines[-1] += f" {term}"
-        else:
-            lines.append(rf"\quad {term}")
-    return lines
+    if not expr.is_Relational:
+        return broken(pieces(whole), width).lines
+    left = to_latex(expr.func(expr.lhs, 0, evaluate=False)).removesuffix("0").strip()
+    first, *rest = pieces(remembered_latex(expr.rhs))
+    return broken([*pieces(left), first._replace(cost=AT_A_FACTOR), *rest], width).lines
 
 
 def stacked(lines: list[str], position: str = "") -> str:

@@ -184,11 +184,6 @@ def label_text(label: Label) -> str:
     return "".join(to_text(x) if isinstance(x, sp.Basic) else str(x) for x in label)
 
 
-def spelt_out(label: Label) -> list[str | sp.Basic]:
-    """The label as words and mathematics."""
-    return [x if isinstance(x, sp.Basic) else str(x) for x in label]
-
-
 def _as_content(part: str | AsText | Tex | Cited | sp.Basic) -> Content:
     if isinstance(part, AsText):
         return with_inf(str(part))

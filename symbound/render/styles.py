@@ -36,7 +36,11 @@ class Style:
     name: str = field(default="", kw_only=True, repr=False)
 
     def __post_init__(self) -> None:
-        for keyword, least, most in (("width", 200, 2000), ("font_size", 7, 30)):
+        for keyword, least, most in (
+            ("width", 200, 2000),
+            ("font_size", 7, 30),
+            ("height", 100, 10**4),
+        ):
             points = _in_points(getattr(self, keyword))
             object.__setattr__(self, keyword, read_number(points, keyword, "points", least, most))
         if self.ems < 20:

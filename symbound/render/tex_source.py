@@ -35,6 +35,8 @@ def check(latex: str) -> None:
             raise refuse("a backslash has nothing after it")
         if token in ("%", "#") or (token == "&" and r"\begin" not in latex):
             raise refuse(f"{token} must be written \\{token}")
+        if token in ("_", "^") and not (opened or r"\(" in latex or r"\begin" in latex):
+            raise refuse(f"{token} stands outside dollars")
         if token in ("}", "$") and opened[-1:] == [token.replace("}", "{")]:
             opened.pop()
         elif token in ("{", "$"):

@@ -96,6 +96,23 @@ def test_compare(shell):
     assert "same label" in shell.refusal("compare knn knn")
 
 
+@pytest.mark.parametrize(
+    ("rest", "cause"),
+    [
+        ("m=1e3 -o keep.pdf", "needs a range"),
+        ("m=10..1e3 -o keep.pdf --colours zzz", "zzz"),
+        ("m=10..1e3 -o out --gap -1", "positive number"),
+        ("m=1e3 --legend below", "--legend goes with a figure"),
+        ("m=1e3 --gap 0.1", "--gap goes with a report"),
+        ("m=1e3 --via EEP05:thm2 --via EEP05:thm9", "--via is given twice"),
+    ],
+)
+def test_compare_writes_all_or_nothing(shell, rest, cause):
+    Path("keep.tex").write_text("mine")
+    assert cause in shell.refusal(f'compare "knn(k=1)" "knn(k=9)" delta=0.05 -o keep.tex {rest}')
+    assert [path.read_text() for path in Path().iterdir()] == ["mine"]
+
+
 def test_derive_says_why_not(shell):
     brief, whole = shell.prose("derive knn --all"), shell.prose("derive knn --rejected")
     assert re.search(r"- EEP05:thm6-emp(, \S+)*: needs uniform remove-one stability", brief)

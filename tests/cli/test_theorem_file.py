@@ -58,7 +58,7 @@ def test_nothing_outlasts_the_command(shell, own):
     assert shell.json("eval EEP05:thm2 beta=0 M=1 delta=0.5")["expr"] == "1/sqrt(m)"
 
 
-@pytest.mark.parametrize("base", ["mean", "sample_mean", "base=mean", "shrunk(1)"])
+@pytest.mark.parametrize("base", ["mean", "sample_mean", "sample_mean()", "base=mean", "shrunk(1)"])
 def test_an_algorithm_is_a_base_by_any_of_its_names(shell, own, base):
     line = f"eval 'bagging({base})' --loss unit --via EEP05:thm16-loo-bagging {own()}"
     assert shell.json(line)["expr"] == "sqrt(14/(m*delta))"  # (2*M^2 + 12*M*B*1)/(m*delta)
@@ -84,6 +84,13 @@ def test_the_files_notation_is_the_commands(shell, own, start, m):
 
 def test_a_function_is_not_given_text_in_other_letters(shell, own):
     assert "other letters" in shell.refusal(f"derive 'shrunk(log(n))' --notation m=n {own()}")
+
+
+def test_the_file_imports_what_is_beside_it(shell):
+    Path("folder").mkdir()
+    Path("folder/my_neighbours.py").write_text("K = 7")
+    Path("folder/own.py").write_text("import my_neighbours as x, symbound\nnn = symbound.knn(x.K)")
+    assert shell.json("derive nn --theorems folder/own.py")["algorithm"] == "knn(k=7)"
 
 
 def test_what_the_file_prints_stays_out_of_json(shell, own):

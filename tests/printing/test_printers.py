@@ -9,7 +9,7 @@ from matplotlib.mathtext import MathTextParser
 from symbound.parsing.conversion import to_condition
 from symbound.parsing.reading import parse
 from symbound.printing.escaping import escape_latex, escape_markdown
-from symbound.printing.latex import latex_terms, to_latex
+from symbound.printing.latex import to_latex
 from symbound.printing.text import to_text
 from symbound.symbols import M, beta, delta, epsilon, k, m, p, symbol
 
@@ -98,8 +98,8 @@ def test_integers_of_any_length_print():
 
 
 def test_terms_carry_their_signs():
-    assert latex_terms(2 * beta(m) - 1 / m + M) == ["M", r"+ 2 \beta_{m}", r"- \frac{1}{m}"]
-    assert latex_terms(-M) == ["-M"]
+    assert to_latex(2 * beta(m) - 1 / m + M) == r"M + 2 \beta_{m} - \frac{1}{m}"
+    assert to_latex(-M) == "-M"
 
 
 def test_matplotlib_draws_everything():

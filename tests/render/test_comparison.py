@@ -1,5 +1,6 @@
 import csv
 import io
+import re
 from math import floor, log, sqrt
 
 import pytest
@@ -115,6 +116,20 @@ def test_a_curve_at_its_own_level_of_confidence_says_so():
     assert texts[1:] == [r"a (if $\delta = 0.5$)", r"b (if $\delta = 0.001$)"]
 
 
+def test_one_comparison_under_two_labels():
+    rivals = sb.compare(["knn(k=1)"], via="EEP05:thm2", delta=0.05)
+    assert values(sb.table({"x": rivals, "y": rivals}, m=7000)) == [0.1, 0.1]
+
+
+def test_a_report_names_the_bound_that_needs_the_fewest_points(tmp_path):
+    learner = sb.subbagging(BASE, p=100, T=100)
+    rivals = sb.compare({sb.Tex(r"\textbf{Ours}"): learner}, delta=0.05, **ONES)
+    sb.report(rivals, tmp_path, gap=0.01)
+    size = int(re.search(r"that gap from \$m = (\d+)", (tmp_path / "report.tex").read_text())[1])
+    before, there = values(sb.table(rivals, m=[size - 1, size], digits=12))
+    assert there <= 0.01 < before
+
+
 def test_in_other_letters():
     with sb.Notation(m="n", delta="eta"):
         rivals = sb.compare(["knn(k=1)"], via="EEP05:thm2", eta=0.05)
@@ -127,6 +142,7 @@ def test_in_other_letters():
     [
         (BASE, {}, "a list of algorithms"),
         ([], {}, "a list of algorithms"),
+        ({" ": BASE}, {}, "is empty"),
         ([BASE, BASE], {}, "two algorithms have the label"),
         ([BASE, "arbitrary()"], {}, r"no bound applies to arbitrary\(\)"),
         (LEARNERS, {"error": "loo"}, "Disjoint has no bound against the leave-one-out error"),

@@ -14,6 +14,12 @@ def test_each_style_has_the_line_and_the_type_of_its_layout(style, typeset_in):
     assert size == STYLES[style].font_size
 
 
+@pytest.mark.parametrize("algorithm", ["bagging(arbitrary())", "bagging(svm(objective=mean))"])
+def test_a_narrow_report_spells_no_formula_as_text(algorithm, tmp_path):
+    sb.report(sb.derive(algorithm), tmp_path, style="icml")
+    assert not [x.name for x in tmp_path.glob("*.tex") if "sqrt(" in x.read_text()]
+
+
 def test_the_layouts_can_tell_an_overfull_box(style, typeset_in):
     with pytest.raises(AssertionError, match="Overfull"):
         typeset_in(style, rf"\noindent\rule{{{STYLES[style].width + 2.1}pt}}{{1pt}}")

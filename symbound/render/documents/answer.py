@@ -21,6 +21,7 @@ from symbound.render.entries import (
     common_settings,
     entries_of,
     integers_among,
+    still_open,
 )
 from symbound.render.headlines import Headline, headlines
 from symbound.theory.formulas.resolution import expressions_of, relevant
@@ -39,7 +40,7 @@ class Finding:
 
     entry: Entry
     headline: Headline | None  # None for an algorithm whose bounds all fail there
-    remark: str = ""  # that failure, or the bindings that the other bounds do not share
+    remark: str = ""  # that failure; or a smaller sample size, and the bindings that are its own
 
 
 @dataclass(frozen=True)
@@ -156,7 +157,9 @@ def _compared(
     findings = [
         Finding(lettered[i], None, failure.sentence)
         if (failure := there[i].failure)
-        else _finding(lettered[i], Headline(there[i].formula, False, gap), settings)
+        else _with_sooner(
+            _finding(lettered[i], Headline(there[i].formula, False, gap), settings), there
+        )
         for i in places
     ]
     shown = [
@@ -168,6 +171,26 @@ def _compared(
     return Answer(
         Comparison(tuple(shown)), findings, _listed(settings), notes, leading, [*standing.values()]
     )
+
+
+def _with_sooner(finding: Finding, entries: Iterable[Entry]) -> Finding:
+    """The finding, and which other bound of its algorithm needs the fewest points, if one does."""
+    headline = finding.headline
+    if headline is None or headline.sample_size is None:
+        return finding
+    rivals = [
+        replace(headline, bound=entry.formula)
+        for entry in entries
+        if entry.contender is finding.entry.contender and not entry.failure
+    ]
+    sized = [(x.sample_size, x) for x in rivals if x.sample_size is not None]
+    size, rival = min(sized, key=lambda pair: pair[0])
+    if not size < headline.sample_size:
+        return finding
+    conditions = still_open(rival.formula, ["m", "delta"])
+    sooner = f"{rival.bound.readers_name} meets that gap from `m = {size}`"
+    sooner += f", if {listed(conditions)}" if conditions else ""
+    return replace(finding, remark="; ".join(filter(None, [sooner, finding.remark])))
 
 
 def _least_of_each(column: Sequence[Pending]) -> tuple[list[int], list[str]]:

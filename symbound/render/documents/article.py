@@ -8,10 +8,11 @@ from typing import Any, TypeVar
 
 import sympy as sp
 
+from symbound.expressions import names_in
 from symbound.literature.citing import OCR_ONLY, PRINT_NOT_SEEN
 from symbound.printing.numbers import format_number
 from symbound.printing.respelling import phrase_latex
-from symbound.render.displays import fitted_lines, stacked
+from symbound.render.displays import equations, fitted_lines, shortened, stacked
 from symbound.render.documents.answer import Answer, Finding, key_of
 from symbound.render.documents.page import INDENT, floating_figure, preamble, set_in
 from symbound.render.entries import Entry, still_open
@@ -82,11 +83,21 @@ def _joined(paragraphs: Iterable[str]) -> str:
 
 
 class _Prose(Latex):
+    def __init__(self, width: float, taken: Iterable[str]) -> None:
+        super().__init__(width)
+        self._taken = set(taken)
+
     def math(self, expr: sp.Basic) -> str:
-        """In a narrow column, a long formula takes lines of its own."""
+        """In a narrow column, a long formula takes lines of its own, and letters if it must."""
         if (inside := super().math(expr)).startswith("$"):
             return inside
-        return rf"$\displaystyle {stacked(fitted_lines(expr, self.width), '[t]')}$"
+        short, definitions = shortened([expr], self.width, self._taken | names_in(expr))
+        self._taken.update(letter.name for letter, _ in definitions)
+        first, *meanings = (
+            rf"$\displaystyle {stacked(fitted_lines(each, self.width), '[t]')}$"
+            for each in (*short, *equations(definitions))
+        )
+        return first + (f" (where {listed(meanings)})" if meanings else "")
 
 
 class _Article:
@@ -96,7 +107,9 @@ class _Article:
         self.answer, self.values, self.page = answer, values, page
         self.results = _results([*answer.leading, *answer.others])
         self.writer = Writer(self.results, page.ems - INDENT)
-        self.markup = _Prose(0.9 * (page.ems - INDENT))
+        taken = [name for each in self.results for name in each.all_names]
+        taken += [letter.name for letter, _ in self.writer.definitions]
+        self.markup = _Prose(0.9 * (page.ems - INDENT), taken)
         self.heading = Latex(0.6 * self.markup.width)  # whose type is large and bold
         self.numbers: dict[Step, int] = {}
         self.told: set[Hashable] = set()

@@ -1,6 +1,7 @@
 """The figure of a report, and its caption."""
 
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from typing import Any
 
 import sympy as sp
@@ -62,7 +63,9 @@ def figure_of(
     wishes = Wishes(style, panels=BY_KIND, notes=False, share_of_page=_OF_PAGE)
     with rc_params.drawing(rc_params.FOR_NEW_AXES, plain=True):
         from symbound.render.plots.composition import of_curves
+        from symbound.render.plots.lettering import settable
 
+        entries = [replace(entry, label=settable(entry.label)) for entry in entries]
         try:
             ax, content, drawn = of_curves(None, entries, {}, {}, span, wishes, ".pdf")
         except (AssumptionError, EvaluationError):  # none has a value in the range

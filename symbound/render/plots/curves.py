@@ -15,7 +15,7 @@ from symbound.parsing.conversion import to_expression
 from symbound.parsing.reading import Span
 from symbound.progress import track
 from symbound.render import grids
-from symbound.render.choosing import Pending, comparison_notes
+from symbound.render.choosing import TIE, Pending, comparison_notes, rivalries
 from symbound.render.entries import (
     Entry,
     apart_from,
@@ -146,9 +146,7 @@ def sampled(
     start = {sweep.name: to_expression(sweep.values[0])}
     fixed = apart_from(sweep.name, axes, entries, fixed)
     columns = bound_entries(entries, fixed, [place | family[n] | start for place, n in grid])
-    groups: dict[Hashable, list[int]] = {}
-    for index, entry in enumerate(entries):
-        groups.setdefault((entry.contender or index, entry.label), []).append(index)
+    groups = rivalries(entries)
 
     wanted: dict[tuple[Any, ...], tuple[int, list[Pending]]] = {}
     waiting: set[str] = set()
@@ -244,7 +242,7 @@ def _least(samples: Sequence[Sample]) -> tuple[Floats, list[Sample]]:
     """The least value at each point, and whose it is in turn. The earlier theorem wins a tie."""
     table = np.array([each.values for each in samples])
     least = np.fmin.reduce(table)
-    best = np.isclose(table, least, rtol=1e-13, atol=0).argmax(axis=0)
+    best = np.isclose(table, least, rtol=TIE, atol=0).argmax(axis=0)
     turns = groupby(best[~np.isnan(least)])
     return table[best, np.arange(len(least))], [samples[n] for n, _ in turns] or [samples[0]]
 

@@ -15,6 +15,7 @@ from symbound.printing.latex import to_latex
 from symbound.printing.text import to_text
 from symbound.render.markup import Label, Tex
 from symbound.render.plots.venues import WITH_SCRIPTS
+from symbound.render.tex_source import readable
 
 DOLLAR = re.compile(r"(?<!\\)\$")
 _SPACE = re.compile(r"(?<![a-z]\.) | (?!\d)")  # at which a line may end: not that of "eq. 26"
@@ -42,6 +43,15 @@ def pieces(label: Label) -> list[str]:
         else:
             found.append(part if isinstance(part, Math) else str(part))
     return found
+
+
+def settable(label: Label) -> Label:
+    """The label, with any LaTeX that Matplotlib cannot set spelt out as text."""
+    try:
+        pieces(label)
+    except InputError:
+        return tuple(readable(x.latex) if isinstance(x, Tex) else x for x in label)
+    return label
 
 
 def of_mathtext(text: str) -> Label:
