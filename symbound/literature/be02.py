@@ -5,7 +5,7 @@ from functools import partial
 from sympy import log
 
 from symbound.expressions.building import sqrt
-from symbound.literature.citing import JMLR, PRINT_NOT_SEEN
+from symbound.literature.citing import JMLR, PRINT_NOT_SEEN, REDERIVED
 from symbound.literature.methods import GibbsPosterior, Regularised
 from symbound.literature.patterns import uniform_remove, uniform_remove_any_refit, uniform_replace
 from symbound.symbols import M, beta, delta, gamma, kappa, lam, m, sigma, symbol
@@ -40,6 +40,7 @@ thm12 = entry(
         predictor=SAME,
     ),
     notes=f"The remove-one form is EEP05:thm6-emp. {_REDERIVED} {SEED_MEAN}",
+    adapted="it is derived for replacing a point, and for the loss averaged over any seed",
 )
 
 _ABOVE_ZERO_ONE = (
@@ -57,6 +58,7 @@ thm17_emp = entry(
         error="emp",
     ),
     notes=f"{_ABOVE_ZERO_ONE} {_REDERIVED}",
+    adapted=REDERIVED,
 )
 
 thm17_loo = entry(
@@ -70,6 +72,7 @@ thm17_loo = entry(
         error="loo",
     ),
     notes=thm17_emp.notes,
+    adapted=REDERIVED,
 )
 
 thm22 = entry(
@@ -84,6 +87,7 @@ thm22 = entry(
         "The other losses keep the weight `1/m`. An ordinary refit can move twice as far "
         f"(symbound:refit), so this constant serves training-error bounds only. {_REDERIVED}"
     ),
+    adapted="it is derived afresh, for the predictions",
 )
 
 thm24 = entry(
@@ -94,6 +98,7 @@ thm24 = entry(
     conclusion=uniform_remove(M**2 / (lam * m)),
     notes=_REDERIVED,
     auxiliary=True,
+    adapted=REDERIVED,
 )
 
 THEOREMS = (thm12, thm17_emp, thm17_loo, thm22, thm24)

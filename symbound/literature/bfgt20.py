@@ -1,7 +1,7 @@
 """Bassily, Feldman, Guzmán and Talwar 2020: stochastic gradient descent on nonsmooth losses."""
 
 from symbound.expressions.building import sqrt
-from symbound.literature.citing import PRINT_NOT_SEEN
+from symbound.literature.citing import PRINT_NOT_SEEN, REDERIVED
 from symbound.literature.hrs16 import L, step_squares, step_sum, steps
 from symbound.literature.methods import GradientDescent
 from symbound.literature.patterns import uniform_replace
@@ -27,6 +27,7 @@ nonsmooth = Theorem(
     conclusion=uniform_replace(2 * L**2 * (sqrt(step_squares) + step_sum / m), seed="mean"),
     notes="Only the paper's abstract was consulted; the manual derives this form and its constant.",
     auxiliary=True,
+    adapted=REDERIVED,
 )
 
 THEOREMS = (nonsmooth,)

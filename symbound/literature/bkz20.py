@@ -49,6 +49,7 @@ moments = Theorem(
         "it does not prove, and Markov's inequality, at a moment whose order is within 0.02% of "
         f"the best in value. {SEED_MEAN}"
     ),
+    adapted="the corollary gives no constants, and these are derived from Theorem 4",
 )
 
 THEOREMS = (moments,)

@@ -11,6 +11,9 @@ PRINT_NOT_SEEN = "Print was not seen."
 OCR_ONLY = "Print was not seen, only an OCR transcription."
 OWN_RESULT = "There is no print: the manual proves it."
 
+# For the ``adapted`` of an entry that was proved again without sight of its source.
+REDERIVED = "it was derived afresh, and not compared with print"
+
 # The source of the results that docs/proofs.md proves.
 SYMBOUND = Source(
     "symbound", (), "Proofs, in the manual of the symbound package", 2026, "Version 0.1.0"

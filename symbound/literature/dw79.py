@@ -36,6 +36,9 @@ knn = Theorem(
         "Machine Learning Research 19(58), 2018). An odd `k` rules out tied votes. It beats `k/m` "
         "from `k = 3` on."
     ),
+    adapted=(
+        "it is taken from Lemma D.6 of Celisse and Mary-Huard (2018), and excludes tied votes"
+    ),
 )
 
 THEOREMS = (knn,)

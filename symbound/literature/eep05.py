@@ -112,6 +112,7 @@ thm6_emp = entry(
         2 * beta(m) + (4 * m * beta(m) + M) * sqrt(log(1 / delta) / (2 * m)), error="emp"
     ),
     notes="The paper assumes symmetry throughout section 2. This bound does not need it.",
+    adapted="symmetry is not assumed",
 )
 
 thm6_loo = entry(
@@ -130,6 +131,7 @@ ex2 = entry(
     conclusion=uniform_remove(sigma * kappa**2 / (2 * lam), of="prediction"),
     notes="The paper gives only the order `1/lam`. At a fixed `lam` it does not fall with `m`.",
     auxiliary=True,
+    adapted="the example gives only the order, and the constant is derived",
 )
 
 THEOREMS = (def1, thm2, ex1, def3, thm4, eq3, def5, thm6_emp, thm6_loo, ex2)

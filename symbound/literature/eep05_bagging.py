@@ -53,6 +53,10 @@ OF_THE_VOTE = (
 )
 _SYMMETRY = "The paper asks for a symmetric base, which the proof does not need."
 
+_FOR_PREDICTIONS = "it takes the stability of predictions, under removal or replacement"
+_FOR_THE_VOTE = "it gives the stability of the average vote, under removal or replacement"
+_ANY_BASE = ", and the base learner need not be symmetric"
+
 # --- Section 4.1: bagging ---
 
 prop4_1 = entry(
@@ -66,6 +70,7 @@ prop4_1 = entry(
     ],
     conclusion=ensemble_stability(B * bagged_gamma, of=SAME),
     notes=f"{BOTH_PERTURBATIONS} {_L1} {_ROUGHLY}",
+    adapted=_FOR_PREDICTIONS,
 )
 
 prop4_2 = entry(
@@ -79,13 +84,14 @@ prop4_2 = entry(
     ],
     conclusion=ensemble_stability(2 * bagged_gamma, of="prediction"),
     notes=OF_THE_VOTE,
+    adapted=_FOR_THE_VOTE,
 )
 
 ex5 = entry(
     "EEP05:ex5",
     title="Hypothesis stability of bagged nearest neighbours",
     location="Example 5",
-    premises=[bagging, Base(NearestNeighbours(k))],
+    premises=[bagging, Base(NearestNeighbours(k)), Base(Classifier())],
     conditions=[enough_neighbours],
     conclusion=hypothesis(2 * k / m, of="prediction", seed="mean_absolute"),
     notes=(
@@ -103,6 +109,7 @@ prop4_3 = entry(
     premises=[bagging, lipschitz, base_stability(gamma(m), notion=("uniform",), of="prediction")],
     conclusion=ensemble_stability(B * bagged_gamma, of=SAME),
     notes=f"{BOTH_PERTURBATIONS} {_L1} {_ROUGHLY}",
+    adapted=_FOR_PREDICTIONS,
 )
 
 ex6 = entry(
@@ -116,6 +123,7 @@ ex6 = entry(
         "comes only from the same `lam` regularising a smaller bag more strongly."
     ),
     corollary_of=(("EEP05:ex2",), "EEP05:prop4.3"),
+    adapted="the example gives a rough value, and the exact constant is derived",
 )
 
 # --- Section 4.2: subbagging ---
@@ -132,6 +140,7 @@ prop4_4 = entry(
     conditions=[p <= m],
     conclusion=ensemble_stability(B * gamma(p) * p / m, of=SAME),
     notes=f"{BOTH_PERTURBATIONS} {_L1} {_SYMMETRY}",
+    adapted=_FOR_PREDICTIONS + _ANY_BASE,
 )
 
 prop4_5 = entry(
@@ -146,6 +155,7 @@ prop4_5 = entry(
     conditions=[p <= m],
     conclusion=ensemble_stability(2 * gamma(p) * p / m, of="prediction"),
     notes=f"{OF_THE_VOTE} {_SYMMETRY}",
+    adapted=_FOR_THE_VOTE + _ANY_BASE,
 )
 
 THEOREMS = (prop4_1, prop4_2, ex5, prop4_3, ex6, prop4_4, prop4_5)

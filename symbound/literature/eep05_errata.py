@@ -15,6 +15,7 @@ UNIFORM_IS_NOT_POINTWISE = Erratum(
         "down by 1/4 at itself and up by 1/4 elsewhere. The uniform constant is 1/4; the pointwise "
         "one is 9/20."
     ),
+    _change="",
 )
 
 
@@ -30,6 +31,7 @@ BASE_STABLE_IN_LOSS = Erratum(
         "elsewhere, so its loss never changes. For a continuous distribution and `p = m/2`, the "
         "training gap tends to 1 as `T` grows. At `m = 100` and `delta = 0.1`, eq. 24 gives 0.448."
     ),
+    _change="the base learner must be stable in its predictions, not in the loss",
 )
 
 
@@ -52,6 +54,7 @@ def loss_bound_for_range(printed: sp.Expr) -> Erratum:
             "eq. 26 gives less than 0.087."
         ),
         printed_expr=printed,
+        _change="the last term has the predictions' range in place of the loss's",
     )
 
 
@@ -71,6 +74,7 @@ MAJORITY_VOTE = Erratum(
         "1/2. At `m = 10000` it has probability 0.00798, and the bound for `delta = 0.007` is "
         "0.448."
     ),
+    _change="",
 )
 
 BAGGED_NEIGHBOURS = Erratum(
@@ -80,10 +84,12 @@ BAGGED_NEIGHBOURS = Erratum(
         "What follows from Proposition 4.2 is the stability of the average vote. For the 0-1 loss "
         "of the majority there is no proof, and no counterexample is known."
     ),
+    _change="the stability is that of the average vote, not of the 0-1 loss",
 )
 
 MISSING_BRACKETS = Erratum(
     "missing-brackets",
     printed="the factor (`m`/`m`-1) in eq. 25 (page 70).",
     correction="It means `m/(m - 1)`.",
+    _change="",
 )

@@ -37,6 +37,7 @@ lemma8 = entry(
     premises=[_random_hypothesis, bounded],
     conclusion=SecondMoment(expand(_second_moment, deep=False), error="loo"),
     notes="The paper states it for a fixed seed. This is its mean over the seed.",
+    adapted="it is averaged over the seed",
 )
 
 thm9 = entry(
@@ -62,6 +63,7 @@ lemma11 = entry(
     premises=[_random_pointwise, bounded],
     conclusion=SecondMoment(lemma8.term, error="emp"),
     notes=lemma8.notes,
+    adapted=lemma8.adapted,
 )
 
 thm12 = entry(
@@ -92,7 +94,11 @@ thm14 = entry(
     location="Theorem 14, eq. 15 and 16",
     premises=[SeedInfluence(T, rho)],
     conditions=[rho > 0],
-    conclusion=Inequality(exp(-2 * epsilon**2 / (T * rho**2)), DEVIATION_TAIL),
+    conclusion=Inequality(
+        exp(-2 * epsilon**2 / (T * rho**2)),
+        DEVIATION_TAIL,
+        legend="`G` is the loss at one point for one sample, as a function of the seed",
+    ),
     notes=(
         "`G` is the loss at one point, or any function of independent parts. The paper lets each "
         "part have its own bound; take `rho` as the root mean square of those."
@@ -132,6 +138,7 @@ thm15_loo = entry(
         "The paper calls `beta(m - 1)` the stability on `m - 1` points. Here it is a second "
         "removal under the same seed, not a fresh run on fewer points."
     ),
+    adapted="the stability on one point fewer is that of a second removal under the same seed",
 )
 
 thm15_loo_simple = entry(
@@ -146,6 +153,7 @@ thm15_loo_simple = entry(
         error="loo",
     ),
     notes=thm15_loo.notes,
+    adapted=thm15_loo.adapted,
 )
 
 THEOREMS = (

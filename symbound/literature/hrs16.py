@@ -1,6 +1,6 @@
 """Hardt, Recht and Singer 2016: stochastic gradient descent on smooth losses."""
 
-from symbound.literature.citing import PMLR, PRINT_NOT_SEEN, PRINT_SEEN
+from symbound.literature.citing import PMLR, PRINT_NOT_SEEN, PRINT_SEEN, REDERIVED
 from symbound.literature.methods import GradientDescent, Smooth, StepSizes, StronglyConvex
 from symbound.literature.patterns import uniform_replace
 from symbound.symbols import M, T, beta, m, symbol
@@ -65,6 +65,7 @@ strongly_convex = Theorem(
         "to a full version, which was not consulted; the manual derives this constant."
     ),
     auxiliary=True,
+    adapted=REDERIVED,
 )
 
 _growth = smoothness * c
@@ -89,6 +90,7 @@ nonconvex = Theorem(
         "manual's proof pays for rounding a number of steps up."
     ),
     auxiliary=True,
+    adapted="the loss is rescaled, the steps may grow, and a term is added for rounding",
 )
 
 THEOREMS = (in_expectation, convex, strongly_convex, nonconvex)

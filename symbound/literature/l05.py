@@ -45,6 +45,7 @@ hoeffding = Theorem(
     premises=[HoldOut(), BoundedLoss(M)],
     conclusion=Gap(M * sqrt(log(1 / delta) / (2 * m)), error="holdout"),
     notes="The paper states it for the 0-1 loss, but it holds for any bounded one.",
+    adapted="it is extended from the 0-1 loss to any bounded loss",
 )
 
 THEOREMS = (binomial, hoeffding)

@@ -1,8 +1,8 @@
 """Facts that name a method, such as nearest neighbours or gradient descent.
 
 An algorithm supplies such a fact, and a theorem that has it as a premise concludes a stability or
-a bound. ``wording`` is the clause that explanations print. A fact that only one paper needs may
-as well be declared in that paper's module.
+a bound. ``wording`` is the clause that explanations and propositions print, so it states every
+hypothesis. A fact that only one paper needs may as well be declared in that paper's module.
 """
 
 from dataclasses import dataclass
@@ -10,7 +10,9 @@ from typing import Any
 
 import sympy as sp
 
-from symbound.theory.facts.fact import Fact, tag
+from symbound.symbols import symbol
+from symbound.theory.facts.fact import Fact, tag, tag_words
+from symbound.theory.prose import inline, listed
 from symbound.theory.tags import Shape, Tag
 
 
@@ -19,7 +21,7 @@ class NearestNeighbours(Fact):
     neighbours: sp.Expr
     wording = (
         "a vote of the {neighbours} nearest neighbours, who alone settle a tied vote; ties in "
-        "distance are broken by one random key for each point, which is kept in every refit"
+        "distance are broken by one i.i.d. key for each point, which is kept in every refit"
     )
 
 
@@ -36,11 +38,14 @@ class Regularised(Fact):
     lipschitz: sp.Expr
     kernel: sp.Expr
     objective: Any = tag(Objective)
-    wording = (
-        "the exact minimiser, with no free offset, of the {objective} of convex "
-        "{lipschitz}-Lipschitz losses plus {weight} times the squared norm, for a kernel whose "
-        "diagonal is at most {kernel} squared"
-    )
+
+    def describe(self) -> str:
+        return (
+            f"the exact minimiser, with no free offset, of the {tag_words(self.objective)} of the "
+            f"training losses plus {inline(self.weight)} times the squared norm, in the space of a "
+            f"kernel whose diagonal is at most {inline(self.kernel**2)}, where each training loss "
+            f"is convex, and {inline(self.lipschitz)}-Lipschitz on the range of the predictions"
+        )
 
 
 @dataclass(frozen=True)
@@ -57,21 +62,31 @@ class Landscape(Tag):
     CONVEX = "convex"
     STRONGLY_CONVEX = "strongly_convex"
     NONCONVEX = "nonconvex"
-    NONSMOOTH = "nonsmooth"  # and convex
+    NONSMOOTH = "nonsmooth"
+
+
+_SHAPES = {
+    Landscape.CONVEX: "convex",
+    Landscape.STRONGLY_CONVEX: "strongly convex",
+    Landscape.NONCONVEX: "possibly nonconvex",
+    Landscape.NONSMOOTH: "convex (but possibly nonsmooth)",
+}
 
 
 @dataclass(frozen=True)
 class GradientDescent(Fact):
-    """The loss that is descended is the loss that is bounded, and indices are drawn uniformly."""
-
     lipschitz: sp.Expr
     steps: sp.Expr
     objective: Any = tag(Landscape)
-    wording = (
-        "{steps} steps of stochastic gradient descent, from a fixed start, drawing with "
-        "replacement, on a {objective} loss, the very one that is bounded, which is "
-        "{lipschitz}-Lipschitz in the parameters"
-    )
+
+    def describe(self) -> str:
+        shapes = [words for each, words in _SHAPES.items() if self.admits("objective", each)]
+        return (
+            f"{inline(self.steps)} steps of stochastic gradient descent, from a fixed start, each "
+            "on one point drawn uniformly with replacement, on the very loss that is bounded, "
+            f"which in the parameters is {listed(shapes, 'or')} and "
+            f"{inline(self.lipschitz)}-Lipschitz"
+        )
 
     @property
     def loss_shape(self) -> tuple[Shape, ...]:
@@ -89,10 +104,13 @@ class StepSizes(Fact):
     total: sp.Expr
     squares: sp.Expr
     harmonic: sp.Expr
-    wording = (
-        "step sizes of at most {largest}, and at most {harmonic} over `t` at step `t`, "
-        "whose sum is at most {total} and whose squares sum to at most {squares}"
-    )
+
+    def describe(self) -> str:
+        return (
+            f"positive step sizes, fixed in advance, of at most {inline(self.largest)}, and at "
+            f"most {inline(self.harmonic / symbol('t'))} at step `t`, whose sum is at most "
+            f"{inline(self.total)} and whose squares sum to at most {inline(self.squares)}"
+        )
 
 
 @dataclass(frozen=True)
@@ -104,7 +122,10 @@ class Smooth(Fact):
 @dataclass(frozen=True)
 class StronglyConvex(Fact):
     constant: sp.Expr
-    wording = "a {constant}-strongly convex loss, with each step projected on a convex set"
+    wording = (
+        "a {constant}-strongly convex loss, with each step projected on a fixed closed convex set "
+        "that holds the start, and on which the loss has its constants"
+    )
 
 
 @dataclass(frozen=True)
@@ -125,8 +146,8 @@ class WeightedBlocks(Fact):
     size: sp.Expr
     largest_weight: sp.Expr
     wording = (
-        "an average over disjoint blocks of {size} points, with weights of size at most "
-        "{largest_weight} that are not fitted to the sample"
+        "an average over as many disjoint blocks of {size} points as fit, fixed in advance, each "
+        "fit times a weight of size at most {largest_weight} that is not fitted to the sample"
     )
 
 
@@ -134,7 +155,10 @@ class WeightedBlocks(Fact):
 class BalancedSubsets(Fact):
     size: sp.Expr
     count: sp.Expr
-    wording = "an average over {count} fixed subsets of {size} points that cover each point equally"
+    wording = (
+        "an average over {count} subsets of {size} points, fixed in advance, that cover each point "
+        "equally"
+    )
 
 
 @dataclass(frozen=True)
@@ -150,13 +174,15 @@ class FixedSubsets(Fact):
 
 @dataclass(frozen=True)
 class Leverage(Fact):
-    """The constant C of SBW24: ``C**2 = (P/(1 - P) + q/(1 - P)**2)/(4*m)``.
-
-    P is the probability that a bag holds a given point, and -q the covariance of two such events.
-    """
+    """The constant C of SBW24."""
 
     value: sp.Expr
-    wording = "random bags on which one point has leverage {value}"
+    wording = (
+        "random bags on which one point has leverage {value} (its square is "
+        "`P/(1 - P) + q/(1 - P)^2` over four times the sample size, where a bag holds each point "
+        "with probability `P`, strictly between 0 and 1, and any two such events have covariance "
+        "`-q`, which is at most 0)"
+    )
 
 
 @dataclass(frozen=True)
@@ -181,4 +207,4 @@ class HoldOut(Fact):
 @dataclass(frozen=True)
 class Mistakes(Fact):
     count: sp.Expr
-    wording = "{count} mistakes in the 0-1 loss on the test points"
+    wording = "{count} mistakes on the test points, the loss being the 0-1 loss"

@@ -111,6 +111,7 @@ thm2_1 = entry(
                 "`epsilon = 0.49` that bound is 0.619, on an event of probability 1."
             ),
             printed_expr=exp(-2 * m * epsilon**2 / (4 * m * beta(m) + M) ** 2),
+            _change="the two sides cost a factor 2, and the constants are for replacing a point",
         )
     ],
 )
@@ -156,6 +157,7 @@ thm2_3 = entry(
                 "give the fit 1/4 and labels (1, 1, 1, 1) give 1/2. That bound is 1/8."
             ),
             printed_expr=sigma * kappa**2 / (2 * lam * m),
+            _change="the constant is doubled, since a point is replaced and not removed",
         ),
         Erratum(
             "convexity-omitted",
@@ -165,6 +167,7 @@ thm2_3 = entry(
                 "with the absolute loss capped at 1, `m = 5` and `lam = 1`, one label can move the "
                 "fit from 3/10 to -3/10, which is three times the corrected bound."
             ),
+            _change="the training loss must be convex",
         ),
     ],
     auxiliary=True,
@@ -183,6 +186,7 @@ any_subsets = entry(
     conditions=[overlap <= T],
     conclusion=uniform_replace(alpha(p) * overlap / T, of="prediction", seed=SAME),
     notes="The memo states the worst case, `alpha(p)`, in which one point lies in every subset.",
+    adapted="it counts the subsets that share a point, where the memo takes the worst case",
 )
 
 thm3_1 = entry(
@@ -196,6 +200,7 @@ thm3_1 = entry(
         "The memo claims that some scheme has the stability `p*alpha(p)/m`, which PRMR02:balanced "
         "proves. Disjoint blocks have it if `p` divides `m`, as the memo has in mind."
     ),
+    adapted="the size of a block need not divide that of the sample",
 )
 
 weighted = entry(
@@ -217,8 +222,10 @@ weighted = entry(
                 "absolute training loss. Labels (1, 1, 0) give 1 and labels (1, 0, 0) give 0, yet "
                 "`alpha(p) = 0`."
             ),
+            _change="the weights must be fixed in advance",
         )
     ],
+    adapted=thm3_1.adapted,
 )
 
 balanced = entry(
@@ -243,6 +250,7 @@ random_subsets = entry(
         "The memo notes how many subsets hold a point on average, which gives this, and leaves the "
         "bound for one draw of the subsets open. See symbound:random-subsets and symbound:overlap."
     ),
+    adapted="the memo gives only the mean number of subsets that hold a point",
 )
 
 # --- Section 4: remarks ---
@@ -254,7 +262,11 @@ remark2 = entry(
     title="Condition number of regularised least squares",
     location="Remark 2",
     premises=[_tikhonov],
-    conclusion=Inequality(1 + kappa**2 / lam, CONDITION_NUMBER),
+    conclusion=Inequality(
+        1 + kappa**2 / lam,
+        CONDITION_NUMBER,
+        legend="`K` is the kernel matrix of the sample, and `I` the identity",
+    ),
     errata=[
         Erratum(
             "condition-number",
@@ -262,6 +274,7 @@ remark2 = entry(
             correction="The eigenvalues lie between `lam*m` and `lam*m + m*kappa^2`, which adds 1.",
             counterexample="the all-ones kernel matrix with `lam = 1` has condition number 2.",
             printed_expr=kappa**2 / lam,
+            _change="the bound gains the term 1",
         )
     ],
 )

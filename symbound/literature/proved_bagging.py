@@ -78,7 +78,11 @@ most_shared = entry(
     title="How many random subsets share one point",
     premises=[subbagging, Members(T)],
     conditions=[p <= m],
-    conclusion=Inequality(m * (E * T * p / (k * m)) ** k, OVERLAP_TAIL),
+    conclusion=Inequality(
+        m * (E * T * p / (k * m)) ** k,
+        OVERLAP_TAIL,
+        legend="`n_i` is the number of bags that hold point `i`",
+    ),
     notes=(
         "At a fixed `p` and `T = m/p`, the largest count grows like `log(m)/log(log(m))`. So "
         "counting the affected members cannot give the stability of order `1/m` that PRMR02 sought."

@@ -46,6 +46,10 @@ _LEVERAGE = (
     "given point, and `-q` is the covariance of two such events. The bags must treat all points "
     "alike, with `0 < P < 1` and `q >= 0`. The paper has `W = 1`, and notes how to rescale."
 )
+_FITS = (
+    "`f_D` is the fit on any fixed sample `D`, the other fit is on fresh bags that leave out point "
+    "`i`, and `x` is any test point"
+)
 
 
 class ShareMoved(Expr):
@@ -71,7 +75,7 @@ thm8 = entry(
     title="Few points move an infinite ensemble",
     location="Theorem 8",
     premises=[InfinitelyManyMembers(), *any_bounded_base],
-    conclusion=Inequality((W * C / epsilon) ** 2, ShareMoved(epsilon)),
+    conclusion=Inequality((W * C / epsilon) ** 2, ShareMoved(epsilon), legend=_FITS),
     notes=f"It holds for every sample and test point. {_LEVERAGE}",
 )
 
@@ -81,7 +85,9 @@ thm9 = entry(
     location="Theorem 9",
     premises=[Members(T), *any_bounded_base],
     conclusion=Inequality(
-        (W * C / epsilon) ** 2 + delta, ShareMoved(epsilon + W * sqrt(2 * log(4 / delta) / T))
+        (W * C / epsilon) ** 2 + delta,
+        ShareMoved(epsilon + W * sqrt(2 * log(4 / delta) / T)),
+        legend=_FITS,
     ),
     notes=thm8.notes,
 )
@@ -104,6 +110,11 @@ thm10 = entry(
         (1 - delta - 1 / m) * p / m * _hypergeometric,
         WORST_EPSILON,
         status="lower",
+        legend=(
+            "`epsilon_worst` is the supremum, over samples, test points and base learners with "
+            "predictions between 0 and 1, of the distances by more than which the prediction moves "
+            "for more than a share `delta` of the points, each left out of fresh bags"
+        ),
     ),
     notes=(
         "For each smaller `epsilon`, there is a base learner with predictions between 0 and 1 "
@@ -132,6 +143,7 @@ thm18 = entry(
         W * C, notion="mean_square", perturbation="remove", **_averaged_over_points
     ),
     notes=f"The paper has the smaller of `C` and `P`. {_LEVERAGE}",
+    adapted="it keeps one term of the printed minimum, and rescales the predictions",
 )
 
 THEOREMS = (thm8, thm9, thm10, cor15, thm18)

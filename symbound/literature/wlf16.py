@@ -30,6 +30,7 @@ privacy = Theorem(
     conclusion=uniform_replace(M * (exp(epsilon) - 1 + failure), seed="mean"),
     notes="The paper has `M = 1`, and its delta is `failure` here.",
     auxiliary=True,
+    adapted="the loss is rescaled from the unit interval",
 )
 
 THEOREMS = (privacy,)

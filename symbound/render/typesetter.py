@@ -5,7 +5,8 @@ A display is broken to fit. Only if that will not do are its parts given letters
 
 import math
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from itertools import pairwise
 from typing import TypeAlias
@@ -18,14 +19,15 @@ from symbound.printing.abbreviation import Definitions, abbreviate_all, with_let
 from symbound.printing.escaping import escape_latex
 from symbound.printing.latex import to_latex
 from symbound.printing.layout import sides
-from symbound.printing.letters import bagging_index, names_on_the_page
-from symbound.renaming import catalogue_name, users_name
+from symbound.printing.letters import bagging_index, letter_of, names_on_the_page, one_page, spelt
+from symbound.renaming import catalogue_name, in_force, renamed_by, users_name
 from symbound.render.breaking import AT_A_FACTOR, IN_A_BRACKET, Lines, Piece, broken, pieces
 from symbound.render.displays import fitted_lines, remembered_latex
 from symbound.render.markup import Latex, Tex, pieces_of
 from symbound.render.styles import Style
 from symbound.render.widths import math_width
 from symbound.theory.formulas.resolution import fresh_name
+from symbound.theory.prose import Phrase
 
 _SIGNS = {
     "==": "=", "!=": r"\neq", "<=": r"\leq", ">=": r"\geq", "<": "<", ">": ">",
@@ -37,6 +39,12 @@ LOOSELY = r"\begingroup\setlength{\emergencystretch}{\linewidth}\allowdisplaybre
 _NUMBER = 2.6  # ems, for an equation's number and the space before it
 _MARGIN = 2.9  # for an indent, a sign and a comma
 _INLINE_SHARE = 0.65  # of a line
+# The letters that statements have of their own, as in d(r) and f_D(x), each with its stand-in.
+_STAND_INS = {
+    "d": "nu", "r": "omega", "i": "iota", "D": "S", "f": "phi", "x": "xi", "z": "zeta",
+    "G": "Phi", "K": "Gamma", "I": "J", "n": "u",
+}  # fmt: skip
+_USERS = "_users"  # ends the name under which a user's constant is printed, if it is one of those
 
 
 @dataclass(frozen=True)
@@ -87,6 +95,44 @@ def size_letter(*avoid: str) -> sp.Symbol:
     return sp.Symbol(catalogue_name(letter), integer=True, positive=True)
 
 
+@contextmanager
+def own_page(names: Iterable[str]) -> Iterator[None]:
+    """As ``one_page``, for a Typesetter. A statement's own letters give way to these names."""
+    with one_page(names):
+        names, notation = names_on_the_page(), in_force()
+        taken, latex = {*map(users_name, names)}, dict(notation.latex)
+        for own, stand_in in _STAND_INS.items():
+            if own in names or (own in taken and own not in notation.letters):
+                latex[own + _USERS] = letter_of(own)
+                latex[own] = spelt(fresh_name(stand_in, {*taken, *notation.names}))
+        with renamed_by(notation._replace(latex=latex)):
+            yield
+
+
+def with_own_letters(sentence: str) -> Prose:
+    """A sentence in which `D`, `n_i` and the like are the statement's letters, not constants."""
+    return [
+        Phrase(x.name, x.name)
+        if isinstance(x, sp.Symbol) and x.name.partition("_")[0] in _STAND_INS
+        else x
+        for x in pieces_of(sentence)
+    ]
+
+
+def _apart(formula: sp.Basic) -> sp.Basic:
+    """The formula with the user's constants under names that keep their letters on this page."""
+    spare = {
+        x: sp.Symbol(x.name + _USERS, **x.assumptions0)
+        for x in formula.atoms(sp.Symbol)
+        if x.name + _USERS in in_force().latex and not x.is_Dummy
+    }
+    if not spare:
+        return formula
+    if formula.is_Relational:
+        return formula.func(*map(_apart, formula.args), evaluate=False)
+    return substitute(formula, spare)
+
+
 class Typesetter:
     """Sets one passage, within ``one_page``. A letter that it defines keeps its meaning."""
 
@@ -123,7 +169,7 @@ class Typesetter:
         shown = _as_display(part)
         if isinstance(part, Display) or any(form.has(BaggingSum) for form in shown.forms):
             return ""
-        first, *rest = (to_latex(form, inline=True) for form in shown.forms)
+        first, *rest = (to_latex(_apart(form), inline=True) for form in shown.forms)
         latex = " ".join(
             [first, *(f"{_SIGNS[a]} {b}" for a, b in zip(shown.signs, rest, strict=True))]
         )
@@ -137,7 +183,7 @@ class Typesetter:
         width = self.width - (0.4 if label is None else _NUMBER)
         remarks = list(_words("; ".join(notes)))
         formulas = [*shown.forms, *(x for x in remarks if isinstance(x, sp.Basic))]
-        short, definitions = self._shortened(formulas, width)
+        short, definitions = self._shortened([*map(_apart, formulas)], width)
         shown = replace(shown, forms=tuple(short[: len(shown.forms)]))
         in_order = iter(short[len(shown.forms) :])
         remarks = [next(in_order) if isinstance(x, sp.Basic) else x for x in remarks]

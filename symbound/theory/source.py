@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from numbers import Real
+from typing import NamedTuple
 
 import sympy as sp
 
@@ -80,11 +81,19 @@ class Erratum:
     correction: str
     counterexample: str = ""
     printed_expr: sp.Expr | None = field(default=None, hash=False)
+    # How it changes the statement, as a clause: "" if not at all, and None if that is not known.
+    _change: str | None = field(default=None, kw_only=True, compare=False, repr=False)
 
     def __post_init__(self) -> None:
         _as_text(self, "printed correction counterexample")
         for name in ("printed", "correction", "counterexample"):
             object.__setattr__(self, name, as_stored(getattr(self, name)))
+
+    @property
+    def departure(self) -> "Departure | None":
+        if self._change == "":
+            return None
+        return Departure(self._change or self.correction.rstrip("."), self)
 
     def describe(self) -> str:
         example = f" Counterexample: {self.counterexample}" if self.counterexample else ""
@@ -92,6 +101,13 @@ class Erratum:
 
     def __str__(self) -> str:
         return plain(self.describe())
+
+
+class Departure(NamedTuple):
+    """One way in which a theorem's form is not the printed one. With no erratum, it is adapted."""
+
+    clause: str
+    erratum: Erratum | None = None
 
 
 def bibtex(sources: Iterable[Source]) -> str:

@@ -1,5 +1,6 @@
 import ast
 import pickle
+import re
 from collections import Counter
 from pathlib import Path
 
@@ -71,6 +72,26 @@ def test_each_entry_says_whether_print_was_seen():
     said |= {"PRMR02": OCR_ONLY, "symbound": OWN_RESULT}
     for theorem in sb.catalogue:
         assert theorem.consulted == said.get(theorem.id, said[theorem.source.key]), theorem.id
+
+
+def test_an_entry_that_speaks_of_print_departs_from_it_or_is_a_special_case():
+    special = "EEP05:eq3 EEP05:thm14 PRMR02:def2.2 PRMR02:def2.3 SBW24:thm8 SBW24:thm9 SBW24:cor15"
+    for theorem in (each for each in sb.catalogue if each.source.key != "symbound"):
+        is_unseen = theorem.consulted == PRINT_NOT_SEEN
+        if is_unseen or re.search("paper|memo|print|EEP05 concludes", theorem.notes):
+            assert theorem.is_as_printed == (theorem.id in special.split()), theorem.id
+        assert all(each._change is not None for each in theorem.errata)
+
+
+def test_a_readers_name_says_whether_the_form_is_the_printed_one():
+    names = {
+        "EEP05:thm17-emp": "Theorem 17, eq. 26 [after EEP05]",
+        "BKZ20:cor8": "Corollary 8 [after BKZ20]",
+        "EEP05:thm9": "Theorem 9, eq. 10 [EEP05]",
+        "EEP05:def5": "Definition 5, eq. 4 [EEP05]",  # whose erratum is of a remark
+        "symbound:blocks": "Block bound [symbound]",
+    }
+    assert {id: sb.theorem(id).readers_name for id in names} == names
 
 
 def test_a_theorem_of_the_user_claims_nothing_of_print():

@@ -14,6 +14,7 @@ from sympy.core.function import AppliedUndef
 from symbound.bootstrap.sums.closed_forms import close_sums, outermost_sums
 from symbound.errors import InputError, UndecidedError
 from symbound.expressions import BaggingSum, Rule, names_in, substitute
+from symbound.literature.citing import OCR_ONLY
 from symbound.printing.escaping import escape_latex
 from symbound.render.documents.equation import sign_of, stated
 from symbound.render.documents.hypotheses import LEVERAGES, kind_of, subject
@@ -35,7 +36,7 @@ from symbound.theory.formulas.resolution import (
     setting,
     takes_fractional_size,
 )
-from symbound.theory.prose import inline
+from symbound.theory.prose import inline, listed
 from symbound.theory.search.theorem import Theorem
 from symbound.theory.source import citation_key
 from symbound.theory.tags import ANY, Of, Status
@@ -50,6 +51,14 @@ def cite(theorem: Theorem, qualified: bool = True) -> Tex:
     place = escape_latex(place).replace("eq. ", "eq.~")
     command = rf"\cite{f'[{place}]' * bool(place)}{{{citation_key(theorem.source)}}}"
     return Tex(command + f" for {escape_latex(qualifier)}" * bool(qualifier and qualified))
+
+
+def _departure(theorem: Theorem) -> str:
+    """The end of a sentence: that the theorem is corrected or adapted, and how."""
+    departures = theorem.departures
+    kinds = dict.fromkeys("corrected" if each.erratum else "adapted" for each in departures)
+    copy = " (from a transcription)" * (theorem.consulted == OCR_ONLY)
+    return f"{listed(kinds)}{copy}: {'; '.join(each.clause for each in departures)}. "
 
 
 def bagging_sum_of(formula: Formula) -> BaggingSum | None:
@@ -86,8 +95,11 @@ class Argument:
         self._uses: dict[Step, Uses] = {}
         self._defined: dict[Any, sp.Expr] = {}
         self._last: Step | None = None
+        self._quoted: Theorem | None = None  # the theorem that is the whole claim
         self._start()
         self._has_sum = self._value.has(BaggingSum)
+        calls = sp.Tuple(self._value, formula.general.expr).atoms(AppliedUndef)
+        self._at_other_sizes = {each.name for each in calls if each.args != (m,)}
         self._remarks()
         self._bind(formula)
         self._doing += [["simplifying"]] * (self._value != formula.expr)
@@ -95,6 +107,7 @@ class Argument:
             self._conclude([" ", goal])
         self.prose = self.prose or ["There is nothing to substitute. "]
         self._explain_sums()
+        self._attribute()
 
     @property
     def _value(self) -> sp.Expr:
@@ -107,7 +120,8 @@ class Argument:
         if entry and entry.premises:
             self.reached = Display.of(entry.term if entry.statement is None else entry.statement)
             if formula.expr == entry.term and not (formula.bindings or self.steps[1:]):
-                self.prose = ["This is ", cite(entry), ". "]
+                end = ". " if entry.is_as_printed else f", {_departure(entry)}"
+                self.prose, self._quoted = ["This is ", cite(entry), end], entry
             else:
                 self.prose += ["By ", cite(entry), ",", self.reached, ". "]
         elif entry:
@@ -224,6 +238,15 @@ class Argument:
                 self.prose.insert(self.prose.index(". ", position) + 1, f"Here {DISTINCT}. ")
                 return
 
+    def _attribute(self) -> None:
+        """One sentence for each theorem that is not used as it is printed."""
+        of_lemmas = {x for each in self.formula.carried.values() for x in each.theorems}
+        own = {step.theorem for step in self.steps}
+        for each in self.formula.theorems:
+            if each.departures and each != self._quoted and (each in own or each not in of_lemmas):
+                place = cite(each, qualified=False)
+                self.prose += ["The form of ", place, f" used here is {_departure(each)}"]
+
     # --- One theorem ---
 
     def _step(self, step: Step, theorem: Theorem, fact: Fact) -> None:
@@ -243,7 +266,8 @@ class Argument:
             closing = _closing(general, values)
             self.prose += [*by, f"{solved},", self.reached, ". ", *closing]
             names = (substitute(each, letters) for each in self._uses[step])
-            used = [[x] for x in names if {x, x.func} & values.keys() and _occurs(x, general)]
+            given = (x for x in names if {x, x.func} & values.keys())
+            used = [[x] for each in given for x in self._as_shown(each, general)]
             if general != value:
                 self._doing = [["substituting for ", *joined(used)] if used else ["this"]]
             self.reached = self._statement(fact)
@@ -256,6 +280,13 @@ class Argument:
             shown = Display((general,)).equals(*[written] * bool(reasons), value)
             self.prose += [*by, has, *self._has(step, shown), *(f", {x}" for x in reasons), ". "]
         self._last = step
+
+    def _as_shown(self, letter: sp.Expr, expr: sp.Expr) -> list[sp.Expr]:
+        """The letter at each size that it has in the expression."""
+        if expr.has(letter) or not _is_function(letter):
+            return [letter] * expr.has(letter)
+        calls = (x for x in sp.ordered(expr.atoms(AppliedUndef)) if x.func == letter.func)
+        return list(dict.fromkeys(x.func(self.size) if x.has(sp.Dummy) else x for x in calls))
 
     def _letters(
         self, step: Step, theorem: Theorem, is_plain: bool
@@ -344,9 +375,11 @@ class Argument:
                 continue
             calls = (x for each in given.values() for x in each.atoms(AppliedUndef))
             in_a_sum = self.total or self._has_sum
-            size = (
-                self.size if "m" in given or in_a_sum or any(x.name == name for x in calls) else m
+            # Its own argument may be called m only if it is never taken at another size.
+            is_moved = (
+                in_a_sum or name in self._at_other_sizes or any(x.name == name for x in calls)
             )
+            size = self.size if "m" in given or is_moved else m
             if name in formula.carried:  # whose own sample may be a bag
                 value = formula.substitution[STABILITIES[name]].at(size)
             else:

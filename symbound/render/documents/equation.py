@@ -5,11 +5,10 @@ from typing import Any
 
 import sympy as sp
 
-from symbound.printing.letters import one_page
 from symbound.render.explanation import caveats_of
 from symbound.render.styles import read_style
 from symbound.render.tex_source import read_label
-from symbound.render.typesetter import Display, Typesetter
+from symbound.render.typesetter import Display, Typesetter, own_page
 from symbound.theory.derived import Result
 from symbound.theory.facts.fact import Fact
 from symbound.theory.facts.stability import Stability
@@ -20,7 +19,7 @@ from symbound.theory.tags import Status
 
 def equation(formula: Formula, label: Any, style: Any) -> str:
     label, page = read_label(label) or "", Typesetter(read_style(style))
-    with one_page(formula.all_names):
+    with own_page(formula.all_names):
         return page.display(stated(formula), notes=notes_of(formula), label=label)
 
 

@@ -33,17 +33,25 @@ _METHODS = (
 _MEMBERS = (properties.Members, properties.InfinitelyManyMembers)
 LEVERAGES = (methods.Leverage, methods.ReducedLeverage)  # which follow from the bags
 _NAMES = {
-    "svm": "the support vector machine", "svr": "support vector regression",
-    "least_squares": "kernel ridge regression", "tikhonov": "Tikhonov regularisation",
-}  # fmt: skip
-_LOSSES = {"zero_one": "0-1", "gibbs": "Gibbs", "absolute": "absolute", "square": "square"}
+    "svm": "the support vector machine, trained in the hinge loss with labels `-1` or `1`",
+    "svr": "support vector regression, trained in the absolute loss beyond a fixed tolerance",
+    "least_squares": "kernel ridge regression, trained in the square loss",
+    "tikhonov": "Tikhonov regularisation",
+}
+_LOSSES = {
+    "zero_one": "the 0-1 loss",
+    "gibbs": "the Gibbs loss, which falls linearly from 1 to 0 as label times prediction goes "
+    "from `-1` to `1`",
+    "absolute": "the absolute loss",
+    "square": "the square loss",
+}
 _BAGS = {
     Scheme.BOOTSTRAP: "{} draws with replacement, duplicates counted once",
     Scheme.DRAWS: "{} draws with replacement, duplicates counted once",
     Scheme.COPIES: "{} draws with replacement, duplicates kept",
     Scheme.SUBSAMPLE: "{} points drawn without replacement",
-    Scheme.BERNOULLI: "expected size {}, each point included independently",
-    Scheme.POISSON: "expected size {}, with Poisson counts of each point",
+    Scheme.BERNOULLI: "expected size {}, with i.i.d. inclusion of the points",
+    Scheme.POISSON: "expected size {}, with i.i.d. Poisson counts of the points",
 }
 
 
@@ -77,7 +85,8 @@ def hypotheses(
             drawn = "i.i.d. " * any(each.text == IID.text for each in formula.assumptions)
             prose.append(f"On a sample of `m` {drawn}points, consider {words}. ")
     of_loss = [x.fact for x in givens if x.fact and not x.depth and _is_of_the_loss(x.fact)]
-    prose += _loss(formula.loss if isinstance(formula, Result) else None, of_loss)
+    if not any(isinstance(x.fact, methods.Mistakes) for x in givens):  # which names its loss
+        prose += _loss(formula.loss if isinstance(formula, Result) else None, of_loss)
     names = [level.name for level in levels if level]
     others: list[Prose] = [[each] for each in _other_assumptions(formula, givens, names)]
     prose += ["Assume ", *joined(others, "; ", "; and "), ". "] if others else []
@@ -140,7 +149,7 @@ def _loss(loss: Loss | None, facts: Sequence[Fact]) -> Prose:
     ramps = [x for x in (*facts, *(loss.facts if loss else ())) if isinstance(x, Ramp)]
     named = [each.describe() for each in ramps[:1]]
     if loss and loss.name in _LOSSES:
-        named = [f"the {_LOSSES[loss.name]} loss"]
+        named = [_LOSSES[loss.name]]
         named += [] if loss.span is None else [f"of residuals up to {inline(loss.span)}"]
     has = [f"between `0` and {inline(x.largest)}" for x in facts if isinstance(x, BoundedLoss)]
     has += [
@@ -148,11 +157,14 @@ def _loss(loss: Loss | None, facts: Sequence[Fact]) -> Prose:
         for x in facts
         if isinstance(x, Lipschitz) and x.of is not Of.PREDICTION
     ]
+    is_lipschitz = any(isinstance(x, Lipschitz) and x.of is not Of.PREDICTION for x in facts)
+    where = f", {'on the convex hull of the predictions of' if is_lipschitz else 'for'} all fits"
+    where += " and refits"
     if named and has:
-        return [f"Take {' '.join(named)}, and let it be {listed(has)}. "]
+        return [f"Take {' '.join(named)}, and let it be {listed(has)}{where}. "]
     if named:
         return [f"Take {' '.join(named)}. "]
-    return [f"Let the loss be {listed(has)}. "] if has else []
+    return [f"Let the loss be {listed(has)}{where}. "] if has else []
 
 
 def _other_assumptions(

@@ -6,54 +6,47 @@ from typing import Any
 
 import sympy as sp
 
-from symbound.expressions import BaggingSum, names_in
-from symbound.printing.letters import one_page
+from symbound.expressions import BaggingSum, BinomialLimit, names_in
 from symbound.render.documents.argument import DISTINCT, Argument, bagging_sum_of, cite
 from symbound.render.documents.equation import claim_of
 from symbound.render.documents.hypotheses import hypotheses, kind_of
-from symbound.render.explanation import disclosure
+from symbound.render.explanation import UNREVIEWED, disclosure
 from symbound.render.markup import Tex, pieces_of
 from symbound.render.styles import read_style
 from symbound.render.tex_source import read_label
-from symbound.render.typesetter import LOOSELY, Inline, Prose, Typesetter, joined
+from symbound.render.typesetter import (
+    LOOSELY,
+    Inline,
+    Prose,
+    Typesetter,
+    joined,
+    own_page,
+    with_own_letters,
+)
 from symbound.symbols import delta, symbol
-from symbound.theory.facts.claims import Claim, Gap
+from symbound.theory.facts.claims import Claim, Gap, Inequality
 from symbound.theory.facts.fact import Fact
 from symbound.theory.facts.stability import Stability
 from symbound.theory.formulas.formula import Formula
 from symbound.theory.formulas.resolution import term_of
 from symbound.theory.prose import Phrase, inline
-from symbound.theory.search.theorem import Theorem
-from symbound.theory.source import Erratum
 from symbound.theory.tags import Error, Guarantee, Perturbation, Predictor, Seed, Status
 
-# How each of the catalogue's errata changes its statement. Some leave that as it is printed.
-DIFFERENCES = {
-    "base-stable-in-loss": "needs a base that is stable in its predictions, not its loss",
-    "loss-bound-for-range": "has the predictions' range in its last term",
-    "bagged-neighbours": "is for the average vote rather than the 0-1 loss",
-    "two-sides-one-tail": "has a factor 2 for its two sides, and a replacement's constants",
-    "half-of-replacement": "is twice as large",
-    "convexity-omitted": "needs a convex loss",
-    "fitted-weights": "needs weights that are fixed in advance",
-    "condition-number": "is larger by 1",
-    **dict.fromkeys(["majority-vote", "missing-brackets", "uniform-is-not-pointwise"], ""),
-}
 _OBSERVED = {Error.EMP: "R_emp", Error.LOO: "R_loo", Error.HOLDOUT: "R_test"}
+_BINOMIAL_LIMIT = " the largest risk under which so few mistakes have probability at least {}"
 
 
 def proof(formula: Formula, label: Any, style: Any) -> str:
     label, page = read_label(label), Typesetter(read_style(style))
     results = dict(_results(formula))
-    with one_page(name for each in results.values() for name in each.all_names):
+    with own_page(name for each in results.values() for name in each.all_names):
         parts = [
             _result(each, name, page, None if name else label) for name, each in results.items()
         ]
     theorems = formula.theorems
-    told = [erratum for theorem in theorems for erratum in _differences(theorem)]
-    parts += [
-        rf"\noindent{{\footnotesize {x}\par}}" for x in disclosure((t.id for t in theorems), told)
-    ]
+    told = [x.erratum for theorem in theorems for x in theorem.departures if x.erratum]
+    if any(x.adapted for x in theorems) or disclosure((x.id for x in theorems), told):
+        parts.append(rf"\noindent{{\footnotesize {UNREVIEWED}\par}}")
     return "\n".join(
         [r"\par\medskip", LOOSELY, "\n\\par\\smallskip\n".join(parts), r"\par\endgroup\medskip", ""]
     )
@@ -80,8 +73,7 @@ def _result(formula: Formula, path: str, page: Typesetter, label: str | None) ->
         page.display(argument.claim(formula), ".", label=label),
         page.paragraph(after),
         r"\par\smallskip\noindent\emph{Proof.}",
-        page.paragraph([*argument.prose, *_errata(argument)])
-        + r"\nobreak\hfill\nobreak\quad$\square$",
+        page.paragraph(argument.prose) + r"\nobreak\hfill\nobreak\quad$\square$",
     ]
     return "\n".join(filter(None, lines))
 
@@ -152,26 +144,13 @@ def _glossary(formula: Formula, claim: Fact | None) -> Prose:
     elif isinstance(claim, Stability) and claim.perturbation in tuple(Perturbation):
         removes = claim.perturbation is Perturbation.REMOVE
         other = Phrase("D\\i", r"D^{\setminus i}") if removes else Phrase("D^i", "D^{i}")
-        items = [[Phrase("f[D]", "f_{D}"), " is the fit on the sample `D`"]]
-        items.append([other, f" that sample with point `i` {claim.perturbation}d"])
+        items = [[Phrase("f[D]", "f_{D}"), *with_own_letters(" is the fit on the sample `D`")]]
+        changed = f" that sample with point `i` {claim.perturbation}d"
+        items.append([other, *with_own_letters(changed)])
         items += [seed] * (claim.seed in (Seed.MEAN, Seed.MEAN_ABSOLUTE))
+    elif isinstance(claim, Inequality) and claim.legend:
+        items = [with_own_letters(claim.legend)]
+    limits = sp.ordered(formula.expr.atoms(BinomialLimit))
+    items += [[x, _BINOMIAL_LIMIT.format(inline(x.args[2]))] for x in limits]
     sums = [f"Here {DISTINCT}. ", f"In the sum, {DISTINCT}. "][bool(items)]
     return [*(["Here ", *joined(items), ". "] * bool(items)), sums * formula.expr.has(BaggingSum)]
-
-
-def _differences(theorem: Theorem) -> list[Erratum]:
-    return [each for each in theorem.errata if DIFFERENCES.get(each.key, True)]
-
-
-def _errata(argument: Argument) -> Prose:
-    """One sentence for each theorem that is not used as it is printed."""
-    prose: Prose = []
-    for theorem in dict.fromkeys(x.theorem for x in argument.steps if x.theorem):
-        errata = _differences(theorem)
-        if known := [DIFFERENCES[x.key] for x in errata if x.key in DIFFERENCES]:
-            copy = "a transcription of " * any("OCR" in x.printed for x in errata)
-            prose += [f"Unlike {copy or 'the printed '}", cite(theorem, qualified=False)]
-            prose.append(f", the form used here {', and '.join(known)}. ")
-        for each in (x for x in errata if x.key not in DIFFERENCES):
-            prose += ["We correct ", cite(theorem), f". {each.correction} "]
-    return prose

@@ -118,11 +118,13 @@ class Inequality(Fact):
 
     ``quantity`` stands for that thing in print, and has no formula. It is a Phrase, or a node of
     its own if it has arguments. ``status`` says whether ``value`` lies above it or below.
+    ``legend`` is the clause that defines the letters of ``quantity``.
     """
 
     value: sp.Expr
     quantity: sp.Expr
     status: Any = tag(Status, Status.UPPER)
+    legend: str = field(default="", kw_only=True, compare=False, repr=False)
 
     def describe(self) -> str:
         return "an upper bound" if self.status is Status.UPPER else "a lower bound"

@@ -12,22 +12,19 @@ from symbound.theory.tags import Of, Tag
 
 @dataclass(frozen=True)
 class BoundedLoss(Fact):
-    """The loss lies in [0, largest], also for a fit with a point removed."""
-
     largest: sp.Expr
-    wording = "a loss between 0 and {largest}"
+    wording = "a loss between 0 and {largest} for every fit and refit"
 
 
 @dataclass(frozen=True)
 class Lipschitz(Fact):
-    """The loss is Lipschitz in the prediction, on the convex hull of the predictions.
-
-    The prediction is a 1-Lipschitz function of itself, which lets one theorem cover both.
-    """
+    """The prediction is a 1-Lipschitz function of itself, which lets one theorem cover both."""
 
     constant: sp.Expr
     of: Any = tag(Of, Of.LOSS)
-    wording = "a loss that is {constant}-Lipschitz in the prediction"
+    wording = (
+        "a loss that is {constant}-Lipschitz in the prediction, on the predictions' convex hull"
+    )
 
     def describe(self) -> str:
         if self.of is Of.PREDICTION:
@@ -38,22 +35,21 @@ class Lipschitz(Fact):
 @dataclass(frozen=True)
 class Ramp(Fact):
     margin: sp.Expr
-    wording = "the ramp loss, which falls from 1 to 0 between 0 and {margin}"
+    wording = (
+        "the ramp loss, for labels of size at most 1, which falls linearly from 1 to 0 as label "
+        "times prediction goes from 0 to {margin}"
+    )
 
 
 @dataclass(frozen=True)
 class Symmetric(Fact):
-    """Permuting the training slots, empty ones included, leaves the law of the fit unchanged."""
-
-    wording = "symmetry in the order of the training points"
+    wording = "symmetry in the order of the training points (in law, empty slots included)"
 
 
 @dataclass(frozen=True)
 class PredictionRange(Fact):
-    """All predictions, whatever the sample and its size, lie in one interval of this width."""
-
     width: sp.Expr
-    wording = "predictions within an interval of width {width}"
+    wording = "predictions within one interval of width {width} for all samples"
 
 
 @dataclass(frozen=True)
@@ -68,24 +64,27 @@ class Vote(Fact):
 
 @dataclass(frozen=True)
 class SeedInfluence(Fact):
-    """The seed has independent parts. The bound holds for every sample, also with an empty slot."""
-
     parts: sp.Expr
     value: sp.Expr
-    wording = "a seed of {parts} independent parts, each moving the loss by at most {value}"
+    wording = (
+        "a seed of {parts} independent parts, each moving the loss of any fit or refit by at most "
+        "{value}"
+    )
     bounded = Phrase("rho", r"\rho")
 
 
 @dataclass(frozen=True)
 class SecondRemoval(Fact):
-    """With one slot empty, replacing a point moves the seed-averaged loss by at most ``2*value``.
+    """A second removal under the same seed, of stability ``value``, implies this.
 
-    A second removal under the same seed, of stability ``value``, implies this.
     The stability of the algorithm when it is run afresh on m - 1 points does not.
     """
 
     value: sp.Expr
-    wording = "stability {value} of a sample that already has an empty slot, under the same seed"
+    wording = (
+        "stability {value} of a sample that already has an empty slot (replacing a point of it "
+        "moves the seed-averaged loss by at most twice that)"
+    )
     bounded = Phrase("beta(m - 1)", r"\beta_{m-1}")
 
 
@@ -113,8 +112,8 @@ class RandomBags(Fact):
             Scheme.DRAWS: "bags of size {}, drawn with replacement, duplicates counted once",
             Scheme.COPIES: "bags of size {}, drawn with replacement, duplicates kept",
             Scheme.SUBSAMPLE: "subbagging: {} points drawn without replacement",
-            Scheme.BERNOULLI: "bags of expected size {}, each point included independently",
-            Scheme.POISSON: "bags of expected size {}, with Poisson counts of each point",
+            Scheme.BERNOULLI: "bags of expected size {}, with i.i.d. inclusion of the points",
+            Scheme.POISSON: "bags of expected size {}, with i.i.d. Poisson counts of the points",
         }
         return bags[self.scheme].format(inline(self.size))
 

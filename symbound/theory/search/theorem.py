@@ -23,8 +23,8 @@ from symbound.theory.facts.stability import Stability
 from symbound.theory.formulas.binding import History
 from symbound.theory.formulas.formula import Formula
 from symbound.theory.formulas.size_letters import mistaken_stability, size_letter_of
-from symbound.theory.source import Erratum, Source
-from symbound.theory.tags import ANY, SAME, Error, Guarantee, Predictor, Refit, Seed, Status
+from symbound.theory.source import Departure, Erratum, Source
+from symbound.theory.tags import ANY, SAME, Error, Guarantee, Notion, Predictor, Refit, Seed, Status
 
 IID = yours("the data are drawn i.i.d.")
 V = TypeVar("V")
@@ -62,6 +62,7 @@ class Theorem(Formula):
     known_as: str  # its name in a table, if the location will not do
     notes: str
     consulted: str  # whether a catalogue entry was compared with its printed source
+    adapted: str  # how this form differs from print, other than by an erratum, as a clause
     errata: tuple[Erratum, ...]
     auxiliary: bool
     corollary_of: tuple[tuple[str, ...], str] | None
@@ -79,6 +80,7 @@ class Theorem(Formula):
         notes: str = "",
         errata: Iterable[Erratum] = (),
         consulted: str = "",
+        adapted: str = "",
         known_as: str = "",
         auxiliary: bool = False,
         corollary_of: tuple[tuple[str, ...], str] | None = None,
@@ -102,6 +104,7 @@ class Theorem(Formula):
             known_as=known_as,
             notes=as_stored(notes),
             consulted=consulted,
+            adapted=as_stored(adapted),
             errata=several(errata, Erratum, f"{id}: an Erratum"),
             auxiliary=auxiliary,
             corollary_of=corollary_of,
@@ -163,9 +166,20 @@ class Theorem(Formula):
 
     @property
     def readers_name(self) -> str:
-        """What a paper would call it, as in "Theorem 17, eq. 26 [EEP05]"."""
-        name = self.known_as or self.location
-        return f"{name} [{self.source.key}]" if name else self.id
+        """What a paper would call it: "Theorem 9, eq. 10 [EEP05]", or "... [after EEP05]"."""
+        name, after = self.known_as or self.location, "" if self.is_as_printed else "after "
+        return f"{name} [{after}{self.source.key}]" if name else self.id
+
+    @property
+    def departures(self) -> tuple[Departure, ...]:
+        """How this form departs from print: by the errata that change it, and by adaptation."""
+        corrections = filter(None, (each.departure for each in self.errata))
+        return (*corrections, *[Departure(self.adapted)] * bool(self.adapted))
+
+    @property
+    def is_as_printed(self) -> bool:
+        """Whether the source states this, or something of which this is a special case."""
+        return not self.departures
 
     @property
     def bounds_the_gap(self) -> bool:
@@ -210,11 +224,23 @@ class Theorem(Formula):
             tags |= dict.fromkeys(choices, SAME)
         return self.conclusion.substituted({}, tags)
 
+    @property
+    def _is_over_samples(self) -> bool:
+        """Whether its conclusion may be about a random sample, rather than about every sample."""
+        fact = self.typical_conclusion
+        if not (self.premises and isinstance(fact, Stability)):
+            return isinstance(fact, Claim)
+        if fact.notion is not SAME:
+            return fact.notion is not Notion.UNIFORM
+        given = (x for x in map(pattern_of, self.premises) if isinstance(x, Stability))
+        others = [each for each in Notion if each is not Notion.UNIFORM]
+        return any(each.admits("notion", notion) for each in given for notion in others)
+
     @cached_property
     def formula(self) -> Formula:  # type: ignore[override]
         fact = self.typical_conclusion
         trusted = [yours(premise.describe(), self.id) for premise in self.premises]
-        assumptions = (*trusted, *self.conditions, *([IID] if isinstance(fact, Claim) else []))
+        assumptions = (*trusted, *self.conditions, *[IID] * self._is_over_samples)
         named = [q for premise in self.premises for q in pattern_of(premise).quantities.values()]
         names = frozenset().union(*map(names_in, (*named, *fact.quantities.values())))
         names |= {"delta"} if fact.tags.get("guarantee") == "probability" else set()

@@ -12,9 +12,9 @@ from symbound.algorithms.constructors import ALGORITHMS
 from symbound.expressions import BaggingSum
 from symbound.printing.letters import one_page
 from symbound.render.documents.argument import Argument
-from symbound.render.documents.proof import DIFFERENCES
 from symbound.render.explanation import UNREVIEWED
 from symbound.render.typesetter import Display, Inline
+from symbound.theory.facts.claims import Inequality
 from symbound.theory.prose import Phrase
 
 UNIFORM = "stable(c/m, notion=uniform, of=prediction, perturbation=remove)"
@@ -224,7 +224,7 @@ def test_the_bagging_sum_collapses_with_its_reason():
         "width $W$", "$B$-Lipschitz", "$T = m$", r"at least $1 - \delta$", r"\label{eq:b}",
         r"\cite[Proposition 4.3, eq.~22]{EEP05}", r"\frac{j \gamma_{j}}{m}\, \mathbb{P}[d(r) = j]",
         r"\frac{c}{m}\, \mathbb{P}[d(r) = j]", r"\frac{B c}{m}", "probabilities add up to $1$",
-        r"\cite[Theorem 15, eq.~17]{EEP05}", r"gives \eqref{eq:b}", "Unlike the printed",
+        r"\cite[Theorem 15, eq.~17]{EEP05}", r"gives \eqref{eq:b}", "is corrected",
     ]  # fmt: skip
     assert re.search(".*".join(map(re.escape, in_order)), text, re.DOTALL)
     assert text.count(UNREVIEWED) == 1
@@ -291,8 +291,81 @@ def test_a_users_theorem_and_algorithm(typeset):
     typeset(bound.proof())
 
 
-def test_every_erratum_has_its_clause():
-    assert {each.key for theorem in sb.catalogue for each in theorem.errata} == DIFFERENCES.keys()
+def test_a_proof_says_which_theorems_are_not_as_printed():
+    for each in (*covering(), *others(), *(x for x in sb.catalogue if x.premises)):
+        text, changed = each.proof(), [x for x in each.theorems if not x.is_as_printed]
+        said = re.findall(r"\{(\w+)\}(?: for \w+)?(?: used here is|,) (?:corrected|adapted)", text)
+        assert sorted(said) == sorted(x.source.key for x in changed), text
+        is_ours = any(x.source.key == "symbound" for x in each.theorems)
+        assert text.count(UNREVIEWED) == bool(changed or is_ours)
+    text = sb.theorem("PRMR02:thm2.3").proof()
+    assert "corrected (from a transcription): the constant is doubled" in text
+
+
+@pytest.mark.parametrize(
+    ("subject", "words"),
+    [
+        ("sgd(objective=nonsmooth)", ["is convex", "uniformly", "fixed in advance"]),
+        ("sgd(objective=strongly_convex)", ["closed convex set"]),
+        ("subbagging(svm(objective=mean))", ["hinge", r"at most $\kappa^{2}$", "labels of size"]),
+        ("least_squares(objective=sum)", ["square loss:", "on the range of the predictions"]),
+        (f"weighted_bagging({TIKHONOV})", ["points as fit, fixed in advance", "convex hull"]),
+        ("L05:binomial", ["the loss being the 0-1 loss", "the largest risk"]),
+        ("EEP05:ex5", ["labels and predictions that are"]),
+        ("EEP05:thm14", ["Here $G$ is"]),
+        ("EEP05:thm15-loo", ["any fit or refit", "at most twice that"]),
+        ("SBW24:thm10", [r"Here $\varepsilon_{\mathrm{worst}}$ is"]),
+        ("SBW24:thm18", ["covariance $-q$, which is at most 0"]),
+    ],
+)
+def test_the_statement_has_what_the_proof_needs(subject, words):
+    formula = sb.theorem(subject) if ":" in subject else sb.derive(subject)["BE02:thm12"]
+    said = formula.proof().partition("Proof.")[0]
+    assert [each for each in words if each not in said] == []
+
+
+def test_an_explanation_has_the_convexity_of_a_nonsmooth_loss():
+    text = sb.derive("sgd(objective=nonsmooth)").stabilities[0].explain()
+    assert "parameters is convex" in " ".join(text.split())
+
+
+def test_a_mean_over_samples_is_over_iid_ones():
+    for item in ("EEP05:ex1", "EEP05:ex5", "DW79:knn", "EEP05:prop4.1", "EEP05:prop4.4"):
+        assert "$m$ i.i.d." in sb.theorem(item).proof()
+    for item in ("EEP05:ex2", "EEP05:prop4.3", "symbound:to-replace", "SBW24:thm8"):
+        assert "$m$ points" in sb.theorem(item).proof()
+
+
+def test_every_other_quantity_is_defined():
+    facts = [x.conclusion for x in sb.catalogue if x.premises]
+    assert all(each.legend for each in facts if isinstance(each, Inequality))
+
+
+def test_a_stability_that_is_taken_at_another_size_has_its_own_argument():
+    rate = {"lam": "sqrt(m)"}
+    assert r"\gamma_{j} = 1/(j \lambda)" in (
+        sb.theorem("EEP05:thm17-emp").subs(rate, gamma="1/(lam*m)").proof()
+    )
+    for item, size in (("EEP05:thm15-loo", "j"), ("EEP05:thm9", "m")):
+        text = sb.theorem(item).subs(rate, beta="1/(lam*m)").proof()
+        assert rf"\beta_{{{size}}} = 1/({size} \lambda)" in text
+    text = sb.derive("subbagging(svm(objective=mean))")["symbound:random-subsets"].proof()
+    assert r"Substituting for $\alpha_{p}$" in text
+
+
+def test_a_statements_own_letters_give_way_to_the_users(typeset):
+    base = "stable(d/sqrt(m) + r/m + i/m + j/m, notion=uniform, of=prediction, perturbation=remove)"
+    found = sb.derive(f"bagging({base})")
+    bound, stability = found["EEP05:thm15-emp"], found.stabilities[0]
+    texts = [bound.equation(), bound.proof(), stability.proof()]
+    for text in texts:
+        assert r"[\nu(\omega) = l]" in text
+        assert all(each in text for each in (r"\frac{d}{\sqrt{l}}", r"\frac{r}{l}", r"\frac{i}{l}"))
+        assert not re.search(r"d\(r\)|E\}_r|setminus i|point \$i|users", text)
+    assert r"point $\iota$" in texts[-1]
+    with sb.Notation(m="n"):
+        assert r"\max_i u_i" in (overlap := sb.theorem("symbound:overlap").proof())
+    typeset(*texts, overlap)
 
 
 def test_every_citation_resolves(tmp_path, typeset, run_tex):
