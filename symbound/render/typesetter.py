@@ -41,8 +41,8 @@ _MARGIN = 2.9  # for an indent, a sign and a comma
 _INLINE_SHARE = 0.65  # of a line
 # The letters that statements have of their own, as in d(r) and f_D(x), each with its stand-in.
 _STAND_INS = {
-    "d": "nu", "r": "omega", "i": "iota", "D": "S", "f": "phi", "x": "xi", "z": "zeta",
-    "G": "Phi", "K": "Gamma", "I": "J", "n": "u",
+    "d": "nu", "r": "omega", "i": "iota", "D": "Omega", "f": "phi", "x": "xi", "z": "zeta",
+    "G": "Phi", "K": "Gamma", "I": "Xi", "n": "u",
 }  # fmt: skip
 _USERS = "_users"  # ends the name under which a user's constant is printed, if it is one of those
 

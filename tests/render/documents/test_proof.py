@@ -294,7 +294,7 @@ def test_a_users_theorem_and_algorithm(typeset):
 def test_a_proof_says_which_theorems_are_not_as_printed():
     for each in (*covering(), *others(), *(x for x in sb.catalogue if x.premises)):
         text, changed = each.proof(), [x for x in each.theorems if not x.is_as_printed]
-        said = re.findall(r"\{(\w+)\}(?: for \w+)?(?: used here is|,) (?:corrected|adapted)", text)
+        said = re.findall(r"\{(\w+)\}[\w ]*?(?: used here is|,) (?:corrected|adapted)", text)
         assert sorted(said) == sorted(x.source.key for x in changed), text
         is_ours = any(x.source.key == "symbound" for x in each.theorems)
         assert text.count(UNREVIEWED) == bool(changed or is_ours)
@@ -364,7 +364,8 @@ def test_a_statements_own_letters_give_way_to_the_users(typeset):
         assert not re.search(r"d\(r\)|E\}_r|setminus i|point \$i|users", text)
     assert r"point $\iota$" in texts[-1]
     with sb.Notation(m="n"):
-        assert r"\max_i u_i" in (overlap := sb.theorem("symbound:overlap").proof())
+        overlap = sb.theorem("symbound:overlap").proof()
+    assert r"\max_i u_i" in overlap
     typeset(*texts, overlap)
 
 
