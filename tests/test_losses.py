@@ -182,7 +182,7 @@ def test_a_loss_may_be_written_in_the_range_of_the_predictions():
 def test_the_premise_on_neighbours_says_how_ties_are_broken():
     said = " ".join(sb.derive(sb.knn(2))["EEP05:thm2"].explain().split())
     assert "who alone settle a tied vote" in said
-    assert "one random key for each point, which is kept in every refit" in said
+    assert "one i.i.d. key for each point, which is kept in every refit" in said
 
 
 def test_why_the_neighbours_alone_must_settle_a_tied_vote():
