@@ -167,5 +167,5 @@ def test_readers_names_tell_all_theorems_apart_and_find_their_bounds():
     assert len(set(names)) == len(names)
     assert not [name for name in names if ":" in name]
     found = sb.derive(LEARNERS["Subbagged"])
-    assert found["Theorem 17, eq. 26 [EEP05]"] is found["EEP05:thm17-emp"]
+    assert found["Theorem 17, eq. 26 [after EEP05]"] is found["EEP05:thm17-emp"]
     assert all(found[each.readers_name] is each for each in (*found, *found.stabilities))

@@ -156,12 +156,13 @@ class Sheet:
         """The sentence that spells out the keys in the names of theorems."""
         names = [x.name for row in self.rows for x in parts_of(row.label) if isinstance(x, Cited)]
         shown = " ".join([*names, *(name for row in self.rows for name in row.theorems)])
-        shown = shown.replace("[after ", "[")
+        is_adapted, shown = "[after " in shown, shown.replace("[after ", "[")
         cited = sorted(
             (x for x in self.sources if x.authors and f"[{x.key}]" in shown),
             key=lambda source: shown.index(f"[{source.key}]"),
         )
         said = "; ".join(f"[{source.key}] is {_briefly(source)}" for source in cited)
+        said += "; “after” marks a corrected or adapted form" * is_adapted
         return [_as_words(said).removesuffix(".") + "."] if cited else []
 
     def key(self, marks: Mapping[str, str], typeset: bool = False) -> list[Note]:
