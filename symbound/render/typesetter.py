@@ -35,7 +35,11 @@ _SIGNS = {
 }  # fmt: skip
 _ROUGHLY = {"==": "~=", "<=": "<~", ">=": ">~"}
 # Opens a group in which lines are loose rather than overfull, and a long display may span pages.
-LOOSELY = r"\begingroup\setlength{\emergencystretch}{\linewidth}\allowdisplaybreaks[1]"
+# So may a paragraph, which beamer would keep whole.
+LOOSELY = (
+    r"\begingroup\setlength{\emergencystretch}{\linewidth}\allowdisplaybreaks[1]"
+    r"\interlinepenalty=0\relax"
+)
 _NUMBER = 2.6  # ems, for an equation's number and the space before it
 _MARGIN = 2.9  # for an indent, a sign and a comma
 _INLINE_SHARE = 0.65  # of a line

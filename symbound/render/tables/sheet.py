@@ -162,7 +162,7 @@ class Sheet:
             key=lambda source: shown.index(f"[{source.key}]"),
         )
         said = "; ".join(f"[{source.key}] is {_briefly(source)}" for source in cited)
-        said += "; “after” marks a corrected or adapted form" * is_adapted
+        said += "; a form after a source is corrected or adapted" * is_adapted
         return [_as_words(said).removesuffix(".") + "."] if cited else []
 
     def key(self, marks: Mapping[str, str], typeset: bool = False) -> list[Note]:

@@ -89,7 +89,7 @@ def test_a_typeset_explanation_has_every_step_assumption_and_erratum(bagged):
         assert ("approximate" in html) == ("approximate" in text)
         assert "<code>" not in html
     shown = approximate.explain()._repr_markdown_()
-    assert "<em>Proposition 4.3, eq. 22 [EEP05]</em>" in as_html(shown)
+    assert "<em>Proposition 4.3, eq. 22 [after EEP05]</em>" in as_html(shown)
     assert "EEP05:prop" not in shown
     assert "$d(r)$ is the number of distinct points" in shown
 
