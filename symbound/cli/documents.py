@@ -18,7 +18,7 @@ from symbound.cli.words import Words
 from symbound.errors import InputError
 from symbound.parsing.calls import parse_call
 from symbound.render import files, grids
-from symbound.render.documents.report import answer_text, names_to_bind, write_report
+from symbound.render.documents.report import FILE_NAMES, answer_text, names_to_bind, write_report
 from symbound.render.markup import Cited
 from symbound.theory.formulas.given_bindings import by_name
 from symbound.theory.prose import listed, named, plain
@@ -72,6 +72,11 @@ def write_each(
     if not paths:
         return table(subject, at, None, format, **own["table"])
     loose = {path: kind for path, kind in zip(paths, kinds, strict=True) if kind != "report"}
+    folders = [path for path in paths if path not in loose]
+    for theirs in (files.to_path(folder) / name for folder in folders for name in FILE_NAMES):
+        files.check_writable(theirs)
+        if files.target_of(theirs) in map(files.target_of, loose):
+            raise InputError(f"{theirs} is one of the report's own files; choose another name")
     contents: dict[Path, str | bytes] = {}
     with TemporaryDirectory() as scratch:
         for path, kind in loose.items():
@@ -82,7 +87,7 @@ def write_each(
             else:
                 sb.plot(subject, at, path=draft, **own[kind])
             contents[files.to_path(path)] = draft.read_bytes()
-    for folder in (path for path in paths if path not in loose):
+    for folder in folders:
         report(subject, at, folder, **own["report"])
     files.write_files(contents)
     return print_lines(f"Wrote {path}" for path in loose)

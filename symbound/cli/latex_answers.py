@@ -12,7 +12,7 @@ from symbound.render.documents.equation import claim_of, notes_of, sign_of, stat
 from symbound.render.explanation import disclosure
 from symbound.render.markup import Tex, capitalised
 from symbound.render.styles import Style
-from symbound.render.typesetter import LOOSELY, Display, Prose, Typesetter
+from symbound.render.typesetter import Display, Prose, Typesetter
 from symbound.theory.derived import Result
 from symbound.theory.formulas.formula import Formula
 from symbound.theory.prose import Phrase
@@ -34,7 +34,11 @@ def latex_listing(answers: Sequence[Answer], style: Style) -> list[str]:
             return [_display(page, answer) for answer in answers]
         paragraphs = [x for heading, group in groups.items() for x in _group(page, heading, group)]
     paragraphs += disclosure(each.id for answer in answers for each in answer.formula.theorems)
-    return [rf"\par{LOOSELY}", *(rf"\par\noindent {each}" for each in paragraphs), r"\par\endgroup"]
+    return [
+        rf"\par{page.opening}",
+        *(rf"\par\noindent {each}" for each in paragraphs),
+        r"\par\endgroup",
+    ]
 
 
 def latex_sum(total: sp.Expr, answer: Answer, style: Style) -> str:

@@ -10,7 +10,6 @@ from typing import Any
 
 import sympy as sp
 
-from symbound.symbols import symbol
 from symbound.theory.facts.fact import Fact, tag, tag_words
 from symbound.theory.prose import inline, listed
 from symbound.theory.tags import Shape, Tag
@@ -104,13 +103,11 @@ class StepSizes(Fact):
     total: sp.Expr
     squares: sp.Expr
     harmonic: sp.Expr
-
-    def describe(self) -> str:
-        return (
-            f"positive step sizes, fixed in advance, of at most {inline(self.largest)}, and at "
-            f"most {inline(self.harmonic / symbol('t'))} at step `t`, whose sum is at most "
-            f"{inline(self.total)} and whose squares sum to at most {inline(self.squares)}"
-        )
+    wording = (
+        "positive step sizes, fixed in advance, of at most {largest}, and each at most {harmonic} "
+        "over the number of its step, whose sum is at most {total} and whose squares sum to at "
+        "most {squares}"
+    )
 
 
 @dataclass(frozen=True)
@@ -178,10 +175,10 @@ class Leverage(Fact):
 
     value: sp.Expr
     wording = (
-        "random bags on which one point has leverage {value} (its square is "
-        "`P/(1 - P) + q/(1 - P)^2` over four times the sample size, where a bag holds each point "
-        "with probability `P`, strictly between 0 and 1, and any two such events have covariance "
-        "`-q`, which is at most 0)"
+        "random bags on which one point has leverage {value} (a bag holds each point with one "
+        "probability, strictly between 0 and 1, and any two such events have one covariance, at "
+        "most 0; four times the sample size times the squared leverage is the odds of that event, "
+        "less that covariance over the squared probability that a bag lacks the point)"
     )
 
 

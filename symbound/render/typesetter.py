@@ -35,11 +35,9 @@ _SIGNS = {
 }  # fmt: skip
 _ROUGHLY = {"==": "~=", "<=": "<~", ">=": ">~"}
 # Opens a group in which lines are loose rather than overfull, and a long display may span pages.
-# So may a paragraph, which beamer would keep whole.
-LOOSELY = (
-    r"\begingroup\setlength{\emergencystretch}{\linewidth}\allowdisplaybreaks[1]"
-    r"\interlinepenalty=0\relax"
-)
+_LOOSELY = r"\begingroup\setlength{\emergencystretch}{\linewidth}\allowdisplaybreaks[1]"
+# Beamer measures a frame without the depth of its last line, so that must not be a display.
+_ON_SLIDES = r"\predisplaypenalty=0 \postdisplaypenalty=10000\relax"
 _NUMBER = 2.6  # ems, for an equation's number and the space before it
 _MARGIN = 2.9  # for an indent, a sign and a comma
 _INLINE_SHARE = 0.65  # of a line
@@ -142,6 +140,7 @@ class Typesetter:
 
     def __init__(self, style: Style) -> None:
         self.width = style.ems
+        self.opening = _LOOSELY + _ON_SLIDES * (style.name == "beamer")
         self._markup = Latex(0.9 * self.width)
         self._defined: Definitions = []
         self._summands: dict[BaggingSum, BaggingSum] = {}

@@ -102,6 +102,8 @@ def test_compare(shell):
         ("m=1e3 -o keep.pdf", "needs a range"),
         ("m=10..1e3 -o keep.pdf --colours zzz", "zzz"),
         ("m=10..1e3 -o out --gap -1", "positive number"),
+        ("m=1e3 -o out -o out/values.csv", "the report's own files"),
+        ("m=1e3 -o out -o keep.tex/more", "not a directory"),
         ("m=1e3 --legend below", "--legend goes with a figure"),
         ("m=1e3 --gap 0.1", "--gap goes with a report"),
         ("m=1e3 --via EEP05:thm2 --via EEP05:thm9", "--via is given twice"),

@@ -116,6 +116,13 @@ def test_a_curve_at_its_own_level_of_confidence_says_so():
     assert texts[1:] == [r"a (if $\delta = 0.5$)", r"b (if $\delta = 0.001$)"]
 
 
+def test_a_curve_that_keeps_its_own_value_of_a_name_says_so():
+    rivals = sb.compare({"A": "knn(k=1)", "B": "knn"}, via="EEP05:thm2", delta=0.05)
+    for k, labels in ((3, ["A (if $k = 1$)", "B (if $k = 3$)"]), ([3], ["A (if $k = 1$)"])):
+        texts = sb.plot(rivals, m=(10, 1000), k=k).get_legend().get_texts()
+        assert [text.get_text() for text in texts][1 : 1 + len(labels)] == labels
+
+
 def test_one_comparison_under_two_labels():
     rivals = sb.compare(["knn(k=1)"], via="EEP05:thm2", delta=0.05)
     assert values(sb.table({"x": rivals, "y": rivals}, m=7000)) == [0.1, 0.1]
@@ -128,6 +135,14 @@ def test_a_report_names_the_bound_that_needs_the_fewest_points(tmp_path):
     size = int(re.search(r"that gap from \$m = (\d+)", (tmp_path / "report.tex").read_text())[1])
     before, there = values(sb.table(rivals, m=[size - 1, size], digits=12))
     assert there <= 0.01 < before
+
+
+def test_that_bound_has_its_assumptions_in_the_body(tmp_path):
+    learner = sb.subbagging(BASE, p=500, T=1000)
+    sb.report(sb.compare([learner], delta=0.001, **ONES), tmp_path, m=10**8)
+    body = (tmp_path / "report.tex").read_text().partition(r"\appendix")[0]
+    assert "meets that gap" in body
+    assert "convex" in body
 
 
 def test_in_other_letters():

@@ -157,11 +157,16 @@ def _compared(
     findings = [
         Finding(lettered[i], None, failure.sentence)
         if (failure := there[i].failure)
-        else _with_sooner(
-            _finding(lettered[i], Headline(there[i].formula, False, gap), settings), there
-        )
+        else _finding(lettered[i], Headline(there[i].formula, False, gap), settings)
         for i in places
     ]
+    for number, finding in enumerate(findings):
+        if sooner := _sooner(finding, there):
+            place, said = sooner
+            findings[number] = replace(
+                finding, remark="; ".join(filter(None, [said, finding.remark]))
+            )
+            winners = {*winners, place}  # so that its assumptions are in the body
     shown = [
         replace(contender, results=tuple(results_of([written[i].formula])))
         for contender, i in zip(rivals.contenders, places, strict=True)
@@ -173,24 +178,22 @@ def _compared(
     )
 
 
-def _with_sooner(finding: Finding, entries: Iterable[Entry]) -> Finding:
-    """The finding, and which other bound of its algorithm needs the fewest points, if one does."""
+def _sooner(finding: Finding, entries: Iterable[Entry]) -> tuple[int, str] | None:
+    """The place of another bound of its algorithm that needs fewer points, and words for that."""
     headline = finding.headline
     if headline is None or headline.sample_size is None:
-        return finding
-    rivals = [
-        replace(headline, bound=entry.formula)
-        for entry in entries
+        return None
+    rivals = {
+        place: replace(headline, bound=entry.formula)
+        for place, entry in enumerate(entries)
         if entry.contender is finding.entry.contender and not entry.failure
-    ]
-    sized = [(x.sample_size, x) for x in rivals if x.sample_size is not None]
-    size, rival = min(sized, key=lambda pair: pair[0])
+    }
+    size, place = min((x.sample_size, n) for n, x in rivals.items() if x.sample_size is not None)
     if not size < headline.sample_size:
-        return finding
-    conditions = still_open(rival.formula, ["m", "delta"])
-    sooner = f"{rival.bound.readers_name} meets that gap from `m = {size}`"
-    sooner += f", if {listed(conditions)}" if conditions else ""
-    return replace(finding, remark="; ".join(filter(None, [sooner, finding.remark])))
+        return None
+    conditions = still_open(rivals[place].formula, ["m", "delta"])
+    said = f"{rivals[place].bound.readers_name} meets that gap from `m = {size}`"
+    return place, said + (f", if {listed(conditions)}" if conditions else "")
 
 
 def _least_of_each(column: Sequence[Pending]) -> tuple[list[int], list[str]]:

@@ -23,11 +23,12 @@ from symbound.render.steps import Writer, full_stop, itemized
 from symbound.render.styles import Style
 from symbound.render.tables.sheet import Sheet
 from symbound.render.tables.table import formula_sheet
-from symbound.symbols import STABILITIES, declaration
+from symbound.symbols import STABILITIES, declaration, symbol
 from symbound.theory.assumption import State
 from symbound.theory.bounds import Bound
 from symbound.theory.derived import Result
 from symbound.theory.facts.chains import Step
+from symbound.theory.formulas.resolution import fresh_name
 from symbound.theory.prose import alphabetical, inline, listed, named, plain
 from symbound.theory.search.derivation import Derivation
 from symbound.theory.search.refusal import obstacles_in
@@ -91,10 +92,14 @@ class _Prose(Latex):
         """In a narrow column, a long formula takes lines of its own, and letters if it must."""
         if (inside := super().math(expr)).startswith("$"):
             return inside
-        short, definitions = shortened([expr], self.width, self._taken | names_in(expr))
-        self._taken.update(letter.name for letter, _ in definitions)
+        self._taken |= names_in(expr)
+        short, definitions = shortened([expr], self.width, self._taken)
+        small = {}  # since the tables and the displays make up capitals of their own
+        for letter, _ in definitions:
+            small[letter] = symbol(name := fresh_name("w", self._taken))
+            self._taken.add(name)
         first, *meanings = (
-            rf"$\displaystyle {stacked(fitted_lines(each, self.width), '[t]')}$"
+            rf"$\displaystyle {stacked(fitted_lines(each.xreplace(small), self.width), '[t]')}$"
             for each in (*short, *equations(definitions))
         )
         return first + (f" (where {listed(meanings)})" if meanings else "")
@@ -108,7 +113,6 @@ class _Article:
         self.results = _results([*answer.leading, *answer.others])
         self.writer = Writer(self.results, page.ems - INDENT)
         taken = [name for each in self.results for name in each.all_names]
-        taken += [letter.name for letter, _ in self.writer.definitions]
         self.markup = _Prose(0.9 * (page.ems - INDENT), taken)
         self.heading = Latex(0.6 * self.markup.width)  # whose type is large and bold
         self.numbers: dict[Step, int] = {}

@@ -15,7 +15,6 @@ from symbound.render.markup import Tex, pieces_of
 from symbound.render.styles import read_style
 from symbound.render.tex_source import read_label
 from symbound.render.typesetter import (
-    LOOSELY,
     Inline,
     Prose,
     Typesetter,
@@ -48,7 +47,13 @@ def proof(formula: Formula, label: Any, style: Any) -> str:
     if any(x.adapted for x in theorems) or disclosure((x.id for x in theorems), told):
         parts.append(rf"\noindent{{\footnotesize {UNREVIEWED}\par}}")
     return "\n".join(
-        [r"\par\medskip", LOOSELY, "\n\\par\\smallskip\n".join(parts), r"\par\endgroup\medskip", ""]
+        [
+            r"\par\medskip",
+            page.opening,
+            "\n\\par\\smallskip\n".join(parts),
+            r"\par\endgroup\medskip",
+            "",
+        ]
     )
 
 

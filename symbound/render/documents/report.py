@@ -52,7 +52,7 @@ from symbound.theory.formulas.resolution import expressions_of, reachable, relev
 from symbound.theory.search.derivation import Derivation
 
 _LATEX_SECONDS = 120
-_NAMES = (
+FILE_NAMES = (
     "report.pdf", "report.log", "report.tex", "formulas.tex", "values.tex", "values.csv",
     "figure.pdf", "references.bib",
 )  # fmt: skip
@@ -136,8 +136,8 @@ def write_report(
     if pdf or log:
         contents |= {"report.pdf": pdf} if pdf else {"report.log": log}
     with files.reported(folder):
-        unwanted = [folder / x for x in _NAMES if x not in contents and (folder / x).is_file()]
-        kept = renew(folder, contents, _NAMES)
+        unwanted = [folder / x for x in FILE_NAMES if x not in contents and (folder / x).is_file()]
+        kept = renew(folder, contents, FILE_NAMES)
     notes = [
         f"Kept {path} as {backup}, since it may be yours: a report uses that name"
         for path, backup in kept.items()

@@ -167,7 +167,8 @@ def sampled(
     _check_count(len({key[1:] for key in wanted}))
 
     shown = [sweep.name, panels] if panels else [sweep.name]
-    sampler = _Sampler(sweep, shown, disputed(entry for entry, _ in columns[0]))
+    differing = disputed(entry for entry, _ in columns[0])
+    sampler = _Sampler(sweep, shown, differing, {*fixed, *lists} & differing)
     curves = []
     for (panel, group, settings), (number, rivals) in track(list(wanted.items()), "Evaluating"):
         if samples := sampler.of(rivals):
@@ -195,10 +196,13 @@ def _check_count(curves: int) -> None:
 class _Sampler:
     """Samples each entry once for each set of its own bindings, however many panels it is in."""
 
-    def __init__(self, sweep: Sweep, shown: Sequence[str], differing: set[str]) -> None:
+    def __init__(
+        self, sweep: Sweep, shown: Sequence[str], differing: set[str], given: set[str]
+    ) -> None:
         self.sweep = sweep
         self.shown = shown  # the names whose values the figure states for every curve
-        self.differing = differing
+        self.differing = differing  # between compared algorithms
+        self.given = given  # those of them that the plot binds
         self.failures: list[Exception] = []
         self._done: dict[Hashable, Sample | None] = {}
 
@@ -225,7 +229,10 @@ class _Sampler:
         if np.isnan(values).all():
             lambdify(formula, [name], {})(self.sweep.values)  # whose error says why
         kept = formula.bindings.keys() - {*self.shown, *self.differing}  # of which a plot is silent
-        assumes = [*exceptions(entry, kept, self.shown), *still_open(formula, [name])]
+        assumes = [
+            *exceptions(entry, kept, {*self.shown, *self.given}),
+            *still_open(formula, [name]),
+        ]
         return Sample(entry, formula, function, values, assumes)
 
     def vacuous_level(self, samples: Sequence[Sample]) -> Floats | None:

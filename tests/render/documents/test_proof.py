@@ -315,7 +315,7 @@ def test_a_proof_says_which_theorems_are_not_as_printed():
         ("EEP05:thm14", ["Here $G$ is"]),
         ("EEP05:thm15-loo", ["any fit or refit", "at most twice that"]),
         ("SBW24:thm10", [r"Here $\varepsilon_{\mathrm{worst}}$ is"]),
-        ("SBW24:thm18", ["covariance $-q$, which is at most 0"]),
+        ("SBW24:thm18", ["one covariance, at most 0"]),
     ],
 )
 def test_the_statement_has_what_the_proof_needs(subject, words):
