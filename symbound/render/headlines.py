@@ -1,6 +1,6 @@
 """The answer in a derivation: for each error, the source paper's bound and the best one."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from decimal import Decimal
@@ -18,6 +18,7 @@ from symbound.render.choosing import Least, least, left_out, typical_values
 from symbound.render.comparison import of_one_kind
 from symbound.render.entries import Entry
 from symbound.theory.bounds import Bound
+from symbound.theory.prose import inline
 from symbound.theory.search.derivation import Derivation
 from symbound.theory.tags import Error, Status
 
@@ -71,6 +72,19 @@ class Headline:
                     return sp.oo
                 return size
         return None
+
+    def prospects(self) -> Iterator[str]:
+        """Clauses for its rate and its sample size, as far as it has them."""
+        if rate := self.rate:
+            condition = "" if rate.conditions == sp.true else f" if {inline(rate.conditions)}"
+            yield f"order {inline(rate.order)}{condition}"
+        if (size := self.sample_size) is not None and (gap := self.gap) is not None:
+            decimal = f"{float(gap):.6g}"  # which reads better than a fraction, where it is exact
+            within = decimal if "e" not in decimal and gap == sp.Rational(decimal) else inline(gap)
+            if size is sp.oo:
+                yield f"does not stay within {within} for large `m`"
+            else:
+                yield f"at most {within} from `m = {size}`"
 
     @cached_property
     def _in_m(self) -> Bound:

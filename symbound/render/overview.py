@@ -1,7 +1,6 @@
 """What a derivation shows of itself, in a terminal and in a notebook: its answer, or everything."""
 
 from collections.abc import Callable, Iterator
-from typing import Any
 
 import sympy as sp
 
@@ -103,19 +102,7 @@ def _figures(headline: Headline) -> str:
     if headline.value is not None:
         vacuous = " (vacuous)" * bool(headline.bound.is_vacuous())
         said.append(f"value {PLAIN.number(headline.value)}{vacuous}")
-    if rate := headline.rate:
-        condition = "" if rate.conditions == sp.true else f" if {inline(rate.conditions)}"
-        said.append(f"order {inline(rate.order)}{condition}")
-    if headline.sample_size is sp.oo:
-        said.append(f"does not stay within {_decimal(headline.gap)} for large `m`")
-    elif headline.sample_size is not None:
-        said.append(f"at most {_decimal(headline.gap)} from `m = {headline.sample_size}`")
-    return "; ".join(said)
-
-
-def _decimal(gap: Any) -> str:
-    short = f"{float(gap):.6g}"
-    return short if gap == sp.Rational(short) else inline(gap)
+    return "; ".join([*said, *headline.prospects()])
 
 
 def _notes(found: Derivation, answer: Headlines, more: str) -> Iterator[str]:

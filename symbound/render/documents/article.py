@@ -29,7 +29,7 @@ from symbound.theory.bounds import Bound
 from symbound.theory.derived import Result
 from symbound.theory.facts.chains import Step
 from symbound.theory.formulas.resolution import fresh_name
-from symbound.theory.prose import alphabetical, inline, listed, named, plain
+from symbound.theory.prose import alphabetical, listed, named, plain
 from symbound.theory.search.derivation import Derivation
 from symbound.theory.search.refusal import obstacles_in
 from symbound.theory.source import citation_key, references
@@ -367,17 +367,7 @@ def _figures(headline: Headline, markup: Latex) -> Iterator[str]:
     if (value := headline.value) is not None:
         number = format_number(value, len(value.as_tuple().digits), style="latex")
         yield f"value ${number}$" + " (vacuous)" * bool(headline.bound.is_vacuous())
-    if rate := headline.rate:
-        condition = "" if rate.conditions == sp.true else f" if {inline(rate.conditions)}"
-        yield markup.sentence(f"order {inline(rate.order)}{condition}")
-    if (size := headline.sample_size) is not None and (gap := headline.gap) is not None:
-        decimal = f"{float(gap):.6g}"  # which reads better than a fraction, where it is exact
-        within = decimal if "e" not in decimal and gap == sp.Rational(decimal) else inline(gap)
-        yield markup.sentence(
-            f"does not stay within {within} for large `m`"
-            if size is sp.oo
-            else f"at most {within} from `m = {size}`"
-        )
+    yield from map(markup.sentence, headline.prospects())
 
 
 def _setting(found: Derivation, markup: Latex) -> str:
