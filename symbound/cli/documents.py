@@ -111,9 +111,7 @@ def comparison_of(
 ) -> tuple[sb.Comparison, dict[str, str]]:
     """The comparison under the single values, and the lists and ranges that remain."""
     texts = words.some(AN_ALGORITHM)
-    names = _names(texts, labels)
-    if len(set(names)) < len(names):
-        raise InputError("two algorithms have the same label")
+    names = _names(texts, labels, "algorithms")
     found = {
         marked(name, tex and bool(labels)): choice.derive(text)
         for name, text in zip(names, texts, strict=True)
@@ -142,23 +140,24 @@ def report(found: Any, at: Mapping[str, str], directory: str, **options: Any) ->
     print_lines([answer, "", *wrote, *kept, *map(wrapped, notes)])
 
 
-def _names(texts: Sequence[str], labels: Sequence[str]) -> Sequence[str]:
+def _names(texts: Sequence[str], labels: Sequence[str], what: str) -> Sequence[str]:
     if labels and len(labels) != len(texts):
         raise InputError(f"give one --label for each subject: {len(texts)}, not {len(labels)}")
-    return labels or texts
+    names = labels or texts
+    if len(set(names)) < len(names):
+        raise InputError(f"two {what} have the same label")
+    return names
 
 
 def subject_of(words: Words, choice: Choice, labels: Sequence[str], tex: bool) -> Any:
     """One subject as it is; several, or labelled ones, as a mapping."""
     texts = words.some(A_SUBJECT)
-    names = _names(texts, labels)
+    names = _names(texts, labels, "subjects")
     subjects = [_law(text) or read_subject(text, choice) for text in texts]
     if any(isinstance(subject, Occupancy) for subject in subjects) and (labels or texts[1:]):
         raise InputError("the occupancy law is shown alone, and takes no label")
     if not any(isinstance(subject, Derivation) for subject in subjects):
         choice.require_unused()
-    if len(set(names)) < len(names):
-        raise InputError("two subjects have the same label")
     members = {}
     for name, subject in zip(names, subjects, strict=True):
         label = marked(name, tex and bool(labels))

@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, redirect_stdout
 from contextvars import ContextVar
 from dataclasses import dataclass, field
+from functools import cached_property
 from inspect import isfunction, signature
 from traceback import walk_tb
 from typing import Any
@@ -18,6 +19,7 @@ from symbound.notation import Notation
 from symbound.parsing.reading import parse
 from symbound.renaming import Renaming, in_force, renamed_by
 from symbound.theory.description import Description
+from symbound.theory.prose import as_words
 from symbound.theory.search.theorem import Catalogue, Theorem
 
 _MODULE = "symbound_theorem_file"
@@ -28,7 +30,7 @@ class Declared:
     theorems: tuple[Theorem, ...] = ()
     descriptions: Mapping[str, Description | Callable[..., Any]] = field(default_factory=dict)
 
-    @property
+    @cached_property
     def catalogue(self) -> Catalogue:
         """The package's theorems, and then the user's."""
         return Catalogue([*catalogue, *self.theorems]) if self.theorems else catalogue
@@ -90,7 +92,7 @@ def _running(path: str) -> Iterator[None]:
         lines = [n for x, n in walk_tb(error.__traceback__) if x.f_code.co_filename == path]
         place = f"{path}, line {lines[-1]}" if lines else path
         kind = "" if isinstance(error, SymboundError) else f"{type(error).__name__}: "
-        raise InputError(f"{place}: {kind}{error}".replace("`", "'")) from None
+        raise InputError(as_words(f"{place}: {kind}{error}")) from None
 
 
 def _descriptions(

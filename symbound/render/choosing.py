@@ -38,14 +38,16 @@ class Least(NamedTuple):
 
 def least(rivals: Sequence[Pending]) -> Least:
     """Of those that have a number, the least. If none has, the least at typical values."""
+    if len(rivals) == 1:  # as in every cell of a table that compares no algorithms
+        return Least(0)
     missing = {
         position: entry.formula.missing(later)
         for position, (entry, later) in enumerate(rivals)
         if not entry.failure
     }
-    needed = frozenset[str]().union(*missing.values())
     if len(missing) < 2:
         return Least(next(iter(missing), 0))
+    needed = frozenset[str]().union(*missing.values())
     # A bound that lacks only m has a curve and a sample size, so it is the next best to a number.
     supposed = next(
         names

@@ -6,7 +6,6 @@ from dataclasses import dataclass, replace
 from itertools import product
 from typing import Any
 
-from symbound.algorithms.constructors import to_algorithm
 from symbound.api import derive
 from symbound.errors import AssumptionError, DerivationError, InputError, SymboundError
 from symbound.render import grids
@@ -16,7 +15,7 @@ from symbound.theory.derived import Result, StabilityBound
 from symbound.theory.description import Algorithm, Loss
 from symbound.theory.formulas.formula import share
 from symbound.theory.formulas.given_bindings import At, by_name
-from symbound.theory.prose import named
+from symbound.theory.prose import as_words, named
 from symbound.theory.search.derivation import Derivation
 from symbound.theory.search.theorem import Theorem
 from symbound.theory.source import Source, bibtex
@@ -30,7 +29,6 @@ from symbound.theory.tags import (
     Predictor,
     Refit,
     Status,
-    Tag,
 )
 
 NO_RANKING = "A smaller upper bound does not mean a better algorithm."
@@ -143,10 +141,10 @@ def compare(
     if via is not None:
         results = _by_theorem(found, via)
     elif stability is None:
-        results = _gap_bounds(found, _tag(Error, error, "error"))
+        results = _gap_bounds(found, Error.read_if_given(error, "error"))
     else:
         notion = Notion.read(stability, "stability")
-        tags = _tag(Of, of, "of"), _tag(Perturbation, perturbation, "perturbation")
+        tags = Of.read_if_given(of, "of"), Perturbation.read_if_given(perturbation, "perturbation")
         results = _stabilities(found, notion, *tags)
     asked = {"error": error, "notion": stability, "of": of, "perturbation": perturbation}
     _require_tags(results, asked)
@@ -167,18 +165,13 @@ def compare(
     )
 
 
-def _tag(kind: type[Tag], value: str | None, keyword: str) -> Any:
-    return None if value is None else kind.read(value, keyword)
-
-
 @contextmanager
 def _about(label: Label) -> Iterator[None]:
     """Say which algorithm an error is about."""
     try:
         yield
     except (AssumptionError, DerivationError, InputError) as error:
-        name = label_text(label).replace("`", "'")
-        raise type(error)(f"{name}: {error.sentence}") from None
+        raise type(error)(f"{as_words(label_text(label))}: {error.sentence}") from None
 
 
 def _derivations(
@@ -193,7 +186,7 @@ def _derivations(
     for member in members:
         each = algorithms[member] if isinstance(algorithms, Mapping) else member
         if not isinstance(each, Derivation):
-            each = derive(to_algorithm(each), loss, sources=sources, theorems=theorems)
+            each = derive(each, loss, sources=sources, theorems=theorems)
         elif loss is not None or sources is not None or theorems:
             raise InputError("a derivation already has its loss, its sources and its theorems")
         label = label_of(member if isinstance(algorithms, Mapping) else each.algorithm)

@@ -1,4 +1,4 @@
-"""What a derivation shows of itself, in a terminal and in a notebook: its answer, or everything."""
+"""A derivation's answer, as a terminal and a notebook show it."""
 
 from collections.abc import Callable, Iterator
 

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from symbound.errors import InputError
+from symbound.theory.prose import as_words
 
 _TOKEN = re.compile(r"\\[A-Za-z]+|\\.|.", re.DOTALL)
 _MATH = re.compile(r"\\\(.*?\\\)|\\.|\$(?:\\.|[^\\$])*\$", re.DOTALL)
@@ -27,7 +28,7 @@ def check(latex: str) -> None:
     """Refuse what would spill out of the caption or the cell that it is put in."""
 
     def refuse(cause: str) -> InputError:
-        return InputError(f"Tex: {cause} in {latex.replace('`', chr(39))}")
+        return InputError(f"Tex: {cause} in {as_words(latex)}")
 
     opened: list[str] = []
     for token in _TOKEN.findall(latex):

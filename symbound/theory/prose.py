@@ -37,6 +37,11 @@ def inline(value: object) -> str:
         return f"`{to_text(value) if isinstance(value, sp.Basic) else value}`"
 
 
+def as_words(text: str) -> str:
+    """Outside text for a sentence, in which backticks would make a formula."""
+    return text.replace("`", "'")
+
+
 def plain(sentence: str) -> str:
     """A sentence as plain text, in the user's letters."""
     return worded(sentence).replace("`", "")

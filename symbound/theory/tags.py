@@ -19,6 +19,10 @@ class Tag(StrEnum):
             raise InputError(f"{keyword} cannot be {value!r}. {hint}")
         return cls(word)
 
+    @classmethod
+    def read_if_given(cls, value: Any, keyword: str) -> Self | None:
+        return None if value is None else cls.read(value, keyword)
+
     def implies(self, other: "Tag") -> bool:
         """Whether a fact with this tag also holds with the other."""
         return self is other or (self.name, other.name) in _IMPLIED.get(type(self), ())

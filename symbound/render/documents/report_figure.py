@@ -25,7 +25,7 @@ from symbound.render.styles import Style
 from symbound.theory.bounds import Bound
 from symbound.theory.formulas.formula import Formula
 from symbound.theory.formulas.resolution import reachable
-from symbound.theory.prose import inline, listed
+from symbound.theory.prose import as_words, inline, listed
 
 SIZES = Span(sp.Integer(10), sp.Integer(10**9))
 _OF_PAGE = 0.55
@@ -76,6 +76,6 @@ def figure_of(
     caption = f"{what} against `{name}`" + (f", with {listed(common)}." if common else ".")
     caption += " Only those in one panel are comparable." * (len(ax.figure.axes) > 1)
     for note in drawn.notes if drawn else ():  # which bounds, or algorithms, are not in it
-        words = note if isinstance(note, str) else label_text(note).replace("`", "'")
+        words = note if isinstance(note, str) else as_words(label_text(note))
         caption += f" {words}" * (note != NO_RANKING)
     return content, caption + " The table has further kinds." * (len(usual) < len(found))

@@ -16,6 +16,7 @@ from symbound.printing.text import to_text
 from symbound.render.markup import Label, Tex
 from symbound.render.plots.venues import WITH_SCRIPTS
 from symbound.render.tex_source import readable
+from symbound.theory.prose import as_words
 
 DOLLAR = re.compile(r"(?<!\\)\$")
 _SPACE = re.compile(r"(?<![a-z]\.) | (?!\d)")  # at which a line may end: not that of "eq. 26"
@@ -61,7 +62,7 @@ def of_mathtext(text: str) -> Label:
 
 def _of_tex(tex: Tex) -> Iterator[str]:
     parts = DOLLAR.split(" ".join(tex.latex.split()))
-    refusal = f"Matplotlib cannot set {tex.latex!r}: ".replace("`", "'")
+    refusal = as_words(f"Matplotlib cannot set {tex.latex!r}: ")
     for number, part in enumerate(parts):
         if number % 2:
             math = Math(re.sub(r"\\([lg]e)(?![A-Za-z])", r"\\\1q", part))

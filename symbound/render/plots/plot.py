@@ -106,7 +106,7 @@ def plot(
         files.check_writable(path)
     points = read_integer(points, "points", least=2)
     grids.check_size(points)
-    against = None if error is None else Error.read(error, "error")
+    against = Error.read_if_given(error, "error")
     is_law = isinstance(subject, Occupancy)
     fixed, axes = grids.split(by_name(at, bindings), pairs_are_ranges=True, checked=not is_law)
     if colours is not None and colors is not None:

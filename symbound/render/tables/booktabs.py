@@ -74,9 +74,7 @@ def _page(style: Style, caption: Content | None, is_tight: bool) -> _Page:
     return _Page(width, height, _SIZES[steps], _SIZES[notes], scale, is_slide, steps > 1)
 
 
-def latex(sheet: Sheet, style: Style | float) -> str:
-    """The table for a style, or for a line of so many points in a standard article."""
-    style = style if isinstance(style, Style) else Style(style)
+def latex(sheet: Sheet, style: Style) -> str:
     sheet = sheet.grouped()
     if sheet.label and not sheet.caption:  # only a caption gives the table a number to refer to
         sheet = replace(sheet, caption=f"{sheet.subject}.")

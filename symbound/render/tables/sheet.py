@@ -17,7 +17,7 @@ from symbound.render.grids import Point
 from symbound.render.markup import PLAIN, Cited, Content, Label, Tex, by_ids, capitalised
 from symbound.render.tables.cells import Cell, Row
 from symbound.symbols import symbol
-from symbound.theory.prose import listed, named
+from symbound.theory.prose import as_words, listed, named
 from symbound.theory.source import Source
 from symbound.theory.tags import Status
 
@@ -113,14 +113,14 @@ class Sheet:
     def _remarks(self, row: Row) -> list[str]:
         """What the marks by a row's label say."""
         is_named = self._only_theorem or self.theorem_column or row.theorems[1:]
-        return [*([] if is_named else map(_as_words, row.theorems)), *_caveats(row)]
+        return [*([] if is_named else map(as_words, row.theorems)), *_caveats(row)]
 
     @cached_property
     def _footnotes(self) -> dict[str, str]:
         """The letter of each footnote; none if it holds of every row."""
         made = Counter(each for row in self.rows for each in dict.fromkeys(_caveats(row)))
         marked = (
-            _as_words(name)
+            as_words(name)
             for row in self.rows
             for name in row.theorems
             if row.theorems[1:] or not (self._only_theorem or self.theorem_column)
@@ -137,7 +137,7 @@ class Sheet:
     def letter(self, row: Row, cell: Cell) -> str:
         """The mark of a cell's theorem, if that changes along the row."""
         theorem = cell.theorem if row.theorems[1:] else None
-        return self._footnotes[_as_words(theorem.name)] if theorem else ""
+        return self._footnotes[as_words(theorem.name)] if theorem else ""
 
     def _notation(self) -> list[str]:
         """The sentences that typeset mathematics needs, and plain text does not."""
@@ -163,7 +163,7 @@ class Sheet:
         )
         said = "; ".join(f"[{source.key}] is {_briefly(source)}" for source in cited)
         said += "; a form after a source is corrected or adapted" * is_adapted
-        return [_as_words(said).removesuffix(".") + "."] if cited else []
+        return [as_words(said).removesuffix(".") + "."] if cited else []
 
     def key(self, marks: Mapping[str, str], typeset: bool = False) -> list[Note]:
         """The notes that are shown. ``marks`` is the format's own."""
@@ -187,7 +187,7 @@ class Sheet:
         assumed = [each.removeprefix(_ASSUMES) for each in shared if each.startswith(_ASSUMES)]
         needed = [
             self.rate_note,
-            self._only_theorem and f"All rows: {_as_words(self._only_theorem)}.",
+            self._only_theorem and f"All rows: {as_words(self._only_theorem)}.",
             f"Assuming {listed(assumed)}." if assumed else "",
             *(f"{each}." for each in shared if not each.startswith(_ASSUMES)),
         ]
@@ -220,13 +220,8 @@ def qualified(row: Row) -> Label:
 
 def _caveats(row: Row) -> list[str]:
     doubt = [row.status.caveat] * (row.status is Status.UNKNOWN)
-    kind = [_as_words(row.qualifier)] * (len(row.qualifier) > _ASIDE)
+    kind = [as_words(row.qualifier)] * (len(row.qualifier) > _ASIDE)
     return [*kind, *doubt, *(_ASSUMES + each for each in row.assumes)]
-
-
-def _as_words(name: str) -> str:
-    """A name for a sentence, in which backticks would make a formula."""
-    return name.replace("`", "'")
 
 
 def _briefly(source: Source) -> str:

@@ -190,9 +190,7 @@ def tabulate(
     elif exact:
         raise InputError("exact is for the occupancy law only; for other values, raise digits")
     else:
-        entries = kept_to(
-            None if error is None else Error.read(error, "error"), entries_of(subject)
-        )
+        entries = kept_to(Error.read_if_given(error, "error"), entries_of(subject))
         axes = axes_for(entries, fixed, axes)
         points = grids.points_of(axes, integers_among(entries, fixed, axes))
         sheet = _sheet(entries, fixed, points, digits, rates)
@@ -295,10 +293,10 @@ def _attributed(row: Row, line: list[Entry], name: str) -> Row:
 def _headed(rows: list[Row], entries: list[Entry]) -> list[Row]:
     """Compared algorithms share what their headings do, so that they can keep their order."""
     parts = [_COMMA.split(entry.heading) for entry in entries]
+    compared = [own for own, entry in zip(parts, entries, strict=True) if entry.contender]
     headed = []
     for row, entry, own in zip(rows, entries, parts, strict=True):
-        alike = [x for x, other in zip(parts, entries, strict=True) if other.contender]
-        alike = [x for x in alike if x[0] == own[0]] if entry.contender else []
+        alike = [x for x in compared if x[0] == own[0]] if entry.contender else []
         shared = [each for each in own if all(each in x for x in alike)]
         qualifier = ", ".join(each for each in own if each not in shared)
         headed.append(replace(row, heading=", ".join(shared), qualifier=qualifier))

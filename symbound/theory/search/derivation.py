@@ -319,7 +319,7 @@ def _is_restated(stability: StabilityBound) -> bool:
 
 
 def _having(bounds: list[Bound], name: str, kind: type[Tag], value: str | None) -> list[Bound]:
-    wanted = None if value is None else kind.read(value, name)
+    wanted = kind.read_if_given(value, name)
     chosen = [bound for bound in bounds if wanted in (None, getattr(bound, name))]
     if chosen:
         return chosen
