@@ -35,7 +35,7 @@ MEMBERS = {
     "Formula": "expr status assumptions free_names names symbols open_conditions theorems "
     "sources subs unbind simplify approximate jensen expansion diff evaluate enclose lambdify "
     "rate sample_size solve_for optimize latex equation proof explain bibtex",
-    "Bound": f"{_OF_GAP} guarantee kind vacuous_from tail",
+    "Bound": f"{_OF_GAP} guarantee kind vacuous_from tail two_sided lower_limit",
     "TailBound": f"{_OF_GAP} threshold confidence",
     "StabilityBound": "id ids label notion of perturbation seed index refit failure algorithm loss "
     "statement",

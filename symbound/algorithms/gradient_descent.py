@@ -27,7 +27,8 @@ from symbound.theory.tags import ANY
 __all__ = ["sgd"]
 
 _t = s.symbol("t")
-_ONLY_THE_MEAN = "The stability of gradient descent is that of its loss averaged over the seed"
+_ONE_DRAW = "One draw of gradient descent can move its loss far"
+_ONLY_REPLACEMENT = "Gradient descent is known to be stable only when a point is replaced"
 
 
 @constructor
@@ -38,8 +39,8 @@ def sgd(
     """T steps of stochastic gradient descent on a loss that is L-Lipschitz in the parameters.
 
     Each step uses one point, drawn uniformly with replacement, and the start is fixed. The loss
-    that is descended is the one that is bounded. The bounds are on its average over the draws, not
-    on one run.
+    that is descended is the one that is bounded. The bounds from pointwise stability are on one
+    run, and those from uniform stability on the loss averaged over the draws.
 
     Parameters
     ----------
@@ -64,11 +65,12 @@ def sgd(
     Returns
     -------
     Algorithm
-        A learner with uniform replace-one stability of that averaged loss.
+        A learner with uniform replace-one stability of its loss, on average over the draws.
 
     References
     ----------
-    HRS16:convex, HRS16:strongly-convex, HRS16:nonconvex and BFGT20:nonsmooth.
+    HRS16:convex, HRS16:strongly-convex, HRS16:nonconvex and BFGT20:nonsmooth; symbound:sgd-convex
+    and the like for one run.
 
     Examples
     --------
@@ -102,8 +104,8 @@ def sgd(
         parameters=parameters(**given),
         options=tuple(options),
         absent=(
-            Absent(SeedInfluence(s.T, s.rho), _ONLY_THE_MEAN),
-            Absent(hypothesis(s.beta(s.m), notion=ANY, perturbation=ANY), _ONLY_THE_MEAN),
+            Absent(SeedInfluence(s.T, s.rho), _ONE_DRAW),
+            Absent(hypothesis(s.beta(s.m), notion=ANY), _ONLY_REPLACEMENT),
         ),
         vouched=(GradientDescent, Smooth, StronglyConvex, PredictionRange),
     )

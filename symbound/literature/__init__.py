@@ -29,6 +29,8 @@ _MODULES = (
     "conversions",
     "proved_general",
     "proved_bagging",
+    "proved_sharp",
+    "proved_limits",
 )
 
 with catalogue_letters():  # the catalogue loads at first use, which may be under a notation

@@ -16,7 +16,7 @@ from symbound.theory.description import Algorithm, Loss
 from symbound.theory.formulas.formula import share
 from symbound.theory.formulas.given_bindings import At, by_name
 from symbound.theory.prose import as_words, named
-from symbound.theory.search.derivation import Derivation
+from symbound.theory.search.derivation import Derivation, of_the_usual_errors
 from symbound.theory.search.theorem import Theorem
 from symbound.theory.source import Source, bibtex
 from symbound.theory.tags import (
@@ -208,13 +208,15 @@ def _by_theorem(found: Mapping[Label, Derivation], id: str) -> list[list[Result]
 
 def _gap_bounds(found: Mapping[Label, Derivation], error: Error | None) -> list[list[Result]]:
     options = [error] if error else [Error.EMP, Error.LOO]
-    lacking = {}
-    for option in options:
-        bounds = {name: [x for x in each if x.error is option] for name, each in found.items()}
+    lacking: dict[Error, Label] = {}
+    usual = {name: of_the_usual_errors(list(each)) for name, each in found.items()}
+    every = {name: list(each) for name, each in found.items()}
+    for pool, option in product((usual, every), options):
+        bounds = {name: [x for x in each if x.error is option] for name, each in pool.items()}
         if all(bounds.values()):
-            return [of_one_kind(each) for each in bounds.values()]
-        lacking[next(name for name, each in bounds.items() if not each)] = option
-    said = (f"{label_text(x)} has no bound against the {y.meaning}" for x, y in lacking.items())
+            return [of_one_kind(of_the_usual_errors(each)) for each in bounds.values()]
+        lacking[option] = next(name for name, each in bounds.items() if not each)
+    said = (f"{label_text(y)} has no bound against the {x.meaning}" for x, y in lacking.items())
     if empty := [label for label, each in found.items() if not len(each)]:
         said = (f"no bound applies to {label_text(label)}" for label in empty)
     raise DerivationError(f"{', and '.join(said)}; derive gives the reason for each theorem")

@@ -26,6 +26,7 @@ from symbound.theory.tags import Format
 
 _WIDTH = 96
 STATE_HEADINGS = {State.OPEN: "Open", State.YOURS: "Yours to vouch for", State.HOLDS: "Checked"}
+LIMITS_THEOREMS = "limits theorems, not your own learner"
 UNREVIEWED = "The theorems and errata added by symbound are model-written and unreviewed."
 
 
@@ -42,8 +43,9 @@ def with_caveats(formula: Formula, shown: sp.Expr) -> str:
 
 
 def caveats_of(formula: Formula) -> list[str]:
-    """That it is approximate or not a bound, and its open assumptions."""
+    """That it is approximate, not a bound or a lower limit, and its open assumptions."""
     caveats = [formula.status.caveat] if formula.status.caveat else []
+    caveats += [LIMITS_THEOREMS] * any(each.limits_theorems for each in formula.theorems)
     still_open = [each.describe() for each in formula.assumptions if each.state is State.OPEN]
     return caveats + ([f"if {listed(still_open)}"] if still_open else [])
 

@@ -19,7 +19,7 @@ from symbound.render.comparison import of_one_kind
 from symbound.render.entries import Entry
 from symbound.theory.bounds import Bound
 from symbound.theory.prose import inline
-from symbound.theory.search.derivation import Derivation
+from symbound.theory.search.derivation import Derivation, of_the_first_edition, of_the_usual_errors
 from symbound.theory.tags import Error, Status
 
 _SOURCE_PAPERS = ("EEP05", "PRMR02")
@@ -113,11 +113,12 @@ class Headlines:
 def headlines(found: Derivation, gap: sp.Expr | None = None) -> Headlines:
     """The bounds to show first. Among them is the least of the user's own theorems, if any."""
     groups, picks = [], []
+    usual = of_the_usual_errors(list(found))
     for error in Error:
-        if not (bounds := [bound for bound in found if bound.error is error]):
+        if not (bounds := [bound for bound in usual if bound.error is error]):
             continue
         rivals: list[Any] = of_one_kind(bounds)
-        known = [each for each in rivals if each.id in catalogue]
+        known = [each for each in of_the_first_edition(rivals) if each.id in catalogue]
         published = [each for each in known if _source_of(each) != "symbound" and not each.via]
         pools = [
             [each for each in published if _source_of(each) in _SOURCE_PAPERS] or published,

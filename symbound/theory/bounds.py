@@ -7,14 +7,14 @@ from typing import Any, NamedTuple, Self, TypeVar
 
 import sympy as sp
 
-from symbound.errors import InputError, UndecidedError
+from symbound.errors import DerivationError, InputError, UndecidedError
 from symbound.expressions import substitute
 from symbound.parsing.own_symbols import as_the_users
 from symbound.printing.text import to_text
 from symbound.renaming import users_name
 from symbound.symbols import delta, domain_of, epsilon, symbol
 from symbound.theory.assumption import Assumption, State, attributed, settle, yours
-from symbound.theory.derived import Result
+from symbound.theory.derived import LowerLimit, Result
 from symbound.theory.description import Loss
 from symbound.theory.facts.chains import Step
 from symbound.theory.facts.claims import Claim, Gap, Tail
@@ -59,6 +59,8 @@ class GapBound(Result):
 
     claim: Claim
     largest_loss: sp.Expr | None = field(default=None, compare=False)
+    # In a derivation, the facts that met the last theorem's premises.
+    premises_met: tuple[Fact, ...] = field(default=(), compare=False)
 
     @property
     def error(self) -> Error:
@@ -114,11 +116,12 @@ class Bound(GapBound):
     def against(self) -> str:
         in_expectation = self.guarantee is Guarantee.EXPECTATION
         is_mean = self.predictor is Predictor.SEED_MEAN  # which a kind in expectation leaves out
-        return str(self.kind) + ", seed mean" * (in_expectation and is_mean)
+        mean = ", seed mean" * (in_expectation and is_mean)
+        return f"{self.kind}{mean}{', both sides' * self.claim.two_sided}"
 
     @property
     def bounded(self) -> str:
-        return "the gap"
+        return "the size of the gap" if self.claim.two_sided else "the gap"
 
     @property
     def _how_sure(self) -> str:
@@ -129,6 +132,56 @@ class Bound(GapBound):
     def tail(self, at: At = None, **bindings: Any) -> "TailBound":
         """The same result as a bound on P[gap > epsilon]."""
         return _to_tail(self).subs(at, **bindings)
+
+    def two_sided(self) -> "Bound":
+        """The same bound on the size of the gap, if its proof gives that, as a second moment does.
+
+        Returns
+        -------
+        Bound
+            The same formula, whose statement has an absolute value. If the proof is one-sided, it
+            raises ``DerivationError``.
+
+        Examples
+        --------
+        >>> sb.derive(sb.knn(k=1))["EEP05:thm2"].two_sided().statement.lhs
+        |R_gen - R_loo|
+        """
+        if self.claim.two_sided:
+            return self
+        general = self.general
+        if not any(each._both_sides for each in general.theorems if each.id == self.id):
+            raise DerivationError(
+                f"{self.id} is proved for one side only. The bounds from a second moment, such as "
+                "Chebyshev's, hold for both"
+            )
+        claim = replace(self.claim, value=general.expr, two_sided=True)
+        remark = "note that the proof bounds the size of the gap"
+        return _restated(Bound, self, claim, general.assumptions, remark)
+
+    def lower_limit(self) -> LowerLimit:
+        """The least gap that any theorem could give from the premises of this bound's last step.
+
+        It limits theorems, and says nothing of your own learner, whose gap may be far smaller. It
+        is the largest of the catalogue's lower bounds whose learners meet those premises. If none
+        does, it raises ``DerivationError``.
+
+        Returns
+        -------
+        Formula
+            A formula with the status "lower", under the same bindings. Its ``sample_size`` is one
+            that is necessary.
+
+        Examples
+        --------
+        >>> learner = sb.stable("10/m", notion="uniform", of="loss", perturbation="replace")
+        >>> bound = sb.derive(learner, M=1, delta=0.05)["symbound:variance"]
+        >>> bound.lower_limit().sample_size(0.1), bound.sample_size(0.1)
+        (211, 728)
+        """
+        from symbound.analysis.lower_limits import lower_limit
+
+        return lower_limit(self)
 
     def union_bound(self, count: Any = UNION_SIZE) -> "Bound":
         """The bound that holds at once for ``count`` algorithms, chosen before seeing the data."""
@@ -202,6 +255,7 @@ def _to_tail(bound: Bound) -> TailBound:
         "error": bound.error,
         "refit": bound.refit,
         "predictor": bound.predictor,
+        "two_sided": bound.claim.two_sided,
     }
     remark = f"set the gap equal to `{deviation.name}`, and solve for `delta`"
     tail = Tail(chance.value, threshold=deviation, **tags)

@@ -1,17 +1,35 @@
-"""What a chain of theorems proves about an algorithm: any such result, and a stability."""
+"""What a chain of theorems proves about an algorithm: any such result, a stability, and a limit."""
 
 from abc import ABC, abstractmethod
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
+from typing import TYPE_CHECKING, ClassVar
 
 import sympy as sp
 
 from symbound.printing.text import to_text
+from symbound.symbols import delta
 from symbound.theory.description import Algorithm, Loss
+from symbound.theory.facts.claims import GapLimit
 from symbound.theory.facts.fact import Fact
 from symbound.theory.facts.stability import Stability
 from symbound.theory.formulas.formula import Formula
-from symbound.theory.tags import Index, Notion, Of, Perturbation, Refit, Seed, Status
+from symbound.theory.prose import inline
+from symbound.theory.tags import (
+    Error,
+    Guarantee,
+    Index,
+    Notion,
+    Of,
+    Perturbation,
+    Predictor,
+    Refit,
+    Seed,
+    Status,
+)
+
+if TYPE_CHECKING:
+    from symbound.theory.search.theorem import Theorem
 
 
 @dataclass(frozen=True, repr=False, kw_only=True)
@@ -61,7 +79,7 @@ class Result(Formula, ABC):
     @property
     def refit(self) -> Refit | None:
         """Where a point is left out, what the fit without it is."""
-        return self.claim.tags["refit"]
+        return self.claim.tags.get("refit")
 
     @property
     @abstractmethod
@@ -160,3 +178,57 @@ class StabilityBound(Result):
     @property
     def bounded(self) -> str:
         return "the change"
+
+
+@dataclass(frozen=True, repr=False, kw_only=True)
+class LowerLimit(Result):
+    """A formula for the least gap that any theorem with certain premises can guarantee.
+
+    It is the largest of the lower bounds ``ids``. The premises are those of ``limited``, or the
+    entry's own.
+    """
+
+    claim: GapLimit
+    limited: "Theorem | None" = field(default=None, compare=False)
+
+    takes_bounds_as_premises: ClassVar[bool] = True
+
+    @property
+    def error(self) -> Error | tuple[Error, ...]:
+        """The observed error of the bounds that it limits. An entry may have several."""
+        return self.claim.error
+
+    @property
+    def label(self) -> str:
+        """A name that tells it apart from the bounds."""
+        limits = ", ".join(self.ids)
+        return f"limit for {self.limited.id} by {limits}" if self.limited else limits
+
+    @property
+    def readers_name(self) -> str:
+        """What a paper would call it."""
+        if self.limited is None:
+            return super().readers_name
+        return f"Limit under the premises of {self.limited.readers_name}"
+
+    @property
+    def against(self) -> str:
+        if self.claim.guarantee is Guarantee.EXPECTATION:
+            return f"{self.claim.against}, in expectation"
+        return self.claim.against + ", seed mean" * (self.claim.predictor is Predictor.SEED_MEAN)
+
+    @property
+    def bounded(self) -> str:
+        return "any such bound"
+
+    def describe(self) -> str:
+        premises = f"the premises of {self.limited.id}" if self.limited else "these premises"
+        sure = f"with probability {inline(1 - self.value_of(delta))}"
+        sure = "in expectation" if self.claim.guarantee is Guarantee.EXPECTATION else sure
+        mean = ", for the loss averaged over the seed" * (
+            self.claim.predictor is Predictor.SEED_MEAN
+        )
+        return (
+            f"From {premises}, for a bound that holds {sure} against the {self.claim.against}"
+            f"{mean}{self._caveat}"
+        )

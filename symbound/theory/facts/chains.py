@@ -98,6 +98,11 @@ class Chain:
         return any(theorem.refines for theorem, _ in self.uses)
 
     @cached_property
+    def edition(self) -> int:
+        """The first edition of the catalogue that has all of its theorems."""
+        return max((theorem._edition for theorem, _ in self.uses), default=1)
+
+    @cached_property
     def sources(self) -> frozenset[str]:
         return frozenset(theorem.source.key for theorem, _ in self.uses if not theorem.auxiliary)
 

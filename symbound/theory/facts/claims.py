@@ -2,7 +2,7 @@
 
 The gap is the risk minus an observed error: the training, leave-one-out or hold-out error. A Gap
 bounds the gap itself, a Tail the probability that it is large, and a SecondMoment its mean square.
-An Inequality bounds anything else.
+A GapLimit says how small no bound on the gap can be. An Inequality bounds anything else.
 """
 
 from dataclasses import dataclass, field
@@ -13,7 +13,7 @@ import sympy as sp
 from symbound.errors import InputError
 from symbound.symbols import epsilon, symbol
 from symbound.theory.facts.fact import Fact, tag
-from symbound.theory.prose import Phrase
+from symbound.theory.prose import Phrase, listed
 from symbound.theory.tags import SAME, Error, Guarantee, Predictor, Refit, Status
 
 # The subscript of R for each observed error.
@@ -44,9 +44,22 @@ class Claim(Fact):
 
     def _gap(self, template: str = "{}", latex: str = "{}") -> Phrase:
         """The gap, set in the ``{}`` of a template for text and of one for LaTeX."""
-        subscript = _SUBSCRIPTS[self.error]
-        in_latex = rf"R_{{\mathrm{{gen}}}} - R_{{\mathrm{{{subscript}}}}}"
-        return Phrase(template.format(f"R_gen - R_{subscript}"), latex.format(in_latex))
+        return _gap(self.error, template, latex)
+
+    def _as_bounded(self) -> Phrase:
+        """The gap, or its mean over the seed; and the size of that, if the claim is two-sided."""
+        text, latex = "{}", "{}"
+        if self.tags["predictor"] is Predictor.SEED_MEAN:
+            text, latex = "E_r[{}]", r"\mathbb{{E}}_r[{}]"
+        if self.tags["two_sided"]:
+            text, latex = f"|{text}|", rf"\lvert {latex} \rvert"
+        return self._gap(text, latex)
+
+
+def _gap(error: Error, template: str, latex: str) -> Phrase:
+    subscript = _SUBSCRIPTS[error]
+    in_latex = rf"R_{{\mathrm{{gen}}}} - R_{{\mathrm{{{subscript}}}}}"
+    return Phrase(template.format(f"R_gen - R_{subscript}"), latex.format(in_latex))
 
 
 def _for_predictor(predictor: Predictor) -> str:
@@ -57,11 +70,18 @@ def _for_predictor(predictor: Predictor) -> str:
 class Gap(Claim):
     """The risk exceeds the observed error by at most ``value``.
 
-    This holds with probability at least 1 - delta, or in expectation.
+    This holds with probability at least 1 - delta, or in expectation. If it is ``two_sided``, the
+    observed error does not exceed the risk by more either.
     """
 
     guarantee: Any = tag(Guarantee, Guarantee.PROBABILITY)
     predictor: Any = tag(Predictor, Predictor.TRAINED)
+    two_sided: bool = tag(None, False)
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.two_sided and self.guarantee is Guarantee.EXPECTATION:
+            raise InputError("only a bound in probability can be two-sided")
 
     def describe(self) -> str:
         mean = _for_predictor(self.predictor)
@@ -71,8 +91,8 @@ class Gap(Claim):
     def statement(self) -> sp.Basic:
         if self.guarantee is Guarantee.EXPECTATION:
             left = self._gap("E[{}]", r"\mathbb{{E}}[{}]")
-        elif self.predictor is Predictor.SEED_MEAN:
-            left = self._gap("E_r[{}]", r"\mathbb{{E}}_r[{}]")
+        elif self.predictor is Predictor.SEED_MEAN or self.two_sided:
+            left = self._as_bounded()
         else:
             left = symbol("R_gen") - symbol(f"R_{_SUBSCRIPTS[self.error]}")
         return sp.Le(left, self.value, evaluate=False)
@@ -92,11 +112,7 @@ class Tail(Claim):
 
     @property
     def statement(self) -> sp.Basic:
-        if self.predictor is Predictor.SEED_MEAN:
-            gap = self._gap("E_r[{}]", r"\mathbb{{E}}_r[{}]")
-        else:
-            gap = self._gap("|{}|", r"\lvert {} \rvert") if self.two_sided else self._gap()
-        event = sp.Gt(gap, self.threshold, evaluate=False)
+        event = sp.Gt(self._as_bounded(), self.threshold, evaluate=False)
         return sp.Le(sp.Function("P")(event), self.value, evaluate=False)
 
 
@@ -110,6 +126,45 @@ class SecondMoment(Claim):
     @property
     def statement(self) -> sp.Basic:
         return sp.Le(self._gap("E[({})^2]", r"\mathbb{{E}}[({})^2]"), self.value, evaluate=False)
+
+
+@dataclass(frozen=True)
+class GapLimit(Fact):
+    """Some learner with the premises has a gap so large that no bound is below ``value``.
+
+    For each smaller number, its gap exceeds that with probability above delta, or in expectation.
+    A tag may be a tuple of the kinds of bound that it limits. ``also`` has the classes of fact that
+    the ``learner`` has besides, for any constants: with ``Classifier``, its loss can be the 0-1
+    loss, and with ``Base``, its base has them too. It is never below the entry ``improves``.
+    """
+
+    value: sp.Expr
+    error: Any = tag(Error)
+    guarantee: Any = tag(Guarantee, Guarantee.PROBABILITY)
+    predictor: Any = tag(Predictor, tuple(Predictor))
+    learner: str = field(default="", kw_only=True, compare=False, repr=False)
+    also: tuple[type, ...] = field(default=(), kw_only=True, compare=False, repr=False)
+    improves: str = field(default="", kw_only=True, compare=False, repr=False)
+
+    @property
+    def against(self) -> str:
+        """The observed errors, in words."""
+        errors = self.error if isinstance(self.error, tuple) else (self.error,)
+        return listed((each.meaning.removesuffix(" error") for each in errors), "or") + " error"
+
+    def describe(self) -> str:
+        limit = f"a limit on any bound in {self.guarantee} against the {self.against}"
+        return (
+            limit + _for_predictor(self.predictor) + f", set by {self.learner}" * bool(self.learner)
+        )
+
+    @property
+    def statement(self) -> sp.Basic:
+        if isinstance(self.error, tuple):
+            left = Phrase("any bound on the gap", r"\text{any bound on the gap}")
+        else:
+            left = _gap(self.error, "any bound on {}", r"\text{{any bound on }} {}")
+        return sp.Ge(left, self.value, evaluate=False)
 
 
 @dataclass(frozen=True)

@@ -185,6 +185,8 @@ def _apply(formula: F, bindings: dict[str, Any], locked: frozenset[str]) -> F:
     if general.expr.has(sp.Derivative) and STABILITIES.keys() & given.keys():
         status = Status.APPROXIMATE  # a stability is known at integers only, so has no true slope
     for name, value in carried.items():
+        if general.takes_bounds_as_premises and value.status is Status.UPPER:
+            continue
         before = _without(general.expr, name, given, integers)
         status = _combined(status, name, value.status, before, open_conditions(assumptions))
     bound = bound if status is bound.status else replace(bound, status=status)

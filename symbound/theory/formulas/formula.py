@@ -7,7 +7,7 @@ import pickle
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
-from typing import TYPE_CHECKING, Any, Protocol, Self, TypeVar, cast, overload
+from typing import TYPE_CHECKING, Any, ClassVar, Protocol, Self, TypeVar, cast, overload
 
 import sympy as sp
 
@@ -87,6 +87,9 @@ class Formula(Operators):
     status: Status = Status.EXACT
     assumptions: tuple[Assumption, ...] = ()
     history: History = field(default=_NO_HISTORY, kw_only=True, compare=False)
+
+    # Whether a bound that is put in place of a name defines the quantity, and is no estimate of it.
+    takes_bounds_as_premises: ClassVar[bool] = False
 
     def __post_init__(self) -> None:
         given = as_the_users(self.expr) if self.history is _NO_HISTORY else self.expr

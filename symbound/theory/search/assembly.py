@@ -61,7 +61,7 @@ def _stabilities(
         (step.fact, bound.theorem.source)
         for bound in knowledge.bounds
         for step in bound.steps
-        if bound.theorem
+        if bound.theorem and bound.edition == 1
     }
     chains = sorted(
         knowledge.stabilities,
@@ -88,10 +88,11 @@ def _results(
     age = {theorem.source.key: position for position, theorem in reversed(list(enumerate(usable)))}
     for theorem in usable:
         chains = [chain for chain in proved if chain.theorem is theorem]
-        # Failing its own source, a theorem leans on the oldest, so new sources change nothing.
+        # Failing its own source, a theorem leans on the oldest, so new ones change nothing.
         chains.sort(
-            key=lambda chain: max(
-                (age[key] for key in chain.sources - {theorem.source.key}), default=-1
+            key=lambda chain: (
+                max((each.edition for each in chain.premises), default=1),
+                max((age[key] for key in chain.sources - {theorem.source.key}), default=-1),
             )
         )
         distinct: dict[object, Chain] = {}
@@ -106,7 +107,11 @@ def _result(chain: Chain, usual: Chain, knowledge: Knowledge, usable: Sequence[T
     algorithm, loss, fact = knowledge.algorithm, knowledge.loss, chain.fact
     assert isinstance(fact, Gap | Stability)
     largest = next((each.largest for each in loss.facts if isinstance(each, BoundedLoss)), None)
-    kind: Any = partial(Bound, largest_loss=largest) if isinstance(fact, Gap) else StabilityBound
+    kind: Any = StabilityBound
+    if isinstance(fact, Gap):
+        applied = chain.premises[0] if chain.remark else chain  # Markov's inequality is no theorem
+        met = tuple(each.fact for each in applied.premises)
+        kind = partial(Bound, largest_loss=largest, premises_met=met)
     ids = [chain.theorem.id] if chain.theorem else []
     assumptions = (
         *algorithm.all_assumptions,

@@ -14,7 +14,7 @@ from symbound.bootstrap.sums.closed_forms import close_sums
 from symbound.errors import DerivationError, LimitError, SymboundError
 from symbound.expressions import Rule
 from symbound.expressions.building import sqrt
-from symbound.symbols import delta, m
+from symbound.symbols import alpha, delta, m
 from symbound.theory.assumption import Assumption, attributed, open_conditions, settle, yours
 from symbound.theory.description import Algorithm, Loss
 from symbound.theory.facts.chains import Chain, about_level, inherited, matches
@@ -23,9 +23,13 @@ from symbound.theory.facts.fact import Base, Fact, Premise, is_placeholder, patt
 from symbound.theory.facts.properties import Lipschitz
 from symbound.theory.facts.stability import Stability
 from symbound.theory.search.theorem import Theorem
+from symbound.theory.tags import ANY
 
 # What an ensemble needs of its base learner is the stability of the predictions themselves.
 _PREDICTION = Loss("prediction", [Lipschitz(1, of="prediction")], vouched=())
+_UNIFORM = Stability(
+    alpha(m), notion="uniform", of="prediction", perturbation=ANY, seed="mean_absolute", refit=ANY
+)
 MAX_RIVALS = 16
 _CROWDED = LimitError(
     f"the search keeps {MAX_RIVALS} refinements of one kind, and others came first"
@@ -36,15 +40,17 @@ class Knowledge:
     """All that follows for one level of an algorithm. Shorter chains are found first."""
 
     def __init__(
-        self, algorithm: Algorithm, loss: Loss, theorems: Sequence[Theorem], depth: int = 0
-    ):
+        self, algorithm: Algorithm, loss: Loss, theorems: Sequence[Theorem], depth: int = 0,
+        on_small_bags: bool = False,
+    ):  # fmt: skip
         self.algorithm, self.loss, self.depth = algorithm, loss, depth
         base = algorithm.base
         self.base: Knowledge | None = None
         if base is not None:
             # A base learner that knows its own loss is studied in that.
             own = base.loss or (_PREDICTION if loss.misfit(base.about_the_loss) else loss)
-            self.base = Knowledge(base, own, theorems, depth + 1)
+            are_small = algorithm.bag_sizes is not None and algorithm.bag_sizes.largest != m
+            self.base = Knowledge(base, own, theorems, depth + 1, are_small)
         self.applied: set[str] = set()
         self.failures: dict[str, SymboundError] = {}
         self.dead_ends: dict[
@@ -56,9 +62,13 @@ class Knowledge:
         self._agenda: list[tuple[tuple[int, ...], Theorem | None, tuple[Chain, ...]]] = []
         self._count = count()
         self._by_markov = [each for each in theorems if _needs_markov(each, theorems) and not depth]
-        self._theorems = _useful(theorems, self._by_markov, for_bounds=depth == 0)
+        useful = _useful(theorems, self._by_markov, for_bounds=depth == 0)
+        self._theorems = [each for each in useful if not each._last_resort]
         self._take_given()
+        self._schedule(None)
         self._saturate()
+        if on_small_bags and next(self.matches([_UNIFORM]), None) is None:
+            self._resort_to([each for each in useful if each._last_resort])
 
     def levels(self) -> Iterator["Knowledge"]:
         yield self
@@ -95,8 +105,13 @@ class Knowledge:
                 self._chains[type(fact)].append(start)
                 self._rivals[_contest(given, None)].append(start)
 
+    def _resort_to(self, theorems: Sequence[Theorem]) -> None:
+        for position, theorem in enumerate(theorems):
+            for premises in self.matches(theorem.premises):
+                self._push((False, 0, 0, position), theorem, premises)
+        self._saturate()
+
     def _saturate(self) -> None:
-        self._schedule(None)
         while self._agenda:
             _, theorem, premises = heapq.heappop(self._agenda)
             if not self._displaced.isdisjoint(premises):
@@ -243,7 +258,7 @@ def _contest(fact: Fact, theorem: Theorem | None) -> tuple[Any, ...]:
 
 def _makes_redundant(chain: Chain, other: Chain) -> bool:
     """Whether a chain proves as much as its rival, from no more."""
-    if not chain.sources <= other.sources:
+    if chain.edition > other.edition or not chain.sources <= other.sources:
         return False
     if not set(open_conditions(chain.assumptions)) <= set(open_conditions(other.assumptions)):
         return False

@@ -1,6 +1,6 @@
 """The bounds that the search found for one algorithm and loss, and the theorems that it refused."""
 
-from collections.abc import Callable, Collection, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import filterfalse
@@ -11,6 +11,7 @@ from symbound.errors import (
     DerivationError,
     EvaluationError,
     InputError,
+    UndecidedError,
     suggestion,
 )
 from symbound.theory.bounds import Bound
@@ -266,6 +267,7 @@ class Derivation:
             bounds, "predictor", Predictor, predictor or (None if in_expectation else "trained")
         )
         bounds = _having(_having(bounds, "error", Error, error), "refit", Refit, refit)
+        bounds = of_the_usual_errors(bounds)
         if len({bound.error for bound in bounds}) > 1:
             raise InputError(
                 "bounds against the training error and the leave-one-out error are not comparable. "
@@ -279,7 +281,7 @@ class Derivation:
         for bound in (each for each in bounds if each.refit == usual):
             try:
                 gaps.append((evaluate(bound, shares[id(bound)], None), bound))
-            except (AssumptionError, EvaluationError) as problem:
+            except (AssumptionError, EvaluationError, UndecidedError) as problem:
                 problems.append(problem)
         if not gaps:
             raise problems[0]
@@ -307,6 +309,18 @@ class Derivation:
         from symbound.render.overview import derivation_display
 
         return derivation_display(self)
+
+
+def of_the_first_edition(bounds: Sequence[Bound]) -> list[Bound]:
+    """Those that the catalogue gave first."""
+    editions = [max(each._edition for each in bound.general.theorems) for bound in bounds]
+    return [bound for bound, own in zip(bounds, editions, strict=True) if own == min(editions)]
+
+
+def of_the_usual_errors(bounds: Sequence[Bound]) -> list[Bound]:
+    """The bounds to choose from by default. A new theorem never changes the error in question."""
+    usual = {(bound.error, bound.refit) for bound in of_the_first_edition(bounds)}
+    return [bound for bound in bounds if (bound.error, bound.refit) in usual]
 
 
 def _conversions_in(stability: StabilityBound) -> int:

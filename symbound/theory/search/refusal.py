@@ -98,6 +98,10 @@ class Unneeded(Refusal):
     def describe(self) -> str:
         if not self.theorem.premises:
             return "it has no premises, so it is taken for a definition"
+        if self.theorem.limits_theorems:
+            return "it is a lower bound, which the lower_limit() of a bound may use"
+        if self.theorem._last_resort:
+            return "it serves only a base learner on small bags that has no other uniform stability"
         if self.restated_by:
             return f"its premises hold, but {self.restated_by.id} states the bound that follows"
         if isinstance(self.theorem.conclusion, Inequality):
@@ -125,7 +129,7 @@ def applies(theorem: Theorem, knowledge: Knowledge) -> bool:
 
 def refusal(theorem: Theorem, knowledge: Knowledge, theorems: Sequence[Theorem]) -> Refusal:
     """Why no bound rests on this theorem, which the search was free to use."""
-    if not theorem.premises:
+    if not theorem.premises or theorem.limits_theorems:
         return Unneeded(theorem)
     if lack := _lack(theorem, knowledge, theorems):
         return lack

@@ -15,8 +15,9 @@ from symbound.renaming import as_stored, worded
 from symbound.symbols import STABILITIES, m
 from symbound.theory.assumption import Assumption, attributed, to_assumptions, yours
 from symbound.theory.bounds import Bound, GapBound, Kind, TailBound
+from symbound.theory.derived import LowerLimit
 from symbound.theory.facts.chains import Step, inherited, matches, vouched
-from symbound.theory.facts.claims import Claim, Gap, Tail
+from symbound.theory.facts.claims import Claim, Gap, GapLimit, SecondMoment, Tail
 from symbound.theory.facts.fact import Base, Fact, Premise, pattern_of
 from symbound.theory.facts.properties import BoundedLoss, SeedInfluence
 from symbound.theory.facts.stability import Stability
@@ -52,6 +53,11 @@ class Theorem(Formula):
     for a chain that uses one of those ids and ends in that id.
     """
 
+    # The catalogue's own entries have three more marks.
+    _edition: int  # a later one never changes what an id, or a default error, means
+    _last_resort: bool  # it is true of any learner, and says something only of a base on small bags
+    _both_sides: bool  # its proof bounds the size of the gap
+
     id: str
     premises: tuple[Premise, ...]
     conclusion: Fact
@@ -84,6 +90,9 @@ class Theorem(Formula):
         known_as: str = "",
         auxiliary: bool = False,
         corollary_of: tuple[tuple[str, ...], str] | None = None,
+        _edition: int = 1,
+        _last_resort: bool = False,
+        _both_sides: bool = False,
     ) -> None:
         if not isinstance(id, str) or not re.fullmatch(r"\w+:[\w.\-]+", id):
             raise InputError(f'a theorem id has the form "SOURCE:item", but got {id!r}')
@@ -108,6 +117,13 @@ class Theorem(Formula):
             errata=several(errata, Erratum, f"{id}: an Erratum"),
             auxiliary=auxiliary,
             corollary_of=corollary_of,
+            _edition=_edition,
+            _last_resort=_last_resort,
+            _both_sides=(
+                _both_sides
+                or isinstance(conclusion, SecondMoment)
+                or getattr(conclusion, "two_sided", False)
+            ),
         )
         self._validate()
 
@@ -185,6 +201,11 @@ class Theorem(Formula):
     def bounds_the_gap(self) -> bool:
         return isinstance(self.conclusion, Gap | Tail)
 
+    @property
+    def limits_theorems(self) -> bool:
+        """Whether it is a lower bound on what any bound on the gap can give."""
+        return isinstance(self.conclusion, GapLimit)
+
     @cached_property
     def refines(self) -> bool:
         """Whether it makes a fact out of one of the same class, and is no conversion of ours."""
@@ -245,6 +266,15 @@ class Theorem(Formula):
         names = frozenset().union(*map(names_in, (*named, *fact.quantities.values())))
         names |= {"delta"} if fact.tags.get("guarantee") == "probability" else set()
         history = History(steps=(Step(fact, self),), origin=self.id, names=names, entry=self)
+        if isinstance(fact, GapLimit):
+            return LowerLimit(
+                self.term,
+                Status.LOWER,
+                self.conditions,
+                history=history,
+                claim=fact,
+                ids=(self.id,),
+            )
         common = (self.term, fact.tags.get("status", Status.UPPER), assumptions)
         if not isinstance(fact, Gap | Tail):
             return Formula(*common, history=history)
@@ -276,6 +306,8 @@ class Theorem(Formula):
     tail = _OfItsFormula[Callable[..., TailBound]]()
     confidence = _OfItsFormula[Callable[..., Bound]]()
     union_bound = _OfItsFormula[Callable[..., GapBound]]()
+    two_sided = _OfItsFormula[Callable[[], Bound]]()
+    lower_limit = _OfItsFormula[Callable[[], LowerLimit]]()
 
     @property
     def statement(self) -> sp.Basic:

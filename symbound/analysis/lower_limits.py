@@ -1,0 +1,127 @@
+"""The least gap that any theorem could give from the premises of a bound's last step."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from typing import Any
+
+import sympy as sp
+from sympy.core.function import AppliedUndef
+
+from symbound.errors import DerivationError
+from symbound.expressions import Rule, names_in, substitute
+from symbound.expressions.building import build
+from symbound.literature import proved_limits
+from symbound.losses import zero_one
+from symbound.symbols import M, m
+from symbound.theory.assumption import Assumption, settle
+from symbound.theory.bounds import Bound
+from symbound.theory.derived import LowerLimit
+from symbound.theory.facts.chains import Step
+from symbound.theory.facts.claims import GapLimit
+from symbound.theory.facts.fact import Fact, Premise, is_placeholder, pattern_of
+from symbound.theory.facts.properties import Classifier, Ramp
+from symbound.theory.formulas.binding import History, rebased
+from symbound.theory.search.theorem import Theorem
+from symbound.theory.tags import ANY, SAME, Status
+
+
+def lower_limit(bound: Bound) -> LowerLimit:
+    general = bound.general
+    last = next(each for each in general.theorems if each.id == bound.id)
+    if worded := [each for each in last.conditions if each.condition is None]:
+        raise _unknown(last, f"is known to meet its condition, that {worded[0].describe()}")
+    found = dict(_applicable(general, last))
+    if not found:
+        raise _unknown(last, "meets all of its premises")
+    improved = {limit.improves for limit in found.values()}
+    found = {entry: limit for entry, limit in found.items() if entry.id not in improved}
+
+    # The last theorem's own conditions come from its proof, and another theorem may lack them.
+    needs = [x for x in general.assumptions if x.condition is not None and x.origin != last.id]
+    needs += [each for limit in found.values() for each in limit.provided]
+    value = build(sp.Max, *(limit.value for limit in found.values()))
+    tags = {name: bound.claim.tags[name] for name in ("error", "guarantee", "predictor")}
+    limit = LowerLimit(
+        value,
+        Status.APPROXIMATE if general.status is Status.APPROXIMATE else Status.LOWER,
+        settle(needs, {}),
+        history=History(
+            steps=tuple(Step(replace(x, **tags), entry) for entry, x in found.items()),
+            origin=next(iter(found)).id,
+            names=general.all_names,
+            constants=general.history.constants,
+        ),
+        claim=GapLimit(value, **tags),
+        ids=tuple(entry.id for entry in found),
+        derived_for=bound.derived_for,
+        limited=last,
+    )
+    return rebased(bound, limit)
+
+
+def _unknown(last: Theorem, why: str) -> DerivationError:
+    return DerivationError(f"{last.id} has no known lower limit: no learner in the catalogue {why}")
+
+
+def _applicable(bound: Bound, last: Theorem) -> Iterator[tuple[Theorem, GapLimit]]:
+    """The entries whose learners meet the premises, each with its claim at their constants."""
+    facts = bound.premises_met or tuple(map(pattern_of, last.premises))
+    named = {pattern_of(each).tags.get("loss") for each in last.premises} - {None, SAME, ANY}
+    if named - {zero_one()}:
+        return
+    is_zero_one = named or bound.loss == zero_one()
+    is_zero_one = is_zero_one or any(isinstance(each, Classifier | Ramp) for each in facts)
+    for entry in proved_limits.THEOREMS:
+        limit: Any = entry.conclusion
+        tags = (limit.admits(name, bound.claim.tags[name]) for name in limit.tags)
+        if not all(tags) or (is_zero_one and Classifier not in limit.also):
+            continue
+        if (values := _constants(entry, last.premises, facts)) is None:
+            continue
+        needs = [each.substituted(values) for each in entry.conditions]
+        if is_zero_one:  # which reaches 1, however large M is
+            needs.append(Assumption(sp.Ge(values.get(M, 1), 1, evaluate=False), entry.id))
+            values[M] = sp.S.One
+        if not _left_free(limit.value, values):
+            yield entry, replace(limit, value=substitute(limit.value, values), provided=needs)
+
+
+def _constants(
+    entry: Theorem, premises: Sequence[Premise], facts: Sequence[Fact]
+) -> dict[Any, Any] | None:
+    """The constants at which the entry's learner meets the premises, or None if it cannot."""
+    also: tuple[type, ...] = entry.conclusion.also  # type: ignore[attr-defined]
+    values: dict[Any, Any] = {}
+    for premise, fact in zip(premises, facts, strict=True):
+        own = next((each for each in entry.premises if _meets(each, premise)), None)
+        if own is None:
+            if not {type(premise), type(fact)} <= {*also}:
+                return None
+            continue
+        for name, placeholder in pattern_of(own).quantities.items():
+            actual = fact.quantities[name]
+            if isinstance(placeholder, AppliedUndef):
+                placeholder, actual = placeholder.func, Rule(m, actual)
+            elif not is_placeholder(placeholder):
+                continue
+            if values.setdefault(placeholder, actual) != actual:
+                return None
+    return values
+
+
+def _meets(own: Premise, premise: Premise) -> bool:
+    has, wanted = pattern_of(own), pattern_of(premise)
+    if type(own) is not type(premise) or type(has) is not type(wanted):
+        return False
+    tags = wanted.tags.keys() - {"loss"}
+    return any(tags.isdisjoint(wanted.mismatches(each, {})) for each in _as_stated(has))
+
+
+def _as_stated(has: Fact) -> Iterator[Fact]:
+    """The facts that an entry's premise names. As a premise it would admit stronger ones too."""
+    stated = [(name, tag) for name, tag in has.tags.items() if tag not in (ANY, SAME)]
+    return (x for x in has.instances if all(x.tags[name] in (tag, None) for name, tag in stated))
+
+
+def _left_free(value: sp.Expr, values: dict[Any, Any]) -> bool:
+    return bool(names_in(value) - {"m", "delta", *(each.name for each in values)})
