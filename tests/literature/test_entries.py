@@ -40,7 +40,7 @@ def test_entry_is_complete(theorem):
     assert theorem.title
     assert theorem.id.startswith(theorem.source.key)
     assert theorem.location or theorem.source.key not in CORRECTED
-    assert theorem.assumptions or ":def" in theorem.id
+    assert theorem.assumptions or ":def" in theorem.id or theorem.limits_theorems
     assert theorem.id in theorem.explain()
     assert pickle.loads(pickle.dumps(theorem)) == theorem
 

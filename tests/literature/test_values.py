@@ -172,11 +172,67 @@ def proved_here(m, p, T, k, M, B, W, delta, epsilon, rho, lam, sigma, kappa, fai
     return {f"symbound:{item}": value for item, value in values.items()}
 
 
+def sharp(m, p, T, k, M, B, W, delta, rho, draws, **rest):
+    b, l1, odds = beta(m), log(1 / delta), 1 / delta - 1
+
+    def deviations(g, seed=0):
+        return {
+            "variance": sqrt(odds * ((1 + 1 / m) * (M**2 / m + g**2) / 4 + seed)),
+            "mixed": sqrt((M**2 / (2 * m) + 2 * seed) * l1) + g * sqrt(odds / 2),
+            "sub-gamma": sqrt((M**2 / (2 * m) + 2 * seed + 8 * g**2) * l1) + 2 * g * l1,
+        }
+
+    values = {}
+    for suffix, seed in [("", 0), ("-random", T * rho**2)]:
+        for name, deviation in deviations(b, seed).items():
+            values[name + suffix] = b + deviation
+        for name, deviation in deviations(2 * b, seed).items():
+            values[f"{name}-loo{suffix}"] = (3 if name == "sub-gamma" else 1) * b + deviation
+    sizes = {"subbagging": p, "subsets": p, "bagging": m, "draws": draws, "duplicates": draws}
+    for name, size in sizes.items():
+        mean = B * alpha(size) * size / m
+        values[f"sub-gamma-{name}"] = mean + deviations(mean)["sub-gamma"]
+    share = p / m
+    spread = (B * alpha(p)) ** 2 * (share**2 + share * (1 - share) / T)
+    tail_mean = b / delta + sqrt(odds * (1 + 1 / m) * (M**2 / (4 * m) + M * b))
+    return values | {
+        "moment-uniform": (b + sqrt((1 + 1 / m) * (M**2 / m + b**2) / 4)) ** 2,
+        "tail-mean-loo": tail_mean,
+        "tail-mean-emp": tail_mean,
+        "variance-subbagging": B * alpha(p) * share + deviations(sqrt(spread))["variance"],
+        "bounded-base": W,
+        "bounded-base-remove": W,
+        "neighbours": M * (k / m + sqrt(odds * (k + 0.25) / m)),
+        "odd-neighbours": sqrt((k + 1) / (2 * pi)) / m,
+    }
+
+
+def limits(m, p, T, M, B, delta, rho, **rest):
+    b, s = beta(m), pi / 2 * log(1 / (4 * delta * (1 - delta)))
+    q, a, x = sqrt(s / (m + 1 + s)) / 2, B * alpha(p), b / (M * delta)
+    values = {
+        "fixed": M * q,
+        "mean": b,
+        "memoriser": b + (M - b) * q,
+        "memoriser-remove": 2 * b + (M - 2 * b) * q,
+        "counter": b + (M - b) * q,
+        "seed": rho * ((T + 1) * sqrt(s / (T + 3 + s)) - 2),
+        "subbagging": a * p / m + (M - a) * q,
+    }
+    for error in ("emp", "loo"):
+        values |= {f"rare-{error}": M * x, f"parity-{error}": M * (sqrt(x / 2) - 1 / (4 * m))}
+    return {f"limit-{item}": value for item, value in values.items()}
+
+
 @pytest.fixture(scope="module")
 def expected():
     with mpmath.workdps(40):
         point = {name: mpf(text) for name, text in POINT.items()}
-        return first_papers(**point) | later_papers(**point) | proved_here(**point)
+        later, ours = later_papers(**point), sharp(**point) | limits(**point)
+        for id in ("HRS16:convex", "HRS16:strongly-convex", "HRS16:nonconvex", "BFGT20:nonsmooth"):
+            ours[f"sgd-{id.partition(':')[2]}"] = later[id]
+        ours = {f"symbound:{item}": value for item, value in ours.items()}
+        return first_papers(**point) | later | proved_here(**point) | ours
 
 
 def test_no_entry_lacks_a_value_and_no_id_has_gone(expected):
