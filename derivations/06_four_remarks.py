@@ -1,14 +1,14 @@
-"""The four remarks after EEP05 Theorem 17, each as a rate, a number or a map."""
+"""The four remarks after EEP05 Theorem 17, as rates, numbers and a map; its open questions."""
 
 import numpy as np
 from matplotlib.patches import Patch
-from page import Page, canvas, display, math, quotation, setting
+from page import Page, about, canvas, display, math, quotation, setting, tabular
 from sympy import Eq, sqrt
 
 import symbound as sb
 from symbound.symbols import T, m
 
-page = Page(__file__, "The four remarks after Theorem 17")
+page = Page(__file__, "The four remarks after Theorem 17, and the open questions")
 
 power_law = "c/m^s"
 base = sb.stable(power_law, notion="uniform", of="prediction", perturbation="remove")
@@ -96,14 +96,70 @@ page.figure(
 
 page.heading("4. When Theorem 17 converges")
 rate = theorem_17.rate(p="m^a", T="m^b")
-unused = sb.theorem("symbound:unused-points")
 page.write(
     f"For {setting({'p': 'm^a', 'T': 'm^b'})}, with {math(rate.conditions)}, the order is",
     display(rate.order, end=","),
     f"which tends to zero exactly when {math(rate.converges)}. With both fixed the order is",
-    f"{math(theorem_17.rate().order)}. The paper leaves open whether its analysis can do",
-    "without a growing $T$. At a fixed $p$ the gap vanishes anyway: the points that no member sees",
-    "are a hold-out set, so for any base the training gap is at most",
-    display(unused),
+    f"{math(theorem_17.rate().order)}. The paper leaves open whether $T$ must grow.",
+)
+
+page.heading("5. The open questions")
+page.write(
+    "A \\emph{lower limit} below is a gap that some learner with a theorem's premises does reach.",
+    "It limits theorems with those premises, and says nothing of any other learner.",
+)
+
+# lower_limit() is about the last step of a chain. For Theorem 17 that is Theorem 15.
+seed_floor = by_members[Eq(T, 100)].lower_limit()
+replaced = sb.stable(power_law, notion="uniform", of="prediction", perturbation="replace")
+any_members = sb.derive(sb.subbagging(replaced))["symbound:sub-gamma-subbagging"]
+bootstrap = sb.derive(sb.bagging(replaced, T=1))["symbound:sub-gamma-bagging"]
+floor = about(seed_floor.evaluate(m=10**12))
+page.write(
+    r"\paragraph{Must $T$ grow?} For Theorem 15, yes. A learner whose seed moves its risk and its",
+    "training error apart meets those premises, and its gap does not depend on $m$. With the",
+    f"constants of part 3 and $T = 100$, the lower limit is still {floor} at {math('m = 10^12')}.",
+    "For subbagging, no. If the base is deterministic, and its predictions have uniform stability",
+    r"$\alpha_p$ under replacement, then for any $T$ the training gap is at most",
+    display(sb.theorem(any_members.id)),
+    r"That tends to zero whenever $p \alpha_p/m$ does. Bagging is alike: with one member and",
+    f"{math('alpha(m) = c/sqrt(m)')}, the order is {math(bootstrap.rate(s='1/2').order)}.",
+)
+
+
+def band(bound):
+    return f"from about {about(bound.lower_limit().evaluate())} to {about(bound.evaluate())}"
+
+
+at_one = at | {"s": 1, "m": 10**4}
+alone = sb.derive(replaced, at=at_one).best()
+together = sb.derive(sb.subbagging(replaced, p=100, T=100), at=at_one).best(error="emp")
+page.write(
+    r"\paragraph{Does subbagging help?} These premises cannot show it when",
+    f"{math('alpha(m) = c/m')}. At {setting({'m': '10^4', 'p': 100, 'T': 100})}, the band between",
+    f"the lower limit and the best bound runs {band(alone)} for the base alone, and",
+    f"{band(together)} for its ensemble. The guarantee does improve for a base that is less",
+    "stable. Even one with no stability, but with predictions in an interval of width $W$, may",
+    r"take $W$ for $\alpha_p$ above.",
+)
+
+rows = []
+for notion, how, rate, delta in [
+    ("uniform", "replace", "10/m", "0.05"),
+    ("uniform", "replace", "10/m", "10^-6"),
+    ("hypothesis", "remove", "1/m", "0.05"),
+]:
+    learner = sb.stable(rate, notion=notion, of="loss", perturbation=how)
+    bounds = [x for x in sb.derive(learner, M=1, delta=delta) if x.guarantee == "probability"]
+    best = min(bounds, key=lambda bound: bound.sample_size(gap))
+    sizes = best.lower_limit().sample_size(gap), best.sample_size(gap)
+    rows.append([f"{notion}, {how}-one, {math(rate)}", math(delta), *map(math, sizes)])
+page.write(
+    r"\paragraph{Can the bounds serve for hundreds or thousands of points?} They can. Here are",
+    f"the sample sizes that a gap of {math(gap)} takes, for $M = 1$. No theorem from the same",
+    "premises can do with fewer than the necessary number.",
+    tabular("lrrr", ["stability of the loss", r"$\delta$", "necessary", "sufficient"], rows),
+    r"What remains open is the room between those two columns, and an exponential bound for a",
+    "fixed $T$ if the base is randomised or the error is the leave-one-out one.",
 )
 page.save()

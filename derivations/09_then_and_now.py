@@ -13,8 +13,10 @@ at = {"sigma": 1, "kappa": 1, "B": 1, "M": 1, "delta": 0.05}
 
 # Without sources=, derive uses the whole catalogue. Only bounds of one kind can be compared.
 found = sb.derive(sb.tikhonov(lam=lam, objective="mean"), at=at)
-best = found.best(error="emp", m=1000)
+best = found.best(error="emp", m=700)
 needs = {bound: bound.sample_size(gap) for bound in found if bound.kind == best.kind}
+limit = best.lower_limit()
+necessary = limit.sample_size(gap)
 
 # Give 2005 its best case: of the chains that end in Theorem 6, the one with BE02's constant.
 theorem_6 = min(found.chains("EEP05:thm6-emp"), key=needs.get)
@@ -26,6 +28,8 @@ page.write(
     f"best bound in the catalogue, \\texttt{{{best.id}}}, needs {math(needs[best])}. For a loss",
     r"with uniform stability $\beta_m$ under replacement, it is",
     display(sb.theorem(best.id)),
+    f"No theorem from those premises can do with fewer than {math(necessary)} points, though a",
+    "particular learner may.",
 )
 
 (order,) = {bound.rate().order for bound in needs}
@@ -42,37 +46,40 @@ page.write(
     ),
 )
 
-# sb.plot would do. This figure is drawn by hand to label each curve at its end.
+# sb.plot(..., band=True) would do. This figure is drawn by hand to label each curve at its end.
 OLD, NEW, INK = "#d55e00", "#0072b2", "0.2"
-curves = [
-    (found["EEP05:thm12"], "Theorem 12 (2005)", OLD),
-    (found["EEP05:thm4"], "Theorem 4 (2005)", OLD),
-    (theorem_6, "Theorem 6 (2005)", OLD),
-    (found["BKZ20:cor8"], "Bousquet et al. (2020)", NEW),
-    (found["symbound:blocks"], "Blocks (symbound)", NEW),
-    (best, f"{best.id.partition(':')[2].capitalize()} (symbound)", NEW),
-]
 ax = canvas(4.3, width=7)
 ax.figure.get_layout_engine().set(w_pad=0.12, h_pad=0.08)
-sizes, floor = np.geomspace(100, 10**6, 400).round(), 0.0016
-for bound, label, colour in curves:
-    values = bound.lambdify("m")(sizes)
-    leads = bound in (theorem_6, best)
-    ax.loglog(sizes, values, color=colour, linewidth=2.6 if leads else 1, alpha=1 if leads else 0.6)
+sizes, floor = np.geomspace(50, 10**6, 400).round(), 0.0005
+curve = {bound: bound.lambdify("m")(sizes) for bound in (*needs, limit)}
+today = np.min([curve[bound] for bound in needs], axis=0)
+ax.fill_between(sizes, curve[limit], today, color=NEW, alpha=0.22, linewidth=0)
+for values, label, colour, width, size, shift in [
+    (curve[found["EEP05:thm12"]], "Theorem 12 (2005)", OLD, 1, None, 0),
+    (curve[found["EEP05:thm4"]], "Theorem 4 (2005)", OLD, 1, None, 0),
+    (curve[theorem_6], "Theorem 6 (2005)", OLD, 2.6, needs[theorem_6], -2),
+    (today, "Best bound today", NEW, 2.6, needs[best], 3),
+    (curve[limit], "Lower limit", NEW, 1, necessary, -3),
+]:
+    ax.loglog(sizes, values, color=colour, linewidth=width)
     ax.annotate(
-        label, (sizes[-1], values[-1]), (5, 0), textcoords="offset points", va="center",
-        color=colour, fontsize=9, fontweight="bold" if leads else "normal",
+        label, (sizes[-1], values[-1]), (5, shift), textcoords="offset points", va="center",
+        color=colour, fontsize=9, fontweight="bold" if size else "normal",
     )  # fmt: skip
-    if leads:
-        ax.vlines(needs[bound], floor, gap, color=colour, linewidth=0.9, linestyle=":")
-        ax.plot(needs[bound], gap, "o", color=colour, markersize=9, markeredgecolor="w", zorder=4)
+    if size:
+        ax.vlines(size, floor, gap, color=colour, linewidth=0.9, linestyle=":")
+        ax.plot(size, gap, "o", color=colour, markersize=9, markeredgecolor="w", zorder=4)
         ax.annotate(
-            f"{needs[bound]:,}", (needs[bound], floor), (-5, 6), textcoords="offset points",
-            ha="right", color=colour, fontsize=13, fontweight="bold",
+            f"{size:,}", (size, floor), (-5, 6), textcoords="offset points", ha="right",
+            color=colour, fontsize=13, fontweight="bold",
         )  # fmt: skip
 
+ax.text(
+    900, 0.0012, "No theorem from this stability\ncan go below the band.\nYour own learner may.",
+    color=NEW, fontsize=9, style="italic", va="bottom",
+)  # fmt: skip
 ax.axhline(gap, color=INK, linewidth=0.9, linestyle=":")
-ax.text(110, gap * 0.9, f"gap {gap}", color=INK, fontsize=9.5, va="top")
+ax.text(5000, gap * 1.08, f"gap {gap}", color=INK, fontsize=9.5, va="bottom")
 ax.axhspan(at["M"], 2, color="0.93", linewidth=0, zorder=0)
 ax.text(9e5, 1.4, "vacuous", color="0.4", fontsize=9.5, style="italic", ha="right", va="center")
 ax.set(xlim=sizes[[0, -1]], ylim=(floor, 2))
@@ -94,8 +101,8 @@ ax.annotate(
 page.figure(
     "then-and-now",
     ax,
-    "Bounds on the training gap: those of EEP05 beside later ones. Theorem 6 has Bousquet and "
-    "Elisseeff's constant.",
+    "Bounds on the training gap: those of EEP05, and the band between today's best and the lower "
+    "limit. Theorem 6 has Bousquet and Elisseeff's constant.",
     formats=("pdf", "png"),
 )
 
