@@ -135,7 +135,7 @@ at_one = at | {"s": 1, "m": 10**4}
 alone = sb.derive(replaced, at=at_one).best()
 together = sb.derive(sb.subbagging(replaced, p=100, T=100), at=at_one).best(error="emp")
 page.write(
-    r"\paragraph{Does subbagging help?} These premises cannot show it when",
+    r"\paragraph{Does subbagging help?} Not in order, from these premises, when",
     f"{math('alpha(m) = c/m')}. At {setting({'m': '10^4', 'p': 100, 'T': 100})}, the band between",
     f"the lower limit and the best bound runs {band(alone)} for the base alone, and",
     f"{band(together)} for its ensemble. The guarantee does improve for a base that is less",
@@ -157,9 +157,10 @@ for notion, how, rate, delta in [
 page.write(
     r"\paragraph{Can the bounds serve for hundreds or thousands of points?} They can. Here are",
     f"the sample sizes that a gap of {math(gap)} takes, for $M = 1$. No theorem from the same",
-    "premises can do with fewer than the necessary number.",
+    "premise, at that one size, can do with fewer than the necessary number.",
     tabular("lrrr", ["stability of the loss", r"$\delta$", "necessary", "sufficient"], rows),
     r"What remains open is the room between those two columns, and an exponential bound for a",
-    "fixed $T$ if the base is randomised or the error is the leave-one-out one.",
+    "fixed $T$ against the leave-one-out error, or for a base that is stable only on average over",
+    "its seed.",
 )
 page.save()

@@ -18,11 +18,12 @@ from symbound.theory.bounds import Bound
 from symbound.theory.derived import LowerLimit
 from symbound.theory.facts.chains import Step
 from symbound.theory.facts.claims import GapLimit
-from symbound.theory.facts.fact import Fact, Premise, is_placeholder, pattern_of
-from symbound.theory.facts.properties import Classifier, Ramp
+from symbound.theory.facts.fact import Base, Fact, Premise, is_placeholder, pattern_of
+from symbound.theory.facts.properties import Classifier, Ramp, RandomBags
 from symbound.theory.formulas.binding import History, rebased
+from symbound.theory.prose import named
 from symbound.theory.search.theorem import Theorem
-from symbound.theory.tags import ANY, SAME, Status
+from symbound.theory.tags import ANY, SAME, Predictor, Status
 
 
 def lower_limit(bound: Bound) -> LowerLimit:
@@ -30,6 +31,12 @@ def lower_limit(bound: Bound) -> LowerLimit:
     last = next(each for each in general.theorems if each.id == bound.id)
     if worded := [each for each in last.conditions if each.condition is None]:
         raise _unknown(last, f"is known to meet its condition, that {worded[0].describe()}")
+    deviation = last.conclusion.quantities.get("threshold", sp.S.One)
+    if free := last.own_names - {"m", "delta", *names_in(deviation)}:
+        raise DerivationError(
+            f"{last.id} has no known lower limit: no premise fixes {named(free)}, which may depend "
+            "on the data"
+        )
     found = dict(_applicable(general, last))
     if not found:
         raise _unknown(last, "meets all of its premises")
@@ -66,17 +73,20 @@ def _unknown(last: Theorem, why: str) -> DerivationError:
 def _applicable(bound: Bound, last: Theorem) -> Iterator[tuple[Theorem, GapLimit]]:
     """The entries whose learners meet the premises, each with its claim at their constants."""
     facts = bound.premises_met or tuple(map(pattern_of, last.premises))
-    named = {pattern_of(each).tags.get("loss") for each in last.premises} - {None, SAME, ANY}
-    if named - {zero_one()}:
+    losses = {pattern_of(each).tags.get("loss") for each in last.premises} - {None, SAME, ANY}
+    signed = {type(each) for each in facts} & {Classifier, Ramp}
+    if losses - {zero_one()} or len(signed) > 1:  # a wide ramp of -1 or +1 spans less than 1
         return
-    is_zero_one = named or bound.loss == zero_one()
-    is_zero_one = is_zero_one or any(isinstance(each, Classifier | Ramp) for each in facts)
-    for entry in proved_limits.THEOREMS:
+    is_zero_one = losses or signed or bound.loss == zero_one()
+    kind = dict(bound.claim.tags)
+    if last.conclusion.tags.get("predictor") is SAME:  # of a randomised learner, that is the mean
+        kind["predictor"] = Predictor.SEED_MEAN
+    for entry in [proved_limits.fixed] if _takes_other_sizes(last) else proved_limits.THEOREMS:
         limit: Any = entry.conclusion
-        tags = (limit.admits(name, bound.claim.tags[name]) for name in limit.tags)
-        if not all(tags) or (is_zero_one and Classifier not in limit.also):
+        if not all(limit.admits(name, kind[name]) for name in limit.tags):
             continue
-        if (values := _constants(entry, last.premises, facts)) is None:
+        values = _constants(entry, last.premises, facts)
+        if values is None or (is_zero_one and Classifier not in limit.also):
             continue
         needs = [each.substituted(values) for each in entry.conditions]
         if is_zero_one:  # which reaches 1, however large M is
@@ -84,6 +94,18 @@ def _applicable(bound: Bound, last: Theorem) -> Iterator[tuple[Theorem, GapLimit
             values[M] = sp.S.One
         if not _left_free(limit.value, values):
             yield entry, replace(limit, value=substitute(limit.value, values), provided=needs)
+
+
+def _takes_other_sizes(theorem: Theorem) -> bool:
+    """Whether it uses a stability at a size for which no learner but a fixed one is built."""
+    bags = [each.size for each in theorem.premises if isinstance(each, RandomBags)]
+    built_for = [
+        substitute(value, {m: bags[0]}) if isinstance(premise, Base) and bags else value
+        for premise in theorem.premises
+        for value in pattern_of(premise).quantities.values()
+    ]
+    used = (*theorem.conclusion.quantities.values(), *(x.condition for x in theorem.conditions))
+    return not sp.Tuple(*used).atoms(AppliedUndef) <= {*built_for}
 
 
 def _constants(

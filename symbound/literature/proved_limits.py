@@ -251,7 +251,7 @@ subbagged = entry(
     ),
     notes=(
         "It holds for any number of members. If `p*alpha(p)` is constant, its leading term is that "
-        "of the base alone, so these premises cannot show that subbagging helps."
+        "of the base alone, so under these premises subbagging does not lower that term."
     ),
 )
 

@@ -6,6 +6,8 @@ import pytest
 import sympy as sp
 
 import symbound as sb
+from symbound.theory.facts.properties import Classifier, Ramp
+from symbound.theory.tags import SAME
 
 UNIT = {"M": 1, "delta": 0.05}
 
@@ -18,8 +20,8 @@ def learners(bound):
     return {id.removeprefix("symbound:limit-") for id in bound.lower_limit().ids}
 
 
-def mine(*premises, conditions=(), error="loo"):
-    gap = sb.Gap("1/delta", error=error)
+def mine(*premises, conditions=(), value="1/delta", error="loo", **tags):
+    gap = sb.Gap(value, error=error, **tags)
     return sb.Theorem("my:bound", premises=premises, conditions=conditions, conclusion=gap)
 
 
@@ -91,12 +93,27 @@ def test_a_further_premise_rules_out_the_learners_that_lack_it():
     assert learners(mine(*premises, sb.Lipschitz("B"))) == {"fixed"}
 
 
+def test_a_stability_at_another_size_rules_out_the_memoriser():
+    premises = sb.theorem("EEP05:thm6-emp").premises
+    assert learners(mine(*premises, value="beta(m)", error="emp")) == {"memoriser-remove"}
+    assert learners(mine(*premises, value="beta(m + 1)", error="emp")) == {"fixed"}
+
+
+def test_the_seed_does_not_limit_a_theorem_about_its_mean():
+    theorem = mine(*sb.theorem("symbound:joint-emp").premises, error="emp", predictor=SAME)
+    learner = sb.Algorithm("mine", [*stable("1/m").facts, sb.SeedInfluence(100, 0.01)])
+    bound = sb.derive(learner, theorems=theorem)[theorem.id]
+    assert (bound.predictor, learners(bound)) == ("trained", {"memoriser"})
+
+
 @pytest.mark.parametrize(
     ("bound", "cause"),
     [
         (sb.theorem("symbound:neighbours"), "all of its premises"),
         (sb.theorem("L05:binomial"), "all of its premises"),
         (mine(sb.Symmetric()), "all of its premises"),
+        (mine(Classifier(), Ramp("margin")), "all of its premises"),
+        (mine(sb.BoundedLoss(1), value="sqrt(R_loo/m)"), "may depend on the data"),
         (mine(sb.BoundedLoss("M"), conditions=[sb.Assumption(text="it is lucky")]), "it is lucky"),
     ],
 )
@@ -148,6 +165,10 @@ class TestBoundedBase:
     )
     def test_it_is_not_used_where_it_would_add_only_noise(self, algorithm):
         assert "serves only a base" in sb.derive(algorithm).rejected["symbound:bounded-base"]
+
+    def test_a_range_that_moves_with_the_size_is_no_stability(self):
+        base = sb.Algorithm("mine", [sb.PredictionRange("1/m")])
+        assert not sb.derive(sb.subbagging(base, p=10)).stabilities
 
     def test_it_changes_no_id_and_no_default_error(self):
         found = sb.derive("subbagging(arbitrary(width=1), p=10, T=inf)", B=1, m=10**4, **UNIT)

@@ -108,7 +108,9 @@ class Knowledge:
     def _resort_to(self, theorems: Sequence[Theorem]) -> None:
         for position, theorem in enumerate(theorems):
             for premises in self.matches(theorem.premises):
-                self._push((False, 0, 0, position), theorem, premises)
+                # A range that moves with the size does not hold the fit on one point fewer.
+                if not any(x.has(m) for each in premises for x in each.fact.quantities.values()):
+                    self._push((False, 0, 0, position), theorem, premises)
         self._saturate()
 
     def _saturate(self) -> None:
