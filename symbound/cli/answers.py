@@ -12,11 +12,11 @@ from symbound.errors import InputError
 from symbound.printing.abbreviation import abbreviate_all
 from symbound.printing.numbers import format_number
 from symbound.printing.text import to_text
-from symbound.render.explanation import caveats_of
+from symbound.render.explanation import LIMITS_THEOREMS, caveats_of, limited_by, rests_on_a_limit
 from symbound.theory import prose
 from symbound.theory.assumption import State
 from symbound.theory.bounds import Bound, GapBound
-from symbound.theory.derived import Result
+from symbound.theory.derived import LowerLimit, Result
 from symbound.theory.formulas.formula import Formula
 from symbound.theory.prose import plain
 from symbound.theory.tags import Status
@@ -59,17 +59,23 @@ class Answer:
         result = formula if isinstance(formula, Result) else None
         ids = [*(theorem.id for theorem in formula.theorems), *(result.ids if result else ())]
         still_open = [each for each in formula.assumptions if each.state is State.OPEN]
-        return self.keys() | {
-            "status": formula.status,
-            "open": [plain(each.describe()) for each in still_open],
-            "vacuous": formula.is_vacuous(),
-            "label": result and result.label,
-            "theorems": list(dict.fromkeys(ids)),
-            "error": about and about.error,
-            "refit": result and result.refit,
-            "predictor": about and about.predictor,
-            "guarantee": formula.guarantee if isinstance(formula, Bound) else about and "tail",
-        }
+        limited = limited_by(formula)
+        limit = {"premises": limited and limited.id, "caveat": LIMITS_THEOREMS}
+        return (
+            self.keys()
+            | (limit if rests_on_a_limit(formula) else {})
+            | {
+                "status": formula.status,
+                "open": [plain(each.describe()) for each in still_open],
+                "vacuous": formula.is_vacuous(),
+                "label": result and result.label,
+                "theorems": list(dict.fromkeys(ids)),
+                "error": about and about.error,
+                "refit": result and result.refit,
+                "predictor": about and about.predictor,
+                "guarantee": formula.guarantee if isinstance(formula, Bound) else about and "tail",
+            }
+        )
 
 
 def page_of(latex: bool, style: str | None, as_json: bool = False) -> "Style | None":
@@ -154,10 +160,19 @@ def _abbreviated(answers: Sequence[Answer]) -> tuple[Sequence[Answer], Sequence[
 
 
 def _heading(formula: Formula, claim: str) -> str:
+    if isinstance(formula, LowerLimit):
+        return f"{limit_heading(formula)}, the lower limit {claim}:"
     if isinstance(formula, Result):
         return f"{formula.describe()}, {formula.bounded} {claim}:"
     step = formula.steps[0] if formula.theorems else None
     return f"{step.heading}: {plain(step.describe())}:" if step else ""
+
+
+def limit_heading(limit: LowerLimit) -> str:
+    """The start of a sentence, which spells out the premises of an entry."""
+    premises = limit.entry.premises if limit.entry else ()
+    given = f"Given {'; '.join(each.describe() for each in premises)}. " * bool(premises)
+    return given + limit.describe()
 
 
 def _rows(answers: Sequence[Answer], indent: str) -> Iterator[str]:

@@ -259,6 +259,7 @@ def _sum(
 @_command(
     "table SUBJECT... [NAME=VALUE]...",
     '"knn(k=1)" m=1e3,1e4,1e5 delta=0.05',
+    "EEP05:thm2 beta=1/m M=1 delta=0.05 m=1e3,1e6 --band",
     '"knn(k=1)" "knn(k=5)" --via EEP05:thm2 --rates --format latex',
     "EEP05:thm2 EEP05:thm6-loo beta=5/m M=1 delta=0.05 m=1e3..1e6 -o table.tex",
 )
@@ -267,7 +268,7 @@ def _table(
     loss: o.Loss = None, sources: o.Sources = None, via: o.Via = None, labels: o.Labels = None,
     error: o.Error = None, digits: o.Digits = 3, rates: o.Rates = False, exact: o.Exact = False,
     caption: o.Caption = None, ref: o.Ref = None, tex: o.Tex = False, no_notes: o.NoNotes = False,
-    style: o.Style = None,
+    style: o.Style = None, band: o.Band = False,
 ) -> None:  # fmt: skip
     """Tabulate formulas, or their values.
 
@@ -280,7 +281,7 @@ def _table(
     table(
         subject_of(given, _choice(loss, sources, via), labels or (), tex), given.at, output, format,
         error=error, digits=digits, rates=rates, exact=exact, caption=marked(caption, tex),
-        label=ref, notes=not no_notes, style=style,
+        label=ref, notes=not no_notes, style=style, band=band,
     )  # fmt: skip
 
 
@@ -295,7 +296,7 @@ def _plot(
     via: o.Via = None, labels: o.Labels = None, error: o.Error = None,
     envelope: o.Envelope = False, crossings: o.Crossings = False, title: o.Title = None,
     panels: o.Panels = None, colours: o.Colours = None, legend: o.Legend = None,
-    tex: o.Tex = False, no_notes: o.NoNotes = False, style: o.Style = None,
+    tex: o.Tex = False, no_notes: o.NoNotes = False, style: o.Style = None, band: o.Band = False,
 ) -> None:  # fmt: skip
     """Plot bounds against a parameter.
 
@@ -308,7 +309,7 @@ def _plot(
     plot(
         subject_of(given, _choice(loss, sources, via), labels or (), tex), given.at, output,
         error=error, envelope=envelope, crossings=crossings, title=marked(title, tex),
-        panels=panels, colours=colours, legend=legend, notes=not no_notes, style=style,
+        panels=panels, colours=colours, legend=legend, notes=not no_notes, style=style, band=band,
     )  # fmt: skip
 
 
@@ -318,7 +319,7 @@ def _plot(
 )
 def _report(
     output: o.Folder, words: o.Words = None, loss: o.Loss = None, sources: o.Sources = None,
-    gap: o.Target = None, style: o.Style = None,
+    gap: o.Target = None, style: o.Style = None, band: o.Band = False,
 ) -> None:  # fmt: skip
     """Write an algorithm's bounds as a LaTeX document.
 
@@ -328,7 +329,8 @@ def _report(
     from symbound.cli.documents import derivation_of, report
 
     given = read(words)
-    report(derivation_of(given, _choice(loss, sources)), given.at, output, gap=gap, style=style)
+    found = derivation_of(given, _choice(loss, sources))
+    report(found, given.at, output, gap=gap, style=style, band=band)
 
 
 @_command(
@@ -344,7 +346,7 @@ def _compare(
     perturbation: o.Perturbation = None, digits: o.SomeDigits = None, rates: o.Rates = False,
     caption: o.Caption = None, ref: o.Ref = None, title: o.Title = None, panels: o.Panels = None,
     colours: o.Colours = None, legend: o.Legend = None, gap: o.Target = None, tex: o.Tex = False,
-    no_notes: o.NoNotes = False, style: o.Style = None,
+    no_notes: o.NoNotes = False, style: o.Style = None, band: o.Band = False,
 ) -> None:  # fmt: skip
     """Put algorithms side by side, each with its best bound.
 
@@ -361,6 +363,7 @@ def _compare(
         rivals, lists, outputs or (), format, digits=digits, rates=rates or None,
         caption=marked(caption, tex), label=ref, title=marked(title, tex), panels=panels,
         colours=colours, legend=legend, gap=gap, notes=False if no_notes else None, style=style,
+        band=band,
     )  # fmt: skip
 
 

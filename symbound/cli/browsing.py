@@ -12,7 +12,7 @@ from symbound.cli.theorem_file import declared
 from symbound.errors import InputError
 from symbound.printing.latex import to_latex
 from symbound.renaming import users_name
-from symbound.render.explanation import disclosure
+from symbound.render.explanation import LIMITS_THEOREMS, disclosure
 from symbound.theory.prose import plain
 from symbound.theory.search.theorem import Theorem
 
@@ -20,7 +20,8 @@ from symbound.theory.search.theorem import Theorem
 def list_entries(word: str) -> None:
     own = declared()
     sections = {
-        "Theorems": [(theorem.id, plain(theorem.title)) for theorem in own.catalogue],
+        "Theorems": [(x.id, plain(x.title)) for x in own.catalogue if not x.limits_theorems],
+        "Limits": [(x.id, plain(x.title)) for x in own.catalogue if x.limits_theorems],
         "Algorithms": list(_described(ALGORITHMS)),
         "Losses": list(_described(LOSSES)),
         "Yours": list(_described(own.descriptions)),
@@ -34,6 +35,8 @@ def list_entries(word: str) -> None:
             rows = [row for row in rows if wanted in " ".join(row).casefold()]
         if rows and heading == "Theorems":
             lines += ["", heading, *aligned(rows, "  ")]
+        elif rows and heading == "Limits":
+            lines += ["", f"Lower limits (each {LIMITS_THEOREMS})", *aligned(rows, "  ")]
         elif rows:
             lines += ["", heading, *(f"  {call}\n{wrapped(text, ' ' * 6)}" for call, text in rows)]
     if not lines:
@@ -64,6 +67,8 @@ def show(id: str, latex: bool, style: str | None) -> None:
         print_lines([theorem.explain()])
     else:
         shown = to_latex(theorem.statement) if style is None else theorem.equation(style=page)
+        if theorem.limits_theorems and style is None:  # a comment would not reach the page
+            shown += rf" \quad \text{{({LIMITS_THEOREMS})}}"
         print_lines([*_comments(theorem), shown])
 
 
@@ -72,6 +77,7 @@ def _comments(theorem: Theorem) -> Iterator[str]:
     needs = [each.describe() for each in (*theorem.premises, *theorem.conditions)]
     comments = [theorem.citation, theorem.consulted, *(f"Needs: {need}" for need in needs)]
     comments += [theorem.describe()] if theorem.bounds_the_gap else []
+    comments += [f"It {LIMITS_THEOREMS}"] * theorem.limits_theorems
     comments += [f"Has errata: see symbound show {theorem.id}"] if theorem.errata else []
     comments += disclosure([theorem.id], theorem.errata)
     yield from (f"% {plain(comment)}" for comment in comments)

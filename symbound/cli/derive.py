@@ -9,7 +9,7 @@ from symbound.cli.output import print_json, print_lines, wrapped
 from symbound.cli.subjects import AN_ALGORITHM, Choice
 from symbound.cli.words import Words
 from symbound.errors import DerivationError, InputError
-from symbound.render.explanation import account_of, disclosure_of
+from symbound.render.explanation import account_of, disclosure_of, worth_telling
 from symbound.render.headlines import read_gap
 from symbound.render.overview import header, overview
 from symbound.theory.bounds import Bound
@@ -38,7 +38,7 @@ def derive(
     if as_json:
         about = {"algorithm": str(found.algorithm), "loss": str(found.loss)}
         records = [value_of(bound).record() for bound in bounds]
-        return print_json(about | {"bounds": records, "rejected": found.rejected})
+        return print_json(about | {"bounds": records, "rejected": _rejected(found)})
 
     if not bounds:
         lines = [*header(found), "", "No bound applies."]
@@ -51,14 +51,18 @@ def derive(
     else:
         lines = [*header(found), "", *listing(list(_with_values(general, found)), "is at most")]
     if rejected:
-        lines += ["", "Not used", *grouped(found.rejected)]
+        lines += ["", "Not used", *grouped(_rejected(found))]
     elif not choice.via and (every or explain or not bounds):
         lines += _why_not(found, briefly=bool(bounds))
     return print_lines(lines)
 
 
+def _rejected(found: Derivation) -> dict[str, str]:
+    return {theorem.id: str(why) for theorem, why in worth_telling(found.refusals).items()}
+
+
 def short_answer(found: Derivation, gap: Any) -> str:
-    more = "--all lists all {count} bounds, and why other theorems give none."
+    more = "--all lists all {count} bounds."
     return overview(found, gap, more, lambda sentence, prefix="": wrapped(plain(sentence), prefix))
 
 

@@ -26,9 +26,9 @@ from symbound.theory.search.derivation import Derivation
 
 _FORMAT_IS_FOR_PRINTING = "--format is for standard output; the suffix of a file sets its format"
 _OPTIONS = {
-    "table": ("style", "notes", "digits", "rates", "caption", "label"),
-    "figure": ("style", "notes", "title", "panels", "colours", "legend"),
-    "report": ("style", "gap"),
+    "table": ("style", "band", "notes", "digits", "rates", "caption", "label"),
+    "figure": ("style", "band", "notes", "title", "panels", "colours", "legend"),
+    "report": ("style", "band", "gap"),
 }
 
 

@@ -5,7 +5,7 @@ from decimal import Decimal
 
 import sympy as sp
 
-from symbound.cli.answers import Answer
+from symbound.cli.answers import Answer, limit_heading
 from symbound.printing.escaping import escape_latex
 from symbound.printing.letters import one_page
 from symbound.render.documents.equation import claim_of, notes_of, sign_of, stated
@@ -13,7 +13,7 @@ from symbound.render.explanation import disclosure
 from symbound.render.markup import Tex, capitalised
 from symbound.render.styles import Style
 from symbound.render.typesetter import Display, Prose, Typesetter
-from symbound.theory.derived import Result
+from symbound.theory.derived import LowerLimit, Result
 from symbound.theory.formulas.formula import Formula
 from symbound.theory.prose import Phrase
 from symbound.theory.tags import Status
@@ -53,6 +53,8 @@ def latex_sum(total: sp.Expr, answer: Answer, style: Style) -> str:
 
 
 def _heading(formula: Formula) -> str:
+    if isinstance(formula, LowerLimit):
+        return f"{limit_heading(formula)}:"
     if isinstance(formula, Result):
         return f"{formula.describe()}:"
     fact = claim_of(formula)
@@ -66,7 +68,8 @@ def _group(page: Typesetter, heading: str, answers: Sequence[Answer]) -> Iterato
         start: Prose = [Tex(rf"\emph{{{escape_latex(name)}}}")] if name else ["The formula"]
         if answer.phrases:
             notes = "; ".join(notes_of(answer.formula))
-            has = f" ({notes})" * bool(notes) + (" gives a bound of " if name else " has ")
+            is_bound = name and not isinstance(answer.formula, LowerLimit)
+            has = f" ({notes})" * bool(notes) + (" gives a bound of " if is_bound else " has ")
             yield page.paragraph([*start, has, *answer.phrases, "."])
         else:
             yield f"{page.paragraph(start)}:\n{_display(page, answer)}"

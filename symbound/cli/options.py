@@ -89,6 +89,7 @@ Perturbation = Annotated[
     Text, _value("--perturbation", "replace|remove", "What happens to the point.")
 ]
 Error = Annotated[Text, _value("--error", "emp|loo", "Only the bounds against this error.")]
+Band = Annotated[bool, _flag("--band", "Add the least that any theorem could give.")]
 Envelope = Annotated[bool, _flag("--envelope", "Draw the lower envelope.")]
 Crossings = Annotated[bool, _flag("--crossings", "Mark where curves cross.")]
 Title = Annotated[Text, _value("--title", "TEXT", "The figure's title.")]

@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import sympy as sp
 
@@ -32,6 +32,7 @@ from symbound.progress import track
 from symbound.renaming import users_name
 from symbound.render.overview import header
 from symbound.theory.assumption import Assumption
+from symbound.theory.derived import LowerLimit
 from symbound.theory.formulas.formula import Formula, from_origin, share
 from symbound.theory.formulas.given_bindings import by_name, one_name
 from symbound.theory.formulas.resolution import expressions_of
@@ -44,13 +45,20 @@ if TYPE_CHECKING:
 Question = Callable[[Formula, dict[str, Any]], Answer]
 
 
+class _Claim(NamedTuple):
+    """How the sentence above the answers ends."""
+
+    of_a_bound: str
+    of_a_limit: str
+
+
 def evaluate(
     words: Words, choice: Choice, digits: int, as_json: bool, latex: bool, style: str | None
 ) -> None:
     page = page_of(latex, style, as_json)
     answers = _ask(
         lambda formula, at: value_of(formula.under(at), digits),
-        "is at most",
+        _Claim("is at most", "is"),
         words,
         choice,
         as_json,
@@ -80,7 +88,14 @@ def rate(words: Words, choice: Choice, as_json: bool, latex: bool, style: str | 
         phrases: list[Any] = list(found._answer())
         return Answer(formula, found.describe(), keys, phrases=phrases)
 
-    _ask(question, "has a bound of", words, choice, as_json, page=page_of(latex, style, as_json))
+    _ask(
+        question,
+        _Claim("has a bound of", "has"),
+        words,
+        choice,
+        as_json,
+        page=page_of(latex, style, as_json),
+    )
 
 
 def _truth_or_text(condition: sp.Basic) -> bool | str:
@@ -109,20 +124,26 @@ def solve(words: Words, choice: Choice, gap: str, unknown: str | None, as_json: 
             there = asked.under({name: found})
         keys = {"name": letter, "value": value, "expr": expr}
         remarks = [f"the same for every {letter}"] * (name not in asked.unbound | names_in(target))
+        remarks += ["necessary, not sufficient"] * isinstance(formula, LowerLimit)
         return Answer(there, f"{letter} = {text}", keys.copy, remarks=remarks, asked=asked)
 
-    _ask(question, f"is at most {to_text(target)} at", words, choice, as_json, also=[target])
+    claim = f"is at most {to_text(target)} at"
+    _ask(question, _Claim(claim, claim), words, choice, as_json, also=[target])
 
 
 def _safe_decimal(formula: Formula, name: str, solution: float, target: sp.Expr) -> str:
-    """The solution to a few digits, rounded to whichever side still meets the target."""
+    """The solution to a few digits, rounded to whichever side still meets the target.
+
+    What a limit makes necessary is rounded the other way, so that it stays necessary.
+    """
+    side = sp.Ge if isinstance(formula, LowerLimit) else sp.Le
     for rounding in ("up", "down"):
         text = decimal(to_expression(solution), DIGITS, rounding)
         try:
             there = formula.under({name: text})
         except SymboundError:
             continue
-        if numerics.decide(sp.Le(there.expr, there.value_of(target), evaluate=False)):
+        if numerics.decide(side(there.expr, there.value_of(target), evaluate=False)):
             return text
     return repr(solution)
 
@@ -160,9 +181,16 @@ def optimize(
             _at_optimum(asked, name, found, added), found.describe(), keys.copy, asked=asked
         )
 
-    claim = f"plus {to_text(added)} has this bound" if added != 0 else "has this bound"
+    plus, least = f"plus {to_text(added)} " * (added != 0), f", minimised over `{name}`"
     also = [added, *(ends or ())]
-    _ask(question, f"{claim}, minimised over `{name}`", words, choice, as_json, also=also)
+    _ask(
+        question,
+        _Claim(f"{plus}has this bound{least}", f"{plus}is this{least}"),
+        words,
+        choice,
+        as_json,
+        also=also,
+    )
 
 
 def _at_optimum(formula: Formula, name: str, found: "Optimum", added: sp.Expr) -> Formula:
@@ -205,7 +233,7 @@ def _reopened(formula: Formula, name: str, at: Mapping[str, Any]) -> Formula:
 
 def _ask(
     question: Question,
-    claim: str,
+    claim: _Claim,
     words: Words,
     choice: Choice,
     as_json: bool,
@@ -232,7 +260,8 @@ def _ask(
         start = commented(_header(found, answers))
         print_lines([*start, *latex_listing(answers, page), *commented(left_out)])
     elif not as_json:
-        print_lines(_text(found, answers, refused, claim))
+        ending = claim.of_a_limit if isinstance(subject, LowerLimit) else claim.of_a_bound
+        print_lines(_text(found, answers, refused, ending))
     elif found is None or len(choice.via or ()) == 1:
         print_json(answers[0].record())
     else:

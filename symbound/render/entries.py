@@ -22,7 +22,7 @@ from symbound.render.markup import AsText, Cited, Label, capitalised, label_of, 
 from symbound.symbols import delta, domain_of, m, symbol
 from symbound.theory.assumption import State
 from symbound.theory.bounds import Bound, GapBound
-from symbound.theory.derived import Result
+from symbound.theory.derived import LowerLimit, Result
 from symbound.theory.description import Loss
 from symbound.theory.formulas.evaluation import require_none_missing
 from symbound.theory.formulas.formula import Formula, as_formula, share
@@ -38,6 +38,7 @@ from symbound.theory.search.theorem import Theorem
 from symbound.theory.tags import Error, Guarantee
 
 _LOSS_WORDS = {"zero_one": "0-1", "lipschitz": "Lipschitz", "gibbs": "Gibbs"}
+_AS_A_LIMIT = ", lower limit"  # ends its kind, so that it is never taken for a bound's
 
 
 @dataclass(frozen=True)
@@ -49,6 +50,7 @@ class Entry:
     against: str = ""
     failure: AssumptionError | None = None  # why the bindings rule it out
     contender: Contender | None = None  # in a comparison, whose best bound this may be
+    chosen_from: Derivation | None = None  # if it is not asked for by name, and may be left out
 
     @cached_property
     def name(self) -> str:
@@ -67,6 +69,8 @@ class Entry:
     @property
     def heading(self) -> str:
         """What a table says above the rows of its kind."""
+        if isinstance(self.formula, LowerLimit):
+            return f"Lower limits on bounds against the {self.against.removesuffix(_AS_A_LIMIT)}"
         is_gap = isinstance(self.formula, GapBound)
         return f"Against the {self.against}" if is_gap else capitalised(self.against)
 
@@ -115,7 +119,7 @@ def _gathered(subject: Any, choose: Callable[[Derivation], Iterable[Bound]]) -> 
             raise DerivationError(
                 f"no bound applies to {subject.algorithm}; rejected gives the reasons"
             )
-        return [Entry(cited(bound), bound) for bound in by_kind(choose(subject))]
+        return [Entry(cited(x), x, chosen_from=subject) for x in by_kind(choose(subject))]
     if isinstance(subject, Comparison):
         return [Entry(x.label, each, contender=x) for x in subject.contenders for each in x.results]
     if isinstance(subject, Mapping):
@@ -170,11 +174,12 @@ def _against(entry: Entry, losses: Collection[Loss]) -> str:
     """Its kind, and its loss if there are several: in words, where those tell them apart."""
     if not isinstance(formula := entry.formula, Result):
         return ""
+    end = _AS_A_LIMIT * isinstance(formula, LowerLimit)
     if len(losses) < 2 or not (loss := formula.loss):
-        return formula.against
+        return formula.against + end
     if entry.contender and len({each.name for each in losses}) == len(losses):
         return f"{formula.against}, {_LOSS_WORDS.get(loss.name, loss.name)} loss"
-    return f"{formula.against}, loss {loss}"
+    return f"{formula.against}, loss {loss}{end}"
 
 
 def contest_of(formula: Formula, point: Mapping[sp.Symbol, sp.Expr] = {}) -> Hashable | None:
@@ -184,7 +189,8 @@ def contest_of(formula: Formula, point: Mapping[sp.Symbol, sp.Expr] = {}) -> Has
     shared = [m, *(each.symbol for each in (formula.loss.parameters if formula.loss else ()))]
     shared += [] if formula.largest_loss is None else [formula.largest_loss]
     shared += [delta] * (formula.guarantee is Guarantee.PROBABILITY)
-    return formula.kind, *(substitute(formula.value_of(each), point) for each in shared)
+    values = (substitute(formula.value_of(each), point) for each in shared)
+    return formula.kind, formula.claim.two_sided, *values
 
 
 def bound_entries(
@@ -325,7 +331,7 @@ def exceptions(entry: Entry, common: Collection[str], given: Collection[str]) ->
     """
     formula = entry.formula
     expected = set(given) | ((entry.contender.given - formula.locked) if entry.contender else set())
-    if isinstance(formula, Bound):
+    if isinstance(formula, Bound | LowerLimit):
         expected |= {"m", "delta", "M"} - formula.locked
     return [
         inline(each)
@@ -341,5 +347,6 @@ def _is_in_label(entry: Entry, setting: sp.Basic) -> bool:
 
 def _settings(formula: Formula) -> dict[str, sp.Basic]:
     """A level of confidence is worth stating even where the expression does not depend on it."""
-    is_mean = isinstance(formula, Bound) and formula.guarantee is Guarantee.EXPECTATION
+    is_gap = isinstance(formula, Bound | LowerLimit)
+    is_mean = is_gap and formula.claim.guarantee is Guarantee.EXPECTATION  # type: ignore[attr-defined]
     return formula.settings(also=() if is_mean or formula.stability else ["delta"])

@@ -1,11 +1,11 @@
 """Formulas, theorems and derivations as plain text, in an outline that notebooks share."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cache
 from itertools import groupby
 from textwrap import fill
-from typing import Any
+from typing import Any, TypeVar
 
 import sympy as sp
 
@@ -16,13 +16,16 @@ from symbound.printing.text import to_text
 from symbound.renaming import catalogue_name, in_force, renamed_by
 from symbound.symbols import declaration, symbol
 from symbound.theory.assumption import Assumption, State
-from symbound.theory.derived import Result, StabilityBound
+from symbound.theory.derived import LowerLimit, Result, StabilityBound
 from symbound.theory.facts.chains import Step
+from symbound.theory.facts.claims import GapLimit
 from symbound.theory.formulas.formula import Formula
-from symbound.theory.prose import alphabetical, listed, plain
+from symbound.theory.prose import alphabetical, as_words, listed, plain
 from symbound.theory.search.theorem import Theorem
 from symbound.theory.source import Erratum
 from symbound.theory.tags import Format
+
+T = TypeVar("T")
 
 _WIDTH = 96
 STATE_HEADINGS = {State.OPEN: "Open", State.YOURS: "Yours to vouch for", State.HOLDS: "Checked"}
@@ -33,7 +36,8 @@ UNREVIEWED = "The theorems and errata added by symbound are model-written and un
 def summary(formula: Formula) -> str:
     """The expression in one line, with its status and its open assumptions."""
     if isinstance(formula, Theorem):
-        return f"{formula.id}: {to_text(formula.statement)}"
+        caveat = f"  [{LIMITS_THEOREMS}]" * formula.limits_theorems
+        return f"{formula.id}: {to_text(formula.statement)}{caveat}"
     return with_caveats(formula, formula.expr)
 
 
@@ -45,9 +49,50 @@ def with_caveats(formula: Formula, shown: sp.Expr) -> str:
 def caveats_of(formula: Formula) -> list[str]:
     """That it is approximate, not a bound or a lower limit, and its open assumptions."""
     caveats = [formula.status.caveat] if formula.status.caveat else []
-    caveats += [LIMITS_THEOREMS] * any(each.limits_theorems for each in formula.theorems)
+    caveats += limit_caveats(formula)
     still_open = [each.describe() for each in formula.assumptions if each.state is State.OPEN]
     return caveats + ([f"if {listed(still_open)}"] if still_open else [])
+
+
+def rests_on_a_limit(formula: Formula) -> bool:
+    return any(each.limits_theorems for each in formula.theorems)
+
+
+def limited_by(formula: Formula) -> Theorem | None:
+    """The theorem whose premises a limit is about. Those of a catalogue entry are its own."""
+    inner = formula.formula
+    return inner.limited or inner.entry if isinstance(inner, LowerLimit) else None
+
+
+def limit_caveats(formula: Formula) -> list[str]:
+    """What must be said wherever a lower limit appears."""
+    theorem = limited_by(formula)
+    whose = [as_words(f"under the premises of {theorem.readers_name}")] if theorem else []
+    return [*whose, LIMITS_THEOREMS] * rests_on_a_limit(formula)
+
+
+def name_of(formula: Formula) -> str:
+    """What heads its explanation."""
+    if isinstance(formula, Theorem):
+        return formula.citation
+    return formula.readers_name if isinstance(formula, LowerLimit) else formula.row_label
+
+
+def said_by(step: Step) -> str:
+    """What a step establishes. The steps of a limit differ only in their learners."""
+    if isinstance(step.fact, GapLimit) and step.fact.learner:
+        return f"set by {step.fact.learner}"
+    return step.describe() + ", with any seed held fixed" * fixes_the_seed(step)
+
+
+def fixes_the_seed(step: Step) -> bool:
+    """Whether it counts any learner as deterministic, because it holds at every seed."""
+    return bool(step.theorem and step.theorem._last_resort)
+
+
+def worth_telling(refusals: Mapping[Theorem, T]) -> dict[Theorem, T]:
+    """Without the limits and the lemmas of last resort, which nobody expects to give a bound."""
+    return {x: why for x, why in refusals.items() if not (x.limits_theorems or x._last_resort)}
 
 
 def errata_of(theorems: Iterable[Theorem]) -> dict[Erratum, list[str]]:
@@ -163,6 +208,7 @@ class Account:
         )
         yield from ("", self.sentence(f"{said[0].upper()}{said[1:]}:"))
         yield from self.displayed(theorem.statement, 4)
+        yield from [self.sentence(f"It {LIMITS_THEOREMS}.")] * theorem.limits_theorems
         declared = {name: declaration(name) for name in alphabetical(theorem.unbound)}
         meanings = (f"`{name}`: {each.meaning}" for name, each in declared.items() if each)
         yield from self._section("Symbols", meanings)
@@ -178,6 +224,9 @@ class Account:
             yield from self.displayed(formula.statement, 4)
         else:
             yield self.with_status()
+        yield from [self.sentence(f"It {LIMITS_THEOREMS}.")] * rests_on_a_limit(formula)
+        if theorem := limited_by(formula):
+            yield from self._section("Premises", (each.describe() for each in theorem.premises))
         if formula.steps:
             yield from ("", self.heading("Steps"))
         for number, step in enumerate(formula.steps, start=1):
@@ -202,9 +251,7 @@ class Account:
         return id
 
     def title(self, rest: str) -> str:
-        formula = self.formula
-        name = formula.citation if isinstance(formula, Theorem) else formula.row_label
-        return wrapped(name + rest)
+        return wrapped(name_of(self.formula) + rest)
 
     def heading(self, heading: str) -> str:
         return heading
@@ -216,7 +263,7 @@ class Account:
         return f"{to_text(self.formula.expr)}  [{self.formula.status}]"
 
     def step(self, number: int, step: Step) -> Iterator[str]:
-        yield wrapped(f"{step.heading}: {step.describe()}", f"{number:3}. ")
+        yield wrapped(f"{step.heading}: {said_by(step)}", f"{number:3}. ")
         if step.statement is not None:
             yield from self.displayed(step.statement, 9)
 

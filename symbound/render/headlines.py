@@ -42,9 +42,10 @@ class Headline:
 
     @cached_property
     def value(self) -> Decimal | None:
+        rounding: Any = "down" if self.bound.status is Status.LOWER else "up"
         with suppress(SymboundError):
             if not self.bound.unbound:
-                return numerics.round_decimal(self.bound.expr, _DIGITS, {}, "up")
+                return numerics.round_decimal(self.bound.expr, _DIGITS, {}, rounding)
         return None
 
     @cached_property
@@ -118,13 +119,7 @@ def headlines(found: Derivation, gap: sp.Expr | None = None) -> Headlines:
         if not (bounds := [bound for bound in usual if bound.error is error]):
             continue
         rivals: list[Any] = of_one_kind(bounds)
-        known = [each for each in of_the_first_edition(rivals) if each.id in catalogue]
-        published = [each for each in known if _source_of(each) != "symbound" and not each.via]
-        pools = [
-            [each for each in published if _source_of(each) in _SOURCE_PAPERS] or published,
-            [each for each in rivals if not all(x.id in catalogue for x in each.theorems)],
-            rivals,
-        ]
+        pools = [of_the_source_papers(rivals), list(filter(is_users, rivals)), rivals]
         chosen = [(pool, _least(pool)) for pool in pools if pool]
         picks += [pick for _, pick in chosen]
         *others, best = (pool[pick.position] for pool, pick in chosen)
@@ -135,6 +130,20 @@ def headlines(found: Derivation, gap: sp.Expr | None = None) -> Headlines:
     if supposed := {name for pick in picks for name in pick.supposed}:
         notes.insert(0, f"The bounds were ranked at {typical_values(supposed)}.")
     return Headlines(groups, notes)
+
+
+def of_the_source_papers(bounds: Sequence[Bound]) -> list[Bound]:
+    """Failing those, the other published ones."""
+    published = [x for x in of_the_first_edition(bounds) if is_published(x) and not x.via]
+    return [each for each in published if _source_of(each) in _SOURCE_PAPERS] or published
+
+
+def is_published(bound: Bound) -> bool:
+    return bound.id in catalogue and _source_of(bound) != "symbound"
+
+
+def is_users(bound: Bound) -> bool:
+    return not all(each.id in catalogue for each in bound.theorems)
 
 
 def _source_of(bound: Bound) -> str:

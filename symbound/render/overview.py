@@ -13,7 +13,7 @@ from symbound.theory.bounds import Bound
 from symbound.theory.formulas.resolution import reachable
 from symbound.theory.prose import inline, listed, named
 from symbound.theory.search.derivation import Derivation
-from symbound.theory.tags import Error
+from symbound.theory.tags import Error, Refit, Status
 
 _NO_BOUND = "No bound applies; rejected gives the reason for each theorem."
 _ALL = "table(found) lists all {count} bounds."
@@ -36,16 +36,30 @@ def overview(
     answer = headlines(found, gap)
     short, definitions = abbreviate_all(_formulas(answer), avoid=_names(found))
     formulas = iter(short)
-    lines = [*header(found)]
+
+    def fits(line: str) -> bool:
+        return "\n" not in wrapped(line, "  ")
+
+    def title(headline: Headline, end: str = "") -> str:
+        """A chain's name and its id say the same, so the id will do if both do not fit."""
+        name, key = _name(headline), _key(headline.bound)
+        whole = (name if key in name else f"{name}, id {key}") + end
+        is_cut = headline.bound.via and not fits(whole)
+        return "Best: " * headline.is_best + key + end if is_cut else whole
+
+    figures = {each.bound.label: _figures(each) for each in answer.every}
+    ends = {label: f": {said}" * bool(said) for label, said in figures.items()}
+    are_beside = all(fits(title(each, ends[each.bound.label])) for each in answer.every)
+    lines = [together] if fits(together := ". ".join(header(found))) else [*header(found)]
     for group in answer.groups:
-        lines += ["", wrapped(_claim(group))]
+        lines.append(wrapped(_claim(group)))
         for each in group:
-            name, key = _name(each), _key(each.bound)
-            lines.append(wrapped(name if key in name else f"{name}, id {key}", "  "))
+            said = figures[each.bound.label]
+            lines.append(wrapped(title(each, ends[each.bound.label] * are_beside), "  "))
             lines.append(f"    {with_caveats(each.formula, next(formulas))}")
-            lines += [wrapped(figures, "    ")] if (figures := _figures(each)) else []
-    if definitions:
-        lines += ["", "where", *defined(definitions, "  ")]
+            lines += [wrapped(said, "    ")] if said and not are_beside else []
+    for number, line in enumerate(defined(definitions, "")):
+        lines.append(f"{'  and' if number else 'where'} {line}")
     notes = " ".join(_notes(found, answer, more))
     return "\n".join([*lines, *(["", wrapped(notes)] if notes else [])])
 
@@ -84,7 +98,11 @@ def _formulas(answer: Headlines) -> list[sp.Expr]:
 
 
 def _claim(group: list[Headline]) -> str:
-    return f"{group[0].formula.describe()}, the gap is at most:"
+    bound = group[0].formula
+    if bound.refit is Refit.RETRAINED and bound.status is Status.UPPER:  # which needs no gloss
+        sure = bound.describe().partition(", against ")[0]
+        return f"{sure}, the gap to the {bound.against}, is at most:"
+    return f"{bound.describe()}, the gap is at most:"
 
 
 def _name(headline: Headline) -> str:

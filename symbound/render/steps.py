@@ -6,7 +6,15 @@ import sympy as sp
 
 from symbound.printing.abbreviation import needed
 from symbound.render.displays import display, letter_note, shortened, sum_note, where
-from symbound.render.explanation import STATE_HEADINGS, errata_of
+from symbound.render.explanation import (
+    LIMITS_THEOREMS,
+    STATE_HEADINGS,
+    errata_of,
+    limited_by,
+    name_of,
+    rests_on_a_limit,
+    said_by,
+)
 from symbound.render.markup import Latex, capitalised
 from symbound.theory.assumption import Assumption
 from symbound.theory.derived import Result
@@ -42,9 +50,7 @@ class Writer:
         return "\n".join([shown, *where(new, self.width), *map(self.markup.sentence, notes)])
 
     def step(self, step: Step) -> str:
-        said = (
-            rf"\emph{{{self.markup.text(step.heading)}}}: {self.markup.sentence(step.describe())}"
-        )
+        said = rf"\emph{{{self.markup.text(step.heading)}}}: {self.markup.sentence(said_by(step))}"
         return (
             full_stop(said)
             if step.statement is None
@@ -82,10 +88,13 @@ def derivation_latex(formula: Formula) -> str:
     writer = Writer([formula], _WIDTH)
     markup = writer.markup
     opening = f"{markup.sentence(_opening(formula))}\n{writer.statement(statement_of(formula))}"
-    if label := formula.citation if isinstance(formula, Theorem) else formula.row_label:
+    opening += f"\nIt {LIMITS_THEOREMS}." * rests_on_a_limit(formula)
+    if label := name_of(formula):
         opening = rf"\textbf{{{markup.text(label)}.}} {opening}"
     steps = [] if isinstance(formula, Theorem) else formula.steps
-    sections = {"Steps": itemized(map(writer.step, steps), "enumerate")}
+    premises = theorem.premises if (theorem := limited_by(formula)) else ()
+    sections = {"Premises": itemized(markup.sentence(each.describe()) for each in premises)}
+    sections["Steps"] = itemized(map(writer.step, steps), "enumerate")
     for state, heading in STATE_HEADINGS.items():
         alike = (each for each in formula.assumptions if each.state is state)
         sections[heading] = itemized(map(writer.assumption, alike))

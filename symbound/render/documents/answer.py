@@ -11,6 +11,7 @@ import sympy as sp
 from symbound.errors import AssumptionError, EvaluationError
 from symbound.parsing.reading import Span
 from symbound.render import grids
+from symbound.render.bands import band_of
 from symbound.render.choosing import USUAL_SIZE, Pending, best_of_each
 from symbound.render.comparison import Comparison
 from symbound.render.entries import (
@@ -23,7 +24,9 @@ from symbound.render.entries import (
     integers_among,
     still_open,
 )
-from symbound.render.headlines import Headline, headlines
+from symbound.render.headlines import Headline, headlines, is_published, is_users
+from symbound.theory.bounds import Bound
+from symbound.theory.formulas.formula import Formula
 from symbound.theory.formulas.resolution import expressions_of, relevant
 from symbound.theory.prose import alphabetical, inline, listed
 from symbound.theory.search.derivation import Derivation
@@ -51,6 +54,7 @@ class Answer:
     notes: list[str]  # sentences on how the findings were chosen
     leading: list[Entry]  # the findings, and in a comparison the bounds that win elsewhere
     others: list[Entry]
+    omitted: int  # the number of bounds that are in neither
 
 
 def results_of(subject: Subject | Iterable[Any]) -> list[Any]:
@@ -60,6 +64,12 @@ def results_of(subject: Subject | Iterable[Any]) -> list[Any]:
 def key_of(entry: Entry) -> str:
     """What a row of values goes by: its algorithm in a comparison, and otherwise its ids."""
     return entry.name if entry.contender else entry.formula.row_label
+
+
+def limit_of(finding: Finding) -> Formula | None:
+    """The lower limit of its bound, at the report's point."""
+    limit = band_of(Entry((), finding.headline.bound)).limit if finding.headline else None
+    return limit.formula if limit else None
 
 
 def answer_of(
@@ -79,7 +89,18 @@ def answer_of(
         for x in answer.every
     ]
     leading = [each.entry for each in findings]
-    return Answer(shown, findings, _listed(settings), answer.notes, leading, [*by_label.values()])
+    others = _for_the_appendix(by_label.values())
+    omitted = len(by_label) - len(others)
+    return Answer(shown, findings, _listed(settings), answer.notes, leading, others, omitted)
+
+
+def _for_the_appendix(entries: Iterable[Entry]) -> list[Entry]:
+    """Of symbound's own bounds on the gap, a document has only those that lead."""
+    return [
+        entry
+        for entry in entries
+        if not isinstance(x := entry.formula, Bound) or is_published(x) or is_users(x)
+    ]
 
 
 def chosen_point(subject: Subject, fixed: Mapping[str, Any], axes: Axes) -> dict[str, Any]:
@@ -173,8 +194,10 @@ def _compared(
     ]
     standing = {i: entry for i, entry in enumerate(lettered) if not entry.failure}
     leading = [standing.pop(i) for i in sorted({*places, *winners} & standing.keys())]
+    others = _for_the_appendix(standing.values())
+    omitted = len(standing) - len(others)
     return Answer(
-        Comparison(tuple(shown)), findings, _listed(settings), notes, leading, [*standing.values()]
+        Comparison(tuple(shown)), findings, _listed(settings), notes, leading, others, omitted
     )
 
 

@@ -18,6 +18,7 @@ from symbound.literature.citing import OCR_ONLY
 from symbound.printing.escaping import escape_latex
 from symbound.render.documents.equation import sign_of, stated
 from symbound.render.documents.hypotheses import LEVERAGES, kind_of, subject
+from symbound.render.explanation import fixes_the_seed
 from symbound.render.markup import Tex, capitalised
 from symbound.render.typesetter import Display, Inline, Part, Prose, joined, size_letter
 from symbound.symbols import STABILITIES, gamma, m, symbol
@@ -43,6 +44,10 @@ from symbound.theory.tags import ANY, Of, Status
 
 Uses = dict[sp.Expr, tuple[sp.Expr, Step]]  # each placeholder's value, and the step that gave it
 DISTINCT = "`d(r)` is the number of distinct points in a bag"
+_SEED_FIXED = (
+    "Hold the seed of {} fixed, if it has one, so that it is deterministic; what follows holds for "
+    "each seed. "
+)
 _SETTINGS = "set `"  # how the remark starts that lists a formula's bindings
 
 
@@ -80,6 +85,11 @@ def own_steps(formula: Formula) -> list[Step]:
     foreign = [x for each in general.carried.values() for x in each.steps]
     kept = steps[: bool(general.entry)]
     return [*kept, *(x for x in steps[len(kept) :] if not any(x is y for y in foreign))]
+
+
+def is_only_bound(formula: Formula) -> bool:
+    """Whether nothing was done to what its theorems state, but to give its names values."""
+    return all(step.fact or step.remark.startswith(_SETTINGS) for step in own_steps(formula))
 
 
 class Argument:
@@ -124,6 +134,7 @@ class Argument:
                 self.prose, self._quoted = ["This is ", cite(entry), end], entry
             else:
                 self.prose += ["By ", cite(entry), ",", self.reached, ". "]
+            self.prose[:0] = [_SEED_FIXED.format(subject(0))] * fixes_the_seed(self.steps[0])
         elif entry:
             raise InputError(f"{entry.id} is a definition, which has no proof; use equation()")
         elif isinstance(formula, Result):
@@ -251,6 +262,7 @@ class Argument:
 
     def _step(self, step: Step, theorem: Theorem, fact: Fact) -> None:
         self._show()
+        self.prose += [_SEED_FIXED.format(subject(step.depth))] * fixes_the_seed(step)
         is_plain = theorem.converts or not isinstance(fact, Stability | Claim)
         letters, values, equations = self._letters(step, theorem, is_plain)
         at_size = {m: self.size} if step.depth else {}
@@ -265,6 +277,8 @@ class Argument:
             self._reach(general)
             closing = _closing(general, values)
             self.prose += [*by, f"{solved},", self.reached, ". ", *closing]
+            at_each_size = (x.substituted(letters) for x in theorem.conditions if x.up_to)
+            self.prose += [f"It needs {x.describe()}, which holds here. " for x in at_each_size]
             names = (substitute(each, letters) for each in self._uses[step])
             given = (x for x in names if {x, x.func} & values.keys())
             used = [[x] for each in given for x in self._as_shown(each, general)]

@@ -12,11 +12,21 @@ from symbound.expressions import names_in
 from symbound.literature.citing import OCR_ONLY, PRINT_NOT_SEEN
 from symbound.printing.numbers import format_number
 from symbound.printing.respelling import phrase_latex
+from symbound.render.bands import band_of
 from symbound.render.displays import equations, fitted_lines, shortened, stacked
-from symbound.render.documents.answer import Answer, Finding, key_of
+from symbound.render.documents.answer import Answer, Finding, key_of, limit_of
+from symbound.render.documents.argument import own_steps
 from symbound.render.documents.page import INDENT, floating_figure, preamble, set_in
 from symbound.render.entries import Entry, still_open
-from symbound.render.explanation import disclosure, disclosure_of, errata_of
+from symbound.render.explanation import (
+    LIMITS_THEOREMS,
+    disclosure,
+    disclosure_of,
+    errata_of,
+    limited_by,
+    said_by,
+    worth_telling,
+)
 from symbound.render.headlines import Headline
 from symbound.render.markup import AsText, Latex, capitalised
 from symbound.render.steps import Writer, full_stop, itemized
@@ -65,6 +75,8 @@ class Values:
     leading: Sheet | None = None
     every: Sheet | None = None  # if that has more rows
     caption: str = ""  # of the figure
+    has_more: bool = False  # whether values.csv has more rows than ``leading``
+    band: bool = False
 
 
 def document(answer: Answer, values: Values, page: Style) -> str:
@@ -111,7 +123,8 @@ class _Article:
     def __init__(self, answer: Answer, values: Values, page: Style) -> None:
         self.answer, self.values, self.page = answer, values, page
         self.results = _results([*answer.leading, *answer.others])
-        self.writer = Writer(self.results, page.ems - INDENT)
+        self.limits = _limits(answer.leading) if values.band else []
+        self.writer = Writer([*self.results, *self.limits], page.ems - INDENT)
         taken = [name for each in self.results for name in each.all_names]
         self.markup = _Prose(0.9 * (page.ems - INDENT), taken)
         self.heading = Latex(0.6 * self.markup.width)  # whose type is large and bold
@@ -130,8 +143,9 @@ class _Article:
         if answer.findings[0].entry.contender and answer.findings[1:]:
             yield "A step that holds for several of the algorithms is given under the first."
         yield from self._derivations(answer.leading)
+        yield from self._lower_limits()
         yield from self._errata(answer.leading, "Errata")
-        yield references(source for each in self.results for source in each.sources)
+        yield references(x for each in (*self.results, *self.limits) for x in each.sources)
         yield r"\appendix"
         if answer.others:
             yield r"\clearpage{\LARGE Appendix\par}"
@@ -170,10 +184,14 @@ class _Article:
         )
         if count := len(answer.others):
             notes.append(f"The appendix has {count} more bound{'s' * (count > 1)}.")
+        if answer.omitted and isinstance(answer.shown, Derivation):
+            notes.append(f"The file formulas.tex has all {len(answer.shown)}.")
         if self.values.leading is None:
             missing = {name for names in self.values.waiting for name in names}
             notes.append(plain(f"For a table of values and a figure, bind {named(missing)}."))
-        notes += disclosure_of(self.results)
+        if self.limits:
+            notes.append(f"A lower limit {LIMITS_THEOREMS}, and is rounded down.")
+        notes += disclosure_of([*self.results, *self.limits])
         yield rf"\smallskip\small {markup.sentence(' '.join(notes))}\par\endgroup"
 
     def _finding(self, finding: Finding) -> str:
@@ -197,6 +215,7 @@ class _Article:
             for names, labels in self.values.waiting.items()
             if self.values.leading and headline.value is None and key_of(entry) in labels
         ]
+        clauses += [_floor(finding, markup)] if self.values.band else []
         if conditions := still_open(result):
             name += markup.sentence(f", if {listed(conditions)}")
         figures = "; ".join(filter(None, clauses))
@@ -207,8 +226,30 @@ class _Article:
         if self.values.caption:
             yield floating_figure(self.markup.sentence(self.values.caption))
         if sheet := self.values.leading:
-            caution = ["A bound in the appendix may be smaller."] * bool(self.values.every)
+            caution = ["Another bound may be smaller; values.csv has all."] * self.values.has_more
             yield self._table(replace(sheet, notes=(*sheet.notes, *caution)))
+
+    def _lower_limits(self) -> Iterator[str]:
+        markup = self.markup
+        if self.limits:
+            yield r"\section{Lower limits}"
+            yield f"Each {LIMITS_THEOREMS}: some learner with the premises has a gap this large."
+        for limit in self.limits:
+            learners = (
+                f"{markup.sentence(said_by(step).removeprefix('set by '))} {self._cited(step)}"
+                for step in own_steps(limit)
+                if step.theorem
+            )
+            algorithm = f", for {_code(limit.algorithm, markup)}" * bool(
+                self.answer.findings[0].entry.contender
+            )
+            conditions = still_open(limit)
+            yield "\n".join([
+                rf"\textbf{{{markup.text(limit.readers_name)}}}{algorithm}.",
+                f"It is set by {'; or by '.join(learners)}.",
+                markup.sentence(f"If {listed(conditions)}, then") if conditions else "Then",
+                self.writer.statement(limit.statement),
+            ])  # fmt: skip
 
     def _table(self, sheet: Sheet) -> str:
         notes = tuple(each for each in sheet.notes if each not in self.answer.notes)
@@ -217,7 +258,7 @@ class _Article:
     def _every_bound(self) -> Iterator[str]:
         if not isinstance(self.answer.shown, Derivation):
             return
-        yield r"\section{Every bound}"
+        yield r"\section{The bounds side by side}"
         kinds = [each.against for each in self.results]
         # A letter means in the table what it does in the derivations.
         found: Any = sorted(self.results, key=lambda each: kinds.index(each.against))
@@ -283,7 +324,7 @@ class _Article:
 
     def _step(self, step: Step) -> str:
         name = self.markup.text(step.theorem.readers_name if step.theorem else step.heading)
-        said = rf"[{self.numbers[step]}.] \emph{{{name}}}: {self.markup.sentence(step.describe())}"
+        said = rf"[{self.numbers[step]}.] \emph{{{name}}}: {self.markup.sentence(said_by(step))}"
         if step.statement is None:
             return full_stop(said)
         return f"{said},\n{self.writer.statement(step.statement)}"
@@ -370,6 +411,26 @@ def _figures(headline: Headline, markup: Latex) -> Iterator[str]:
     yield from map(markup.sentence, headline.prospects())
 
 
+def _limits(entries: Iterable[Entry]) -> list[Result]:
+    return _results(limit for entry in entries if (limit := band_of(entry).limit))
+
+
+def _floor(finding: Finding, markup: Latex) -> str:
+    """The value of its lower limit, and the sample size that this makes necessary."""
+    limit, headline = limit_of(finding), finding.headline
+    if limit is None or headline is None or (theorem := limited_by(limit)) is None:
+        return "no lower limit is known"
+    floor = Headline(limit, False, headline.gap)
+    if (value := floor.value) is None:
+        return ""
+    number = format_number(value, len(value.as_tuple().digits), style="latex")
+    said = f"lower limit ${number}$ under the premises of {markup.text(theorem.readers_name)}"
+    size = floor.sample_size if headline.sample_size is not None else None
+    return said + (
+        markup.sentence(f", by which `m >= {size}` is necessary") if isinstance(size, int) else ""
+    )
+
+
 def _setting(found: Derivation, markup: Latex) -> str:
     chosen = ", taken as the natural one" if found.loss_was_chosen else ""
     return (
@@ -413,7 +474,7 @@ def _ranges(numbers: Iterable[int]) -> str:
 def _refusals(found: Derivation, markup: Latex) -> Iterator[str]:
     """First what the algorithm or the loss itself says, and then what each theorem lacks."""
     by_need: dict[str, list[str]] = {}
-    for theorem, why in found.refusals.items():
+    for theorem, why in worth_telling(found.refusals).items():
         by_need.setdefault(why.describe(), []).append(theorem.id)
     yield " ".join(_said(each, markup) for each in obstacles_in(found.refusals.values()))
     yield "Each theorem lacks a premise, or one of its conditions fails."

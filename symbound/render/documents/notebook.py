@@ -10,7 +10,7 @@ from symbound.printing.latex import to_latex
 from symbound.printing.letters import one_page
 from symbound.printing.statements import numeral_in
 from symbound.render.displays import equations, letter_note, lines_of, shortened, stacked, sum_note
-from symbound.render.explanation import Account, caveats_of, disclosure, disclosure_of
+from symbound.render.explanation import Account, caveats_of, disclosure, disclosure_of, said_by
 from symbound.render.markup import MARKDOWN, capitalised, pieces_of
 from symbound.symbols import symbol
 from symbound.theory.derived import Result, StabilityBound
@@ -97,7 +97,7 @@ class _Typeset(Account):
     def step(self, number: int, step: Step) -> Iterator[str]:
         name = step.theorem.readers_name if step.theorem else step.heading
         marker = f"{number}. "
-        yield f"{marker}*{MARKDOWN.text(name).strip()}*: {self.sentence(step.describe())}"
+        yield f"{marker}*{MARKDOWN.text(name).strip()}*: {self.sentence(said_by(step))}"
         if step.statement is not None:
             yield from (" " * len(marker) + line for line in self.displayed(step.statement, 0))
 

@@ -10,6 +10,7 @@ from symbound.expressions import BaggingSum, BinomialLimit, names_in
 from symbound.render.documents.argument import DISTINCT, Argument, bagging_sum_of, cite
 from symbound.render.documents.equation import claim_of
 from symbound.render.documents.hypotheses import hypotheses, kind_of
+from symbound.render.documents.limit_proof import limit_proposition
 from symbound.render.explanation import UNREVIEWED, disclosure
 from symbound.render.markup import Tex, pieces_of
 from symbound.render.styles import read_style
@@ -23,6 +24,7 @@ from symbound.render.typesetter import (
     with_own_letters,
 )
 from symbound.symbols import delta, symbol
+from symbound.theory.derived import LowerLimit
 from symbound.theory.facts.claims import Claim, Gap, Inequality
 from symbound.theory.facts.fact import Fact
 from symbound.theory.facts.stability import Stability
@@ -37,7 +39,8 @@ _BINOMIAL_LIMIT = " the largest risk under which so few mistakes have probabilit
 
 def proof(formula: Formula, label: Any, style: Any) -> str:
     label, page = read_label(label), Typesetter(read_style(style))
-    results = dict(_results(formula))
+    # A limit takes what is bound to its names as the constants of its premises, so has no lemmas.
+    results = {"": formula} if isinstance(formula.formula, LowerLimit) else dict(_results(formula))
     with own_page(name for each in results.values() for name in each.all_names):
         parts = [
             _result(each, name, page, None if name else label) for name, each in results.items()
@@ -71,14 +74,18 @@ def _lemmas(formula: Formula) -> dict[str, Formula]:
 
 
 def _result(formula: Formula, path: str, page: Typesetter, label: str | None) -> str:
-    argument = Argument(formula, "the claim" if label is None else Tex(rf"\eqref{{{label}}}"))
-    before, after = statement(argument, path.split())
+    if isinstance(limit := formula.formula, LowerLimit):
+        before, claim, after, prose = limit_proposition(limit)
+    else:
+        argument = Argument(formula, "the claim" if label is None else Tex(rf"\eqref{{{label}}}"))
+        before, after = statement(argument, path.split())
+        claim, prose = argument.claim(formula), argument.prose
     lines = [
         page.paragraph(before),
-        page.display(argument.claim(formula), ".", label=label),
+        page.display(claim, ".", label=label),
         page.paragraph(after),
         r"\par\smallskip\noindent\emph{Proof.}",
-        page.paragraph(argument.prose) + r"\nobreak\hfill\nobreak\quad$\square$",
+        page.paragraph(prose) + r"\nobreak\hfill\nobreak\quad$\square$",
     ]
     return "\n".join(filter(None, lines))
 

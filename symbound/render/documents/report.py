@@ -13,12 +13,14 @@ from typing import Any
 
 import sympy as sp
 
+from symbound.arguments import read_switch
 from symbound.errors import InputError, SymboundError
 from symbound.expressions import names_in
 from symbound.parsing.reading import Span
 from symbound.printing.letters import one_page
 from symbound.progress import working
 from symbound.render import files, grids
+from symbound.render.bands import no_band
 from symbound.render.choosing import best_of_each
 from symbound.render.comparison import Comparison
 from symbound.render.documents.answer import (
@@ -28,6 +30,7 @@ from symbound.render.documents.answer import (
     answer_of,
     chosen_point,
     key_of,
+    limit_of,
     results_of,
 )
 from symbound.render.documents.article import Values, document, refusal_document
@@ -44,12 +47,13 @@ from symbound.render.headlines import read_gap
 from symbound.render.overview import overview
 from symbound.render.styles import Style, read_style
 from symbound.render.tables.sheet import Sheet
-from symbound.render.tables.table import formula_sheet, tabulate
+from symbound.render.tables.table import formula_sheet, require_a_limit, tabulate
 from symbound.symbols import STABILITIES
 from symbound.theory.bounds import Bound
 from symbound.theory.formulas.given_bindings import At, by_name
 from symbound.theory.formulas.resolution import expressions_of, reachable, relevant
 from symbound.theory.search.derivation import Derivation
+from symbound.theory.source import bibtex
 
 _LATEX_SECONDS = 120
 FILE_NAMES = (
@@ -65,6 +69,7 @@ def report(
     *,
     gap: Any = None,
     style: str | Style | None = None,
+    band: bool = False,
     **bindings: Any,
 ) -> list[Path]:
     """Write report.tex, its tables, its figure and references.bib; and report.pdf, given pdflatex.
@@ -87,6 +92,8 @@ def report(
     style : str or Style, optional
         The line width and type size of every file. By default the document fills an A4 page, and
         the tables and the figure are for "article".
+    band : bool, default False
+        Add each bound's ``lower_limit()``. That limits theorems, not your own learner.
     **bindings : number, str, expression, list or range
         Values for names, as for ``plot``. m runs from 10 to 1e9 unless it is bound.
 
@@ -101,7 +108,9 @@ def report(
     >>> [path.name for path in paths[:5]]
     ['report.tex', 'formulas.tex', 'values.tex', 'values.csv', 'figure.pdf']
     """
-    written, notes, _ = write_report(found, directory, by_name(at, bindings), gap=gap, style=style)
+    written, notes, _ = write_report(
+        found, directory, by_name(at, bindings), gap=gap, style=style, band=band
+    )
     for note in notes:
         warnings.warn(note, stacklevel=2)
     return written
@@ -109,7 +118,7 @@ def report(
 
 def write_report(
     found: Subject, directory: files.PathLike, bindings: Mapping[str, Any], *, gap: Any = None,
-    style: str | Style | None = None,
+    style: str | Style | None = None, band: bool = False,
 ) -> tuple[list[Path], list[str], list[Path]]:  # fmt: skip
     """The files written, a sentence for each that was renamed to make way, and those removed."""
     if not isinstance(found, Subject):
@@ -119,6 +128,9 @@ def write_report(
     results, gap, venue = results_of(found), read_gap(gap), read_style(style)
     if gap is not None and not all(isinstance(each, Bound) for each in results):
         raise InputError("gap= goes with bounds on the gap; a stability has no sample size")
+    band = read_switch(band, "band")
+    if band and not results:
+        raise no_band(["no bound applies"])
     page = page_for(None if style is None else venue)
     folder = files.to_path(directory)
     files.check_writable(folder / "report.tex")
@@ -130,7 +142,7 @@ def write_report(
             found.under({**fixed, **{name: axis[0] for name, axis in axes.items()}})  # or refuses
             contents = {"report.tex": refusal_document(found, page)}
         else:
-            contents = _contents(found, fixed, axes, "m" in bindings, gap, venue, page)
+            contents = _contents(found, fixed, axes, "m" in bindings, gap, venue, page, band)
     with working("Typesetting"):
         pdf, log = _typeset(contents)
     if pdf or log:
@@ -161,7 +173,7 @@ def answer_text(found: Subject, bindings: Mapping[str, Any], gap: Any = None) ->
     here = chosen_point(found, fixed, _asked(axes, has_values or "m" in bindings))
     if isinstance(found, Comparison):
         return str(tabulate(found, here, {}, rates=True))
-    return overview(found.under(here), read_gap(gap), "The report has all {count} bounds.")
+    return overview(found.under(here), read_gap(gap), "formulas.tex has all {count} bounds.")
 
 
 def names_to_bind(found: Subject, at: At = None) -> dict[tuple[str, ...], list[str]]:
@@ -214,7 +226,7 @@ def _known_to(
 
 def _contents(
     found: Subject, fixed: Mapping[str, Any], axes: Axes, is_m_given: bool, gap: sp.Expr | None,
-    style: Style, page: Style,
+    style: Style, page: Style, band: bool,
 ) -> dict[str, str | bytes]:  # fmt: skip
     ready, waiting = _sorted_out(found, fixed, axes)
     # With their values in a table of their own, constants say more as letters.
@@ -224,26 +236,37 @@ def _contents(
         if ready is None or name in STABILITIES or not getattr(value, "is_number", False)
     }
     answer = answer_of(found, fixed, _asked(axes, is_m_given or bool(ready)), in_formulas, gap)
-    values = Values(waiting)
+    values = Values(waiting, band=band)
+    formulas = _formulas(answer, band)
+    if band and ready is None:
+        require_a_limit(formulas)
     extras: dict[str, str | bytes] = {}
     if ready is not None:
-        numbers = tabulate(*_known_to(ready, fixed, axes))
+        numbers = tabulate(*_known_to(ready, fixed, axes), band=band)
+        if band and not any(x.headline and limit_of(x) for x in answer.findings):
+            require_a_limit(numbers._sheet)
         extras = {"values.tex": set_in(style, numbers._sheet), "values.csv": numbers.csv()}
         values = replace(values, leading=numbers._sheet)
         if isinstance(ready, list):
             labels = map(key_of, answer.leading)
             few = [bound for label in labels for bound in ready if bound.label == label]
             if 0 < len(few) < len(ready):
-                ready, sheet = few, tabulate(*_known_to(few, fixed, _thinned(axes, page)))._sheet
-                values = replace(values, leading=sheet, every=numbers._sheet)
-        if figure := figure_of(*_known_to(ready, fixed, axes), style):
+                sheet = tabulate(*_known_to(few, fixed, _thinned(axes, page)), band=band)._sheet
+                told = {*map(key_of, (*answer.leading, *answer.others))}
+                every = [bound for bound in ready if bound.label in told]
+                ready, values = few, replace(values, leading=sheet, has_more=True)
+                if len(few) < len(every):
+                    more = tabulate(*_known_to(every, fixed, axes), band=band)
+                    values = replace(values, every=more._sheet)
+        if figure := figure_of(*_known_to(ready, fixed, axes), style, band):
             extras["figure.pdf"], caption = figure
             values = replace(values, caption=caption)
+    limits = [x for each in answer.findings if band and (x := limit_of(each))]
     return {
         "report.tex": document(answer, values, page),
-        "formulas.tex": set_in(style, _formulas(answer)),
+        "formulas.tex": set_in(style, formulas),
         **extras,
-        "references.bib": found.bibtex(),
+        "references.bib": bibtex([*found.sources, *(x for y in limits for x in y.sources)]),
     }
 
 
@@ -256,12 +279,12 @@ def _thinned(axes: Axes, page: Style) -> Axes:
     return {**axes, "m": [sizes[place] for place in sorted(places)]}
 
 
-def _formulas(answer: Answer) -> Sheet:
+def _formulas(answer: Answer, band: bool) -> Sheet:
     """Every bound of a derivation, or the one that leads for each algorithm of a comparison."""
     shown: Any = answer.shown
-    sheet = formula_sheet(shown)
+    sheet = formula_sheet(shown, band)
     if isinstance(shown, Derivation) or (
-        not answer.others and len(answer.leading) == len(sheet.rows)
+        not (answer.others or answer.omitted) and len(answer.leading) == len(sheet.rows)
     ):
         return sheet
     least = [f"Each formula is its algorithm's least at {answer.settings}."] * bool(answer.settings)

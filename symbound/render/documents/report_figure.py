@@ -37,7 +37,7 @@ def knows_m(found: Iterable[Formula], fixed: Mapping[str, Any]) -> bool:
 
 def figure_of(
     subject: list[Bound] | Comparison, fixed: Mapping[str, Any], axes: Mapping[str, grids.Axis],
-    style: Style,
+    style: Style, band: bool,
 ) -> tuple[bytes, str] | None:  # fmt: skip
     """The figure at the style's width, with one panel for each kind of bound, and its caption.
 
@@ -60,7 +60,7 @@ def figure_of(
     usual = found if isinstance(subject, Comparison) else usual_bounds(subject)
     labels = {bound.label for bound in usual}
     entries = [entry for entry, _ in column if entry.formula.row_label in labels]
-    wishes = Wishes(style, panels=BY_KIND, notes=False, share_of_page=_OF_PAGE)
+    wishes = Wishes(style, panels=BY_KIND, notes=False, band=band, share_of_page=_OF_PAGE)
     with rc_params.drawing(rc_params.FOR_NEW_AXES, plain=True):
         from symbound.render.plots.composition import of_curves
         from symbound.render.plots.lettering import settable

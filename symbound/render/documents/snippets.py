@@ -7,14 +7,16 @@ import sympy as sp
 
 from symbound.arguments import read_switch
 from symbound.parsing.own_symbols import as_the_users, for_printing
+from symbound.printing.escaping import escape_latex
 from symbound.printing.latex import to_latex
 from symbound.printing.letters import one_page
 from symbound.printing.statements import Statement, statement_latex
 from symbound.render.entries import entries_of
-from symbound.render.explanation import disclosure
+from symbound.render.explanation import disclosure, limit_caveats
 from symbound.render.markup import Latex, read_math, without_floats
 from symbound.theory import source
 from symbound.theory.formulas.formula import as_formula
+from symbound.theory.prose import plain
 from symbound.theory.source import Erratum
 
 
@@ -22,7 +24,7 @@ def latex(value: Any, *, inline: bool = False) -> str:
     """A formula, number, relation or condition as LaTeX, without dollars. Each may be text.
 
     ``inline`` sets fractions with slashes. A formula's status and assumptions are not in the
-    result. A rate or an optimum gives its whole answer, with its caveats. An erratum gives a
+    result, but a lower limit says what it limits. A rate or an optimum gives its whole answer, with its caveats. An erratum gives a
     paragraph of prose, whose formulas have their dollars.
     """
     inline = read_switch(inline, "inline")
@@ -35,7 +37,10 @@ def latex(value: Any, *, inline: bool = False) -> str:
         return to_latex(for_printing(without_floats(value)), inline=inline)
     formula = as_formula(value)
     with one_page(formula.all_names):
-        return to_latex(formula.expr, inline=inline)
+        shown = to_latex(formula.expr, inline=inline)
+    if caveats := limit_caveats(formula):
+        shown += rf" \quad \text{{({escape_latex(plain('; '.join(caveats)))})}}"
+    return shown
 
 
 def bibtex(subject: Any) -> str:

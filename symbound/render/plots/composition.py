@@ -16,13 +16,15 @@ from matplotlib.ticker import FixedLocator, LogLocator, MaxNLocator, NullLocator
 from symbound.bootstrap.law.distribution import Occupancy
 from symbound.errors import InputError
 from symbound.printing.letters import one_page
+from symbound.render.bands import no_band
 from symbound.render.entries import Entry, axes_for
 from symbound.render.grids import Axis
-from symbound.render.markup import Label, label_text
+from symbound.render.markup import Label, label_of, label_text
 from symbound.render.plots import drawing, figures, legends, naming, rc_params
 from symbound.render.plots.colours import chosen
-from symbound.render.plots.curves import Curve, Sampled, sampled
+from symbound.render.plots.curves import Curve, Sampled, sampled, with_limits
 from symbound.render.plots.lettering import Ruler, of_mathtext, pieces
+from symbound.render.plots.thinning import thinned
 from symbound.render.plots.venues import fonts_of, sizes_of
 from symbound.render.plots.wishes import BY_KIND, Wishes
 from symbound.render.styles import ARTICLE
@@ -66,6 +68,13 @@ def of_curves(
         found = sampled(entries, fixed, axes_for(entries, fixed, axes), wishes.points, name)
         if measured and found.sweep.name != "m":
             raise InputError(f"measurements are drawn against `m`, not `{found.sweep.name}`")
+        coloured = wishes.colours if isinstance(wishes.colours, Mapping) else ()
+        found = thinned(found, [label_text(label_of(key)) for key in coloured])
+        if wishes.band:
+            found = with_limits(found)
+            is_alone = not wishes.share_of_page  # in a report, the tables may have the limits
+            if is_alone and all(curve.limit is None for curve in found.curves):
+                raise no_band([curve.why_no_limit for curve in found.curves])
         return *_compose(ax, found, measured, wishes, suffix), found
 
 
@@ -79,6 +88,7 @@ def _compose(
     parts = _parts(found, sections, wishes) if found else [((), [])]
     share_y = wishes.panels != BY_KIND or len({naming.quantity(x) for _, x in parts}) == 1
     notes = naming.footnotes(found) if found and wishes.notes else []
+    notes = [*naming.limit_notes(found, wishes), *notes] if found else notes
     if wishes.legend == "none":
         estimates = [(*label, ": measured, so approximate.") for label in measured]
         notes = [*naming.in_place_of_legend(sections), *estimates, *notes]
@@ -88,6 +98,8 @@ def _compose(
         panels = {each: own for each, (_, own) in zip(made, parts, strict=True)}
         items = legends.earlier_items(ax)
         items += drawing.draw(panels, sections, found.sweep, colours, wishes) if found else []
+        band = [item for item in items if item.label == drawing.BAND]
+        items = [item for item in items if item not in band[:-1]]  # an earlier plot may have one
         if measured:
             items += [legends.Item(None, ("Measured",))] * any(not x.handle for x in items)
             for pair, colour in zip(measured.items(), colours[len(keys) :], strict=True):

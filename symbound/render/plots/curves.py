@@ -1,7 +1,7 @@
 """The numbers behind a plot: formulas sampled along one parameter."""
 
 from collections.abc import Callable, Hashable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import combinations, groupby
 from typing import Any, NamedTuple
 
@@ -15,6 +15,7 @@ from symbound.parsing.conversion import to_expression
 from symbound.parsing.reading import Span
 from symbound.progress import track
 from symbound.render import grids
+from symbound.render.bands import band_of
 from symbound.render.choosing import TIE, Pending, comparison_notes, rivalries
 from symbound.render.entries import (
     Entry,
@@ -34,6 +35,7 @@ from symbound.theory.formulas.evaluation import lambdify
 from symbound.theory.formulas.formula import Formula, from_origin
 from symbound.theory.formulas.resolution import setting
 from symbound.theory.prose import named
+from symbound.theory.search.derivation import of_the_first_edition
 from symbound.theory.tags import Status
 
 Floats = NDArray[np.float64]
@@ -81,6 +83,9 @@ class Curve:
     contest: Hashable  # curves may be compared when this agrees
     values: Floats
     vacuous_from: Floats | None
+    limit: Floats | None = None  # with a band, that of the least bound at each point
+    limits: Sequence[tuple[Sample, Formula]] = ()  # the bounds that it is of, each with its own
+    why_no_limit: str = ""  # at some point
 
     @property
     def entry(self) -> Entry:
@@ -150,6 +155,7 @@ def sampled(
 
     wanted: dict[tuple[Any, ...], tuple[int, list[Pending]]] = {}
     waiting: set[str] = set()
+    later_editions = _of_later_editions(entries)
     for (place, number), column in zip(grid, columns, strict=True):
         panel = setting(panels, place[panels]) if panels else None
         usable: list[Pending] = []
@@ -159,12 +165,15 @@ def sampled(
             if set() in missing:
                 waiting.update(*filter(None, missing))
                 rivals = [x for x, names in zip(rivals, missing, strict=True) if not names]
+            elif indices[0] in later_editions and any(missing):
+                waiting.update(*filter(None, missing))
+                continue
             used = {name for _, later in rivals for name in later}
             settings = tuple(setting(name, x) for name, x in family[number].items() if name in used)
             wanted.setdefault((panel, group, settings), (number, rivals))
             usable += rivals
         require_numbers(usable)
-    _check_count(len({key[1:] for key in wanted}))
+    _check_count(len({key[1:] for key in wanted if groups[key[1]][0] not in later_editions}))
 
     shown = [sweep.name, panels] if panels else [sweep.name]
     differing = disputed(entry for entry, _ in columns[0])
@@ -186,6 +195,51 @@ def sampled(
     notes += [("No bound for ", *title, " has a value here.") for title in absent.values()]
     is_one_family = len(groups) == 1 and any(curve.settings for curve in curves)
     return Sampled(sweep, curves, list(dict.fromkeys(x[0] for x in wanted)), is_one_family, notes)
+
+
+def _of_later_editions(entries: Sequence[Entry]) -> set[int]:
+    """The places of the bounds that a plot may do without, since earlier ones will serve."""
+    pools: dict[Any, list[Any]] = {}
+    for entry in entries:
+        if entry.chosen_from is not None:
+            pools.setdefault(entry.chosen_from, []).append(entry.formula)
+    first = {id(bound) for pool in pools.values() for bound in of_the_first_edition(pool)}
+    return {
+        place
+        for place, entry in enumerate(entries)
+        if entry.chosen_from is not None and id(entry.formula) not in first
+    }
+
+
+def with_limits(found: Sampled) -> Sampled:
+    return found._replace(
+        curves=[_with_limit(x, found.sweep) for x in track(found.curves, "Limits")]
+    )
+
+
+def _with_limit(curve: Curve, sweep: Sweep) -> Curve:
+    limit = np.full(len(sweep.values), np.nan)
+    limits, reason = [], ""
+    is_left = ~np.isnan(curve.values)
+    for sample in curve.samples:  # in order, since the earlier theorem wins a tie
+        wins = is_left & (sample.values == curve.values)
+        if not wins.any():
+            continue
+        is_left &= ~wins
+        band = band_of(replace(sample.entry, formula=sample.formula))
+        reason = reason or band.reason
+        if band.limit:
+            formula = band.limit.formula
+            try:
+                limit[wins] = sweep.function(formula)(sweep.values[wins])
+                if np.isnan(limit[wins]).all():
+                    lambdify(formula, [sweep.name], {})(sweep.values[wins])  # whose error says why
+            except _NO_VALUE as failure:
+                reason = reason or failure.sentence
+            else:
+                limits.append((sample, formula))
+    is_known = not np.isnan(limit).all()
+    return replace(curve, limit=limit if is_known else None, limits=limits, why_no_limit=reason)
 
 
 def _check_count(curves: int) -> None:

@@ -6,7 +6,9 @@ from typing import Any
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.collections import Collection
+from matplotlib.colors import to_rgba
 from matplotlib.lines import Line2D
+from matplotlib.patches import Patch
 
 from symbound.printing.latex import to_latex
 from symbound.render.markup import Label, label_text
@@ -20,11 +22,13 @@ from symbound.theory.bounds import GapBound
 
 Panels = Mapping[Axes, Sequence[Curve]]
 
+BAND = ("down to the lower limit",)
 _MARKERS = "os^Dv<>PXph*"
 _FILLS = ("full", "none", "left", "bottom", "right", "top")
 _MARKERS_PER_CURVE = 6
 _HEADROOM = 30  # how far the axis reaches into the vacuous region, as a factor
 _DEPTH = 1e-24  # how far below that region it reaches, since tails fall until they underflow
+_TINT = 0.2  # the opacity of a band that is alone
 _CLOSE = 0.006  # the share of the axis within which one line hides another
 
 
@@ -44,6 +48,7 @@ def draw(
     piles = _piles(every, home, sweep.values)
     markers = _MARKERS_PER_CURVE if len(panels) == 1 else 3
     items: list[Item] = []
+    lines: dict[Curve, Line2D] = {}
     for number, section in enumerate(sections):
         items += [Item(None, section.heading)] * bool(section.heading)
         for position, series in enumerate(section.series, start=earlier):
@@ -63,6 +68,7 @@ def draw(
                     markevery=_marked(sweep.values, curve.values, markers, phase),
                     label=label_text(series.name), **style,
                 )  # fmt: skip
+                lines[curve] = line
             items.append(Item(line, series.label))
         if wishes.envelope:
             colour = USUAL[number % len(USUAL)] if by_kind else "0.3"
@@ -72,7 +78,41 @@ def draw(
             ]
     if wishes.crossings:
         items += [x for ax, curves in panels.items() for x in _crossings(ax, curves, sweep)][:1]
-    return items
+    return items + _bands(lines, sweep)
+
+
+def _bands(lines: Mapping[Curve, Line2D], sweep: Sweep) -> list[Item]:
+    """Shade from each curve down to its limit, whose edge has the curve's marker in small."""
+    limits = {x: x.limit for x in lines if x.limit is not None}
+    edges: list[tuple[Any, Floats]] = []
+    for curve, limit in limits.items():
+        line = lines[curve]
+        ax: Any = line.axes
+        colour, label = line.get_color(), f"_limit of {line.get_label()}"
+        limit = np.where((limit > 0) | (curve.values <= 0), limit, np.nan)  # for a log axis
+        count = sum(lines[each].axes is ax for each in limits)
+        ax.fill_between(
+            sweep.values, limit, curve.values, color=colour, alpha=_TINT / count**0.6,
+            linewidth=0, zorder=1, label=label,
+        )  # fmt: skip
+        is_shared = any(x is ax and np.array_equal(limit, y, equal_nan=True) for x, y in edges)
+        if not is_shared:
+            edges.append((ax, limit))
+            style = line.get_linestyle()
+            ax.plot(sweep.values, limit, color=colour, linewidth=0.5, linestyle=style, label=label)
+        if count > 1:
+            places = line.get_markevery()
+            ax.plot(
+                sweep.values[places], limit[places], color=colour, linestyle="none",
+                marker=line.get_marker(), fillstyle=line.get_fillstyle(), markersize=2.2,
+                markeredgewidth=0.4, label="_marks",
+            )  # fmt: skip
+    if not limits:
+        return []
+    colours = {to_rgba(lines[each].get_color()) for each in limits}
+    colour = colours.pop() if len(colours) == 1 else "0.3"
+    key = Patch(facecolor=to_rgba(colour, _TINT), edgecolor=colour, linewidth=0.4, label="_band")
+    return [Item(key, BAND)]
 
 
 def _piles(every: Sequence[Series], home: Mapping[Curve, Axes], xs: Floats) -> list[list[Series]]:

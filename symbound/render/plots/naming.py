@@ -5,11 +5,15 @@ from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from itertools import groupby, pairwise
 
-from symbound.render.explanation import disclosure
+import numpy as np
+
+from symbound.render.bands import is_named_in, lacks_a_limit
+from symbound.render.explanation import LIMITS_THEOREMS, disclosure, limited_by, rests_on_a_limit
 from symbound.render.markup import Cited, Label, capitalised, label_text, pieces_of
 from symbound.render.plots.curves import Curve, Sampled
+from symbound.render.plots.wishes import Wishes
 from symbound.theory.bounds import Bound, TailBound
-from symbound.theory.derived import StabilityBound
+from symbound.theory.derived import LowerLimit, StabilityBound
 from symbound.theory.prose import listed
 from symbound.theory.tags import Refit
 
@@ -49,15 +53,22 @@ class Series:
     @property
     def keys(self) -> list[str]:
         """The names by which a user may give it a colour, the most particular first."""
-        whole = self.curves[0].entry.title
-        return [
-            name
-            for label in (self.title, whole)
-            for name in map(
-                label_text,
-                (label, _short(label), tuple(getattr(part, "label", part) for part in label)),
-            )
-        ]
+        return _keys(self.title, self.curves[0].entry.title)
+
+
+def keys_of(curve: Curve, found: Sampled) -> list[str]:
+    return _keys(_title(curve, found), curve.entry.title)
+
+
+def _keys(*labels: Label) -> list[str]:
+    return [
+        name
+        for label in labels
+        for name in map(
+            label_text,
+            (label, _short(label), tuple(getattr(part, "label", part) for part in label)),
+        )
+    ]
 
 
 @dataclass(frozen=True)
@@ -137,8 +148,47 @@ def footnotes(found: Sampled) -> list[Label]:
     """What an author may say in the caption instead."""
     winners = [each for curve in found.curves for each in curve.winners]
     ids = (f"{x.entry.name} {x.formula.origin} {x.formula.row_label}" for x in winners)
-    notes = [*found.notes, *disclosure(ids)]
+    limits = (limit.row_label for curve in found.curves for _, limit in curve.limits)
+    notes = [*found.notes, *disclosure([*ids, *limits])]
     return [tuple(pieces_of(note)) if isinstance(note, str) else note for note in notes]
+
+
+def limit_notes(found: Sampled, wishes: Wishes) -> list[Label]:
+    """What a figure always says of its lower limits: what they limit, and under whose premises."""
+    hidden: dict[str, dict[Label, None]] = {}  # each theorem that no legend names, and its curves
+    lacking: dict[str, dict[Label, None]] = {}
+    is_shown = False
+    for curve in found.curves:
+        is_own = rests_on_a_limit(curve.formula)
+        is_shown |= is_own or curve.limit is not None
+        for sample, limit in [(curve.winners[0], curve.formula)] if is_own else curve.limits:
+            entry = sample.entry
+            is_listed = wishes.legend not in ("none", "short") and entry.theorem
+            label = entry.theorem if is_listed else entry.title
+            theorem = limited_by(limit)
+            if theorem and (wishes.legend == "none" or not is_named_in(label, theorem)):
+                name = label_text(_short((Cited(theorem.readers_name, theorem.id),)))
+                hidden.setdefault(name, {})[_short(label)] = None
+        if wishes.band and lacks_a_limit(curve.formula):
+            if curve.limit is None:
+                lacking.setdefault(".", {})[_short(_title(curve, found))] = None
+            elif (np.isnan(curve.limit) & ~np.isnan(curve.values)).any():
+                lacking.setdefault(" where it is unshaded.", {})[_short(_title(curve, found))] = (
+                    None
+                )
+    what = "A lower limit is the least that the premises of the theorem named can give: it "
+    return [
+        *[(f"{what}{LIMITS_THEOREMS}.",)] * is_shown,
+        *(
+            ("For ", *_together(x), f", the premises are those of {name}.")
+            for name, x in hidden.items()
+        ),
+        *(("No limit is known for ", *_together(x), end) for end, x in lacking.items()),
+    ]
+
+
+def _together(titles: Iterable[Label]) -> Label:
+    return tuple(part for title in titles for part in ("; ", *title))[1:]
 
 
 def in_place_of_legend(sections: Sequence[Section]) -> list[Label]:
@@ -151,10 +201,7 @@ def in_place_of_legend(sections: Sequence[Section]) -> list[Label]:
         caveats = (", ".join(weaker), "; " * bool(weaker and series.caveats), *series.caveats)
         if label_text(caveats):
             titles.setdefault(caveats, []).append(_short(series.title))
-    return [
-        (*[part for title in alike for part in ("; ", *title)][1:], ": ", *caveats, ".")
-        for caveats, alike in titles.items()
-    ]
+    return [(*_together(alike), ": ", *caveats, ".") for caveats, alike in titles.items()]
 
 
 def kind_of(section: Section) -> Label:
@@ -171,8 +218,13 @@ def quantity(curves: Sequence[Curve], is_measured: bool = False) -> Label:
     named = dict.fromkeys(filter(None, bounded))
     if is_measured and named.keys() <= {"the stability"}:
         return ("stability",)
+    rest = [x.formula for x, what in zip(curves, bounded, strict=True) if what is None]
+    are_limits = bool(rest) and all(isinstance(each, LowerLimit) for each in rest)
+    if are_limits and not (named or is_measured):
+        return ("lower limit on any bound",)
     if named:
-        other = ", or stability" if is_measured else ", or value" * (None in bounded)
+        other = ", or lower limit" if are_limits else ", or value" * bool(rest)
+        other = ", or stability" if is_measured else other
         return (f"bound on {' or '.join(named)}{other}",)
     if len({curve.entry.name for curve in curves}) > 1 or len(curves[0].entry.name) > 30:
         return ("value",)

@@ -7,6 +7,7 @@ from symbound.arguments import read_integer, read_switch
 from symbound.bootstrap.law.distribution import Occupancy
 from symbound.errors import InputError
 from symbound.render import files, grids
+from symbound.render.bands import no_band
 from symbound.render.entries import Entry, entries_of, kept_to
 from symbound.render.markup import Tex, label_of
 from symbound.render.plots import inline, rc_params
@@ -15,7 +16,7 @@ from symbound.render.styles import Style, read_style
 from symbound.theory.bounds import Bound
 from symbound.theory.formulas.formula import Formula
 from symbound.theory.formulas.given_bindings import At, by_name
-from symbound.theory.search.derivation import Derivation
+from symbound.theory.search.derivation import Derivation, of_the_first_edition, of_the_usual_errors
 from symbound.theory.tags import Error, Guarantee, Predictor
 
 if TYPE_CHECKING:
@@ -41,6 +42,7 @@ def plot(
     colors: Any = None,
     legend: str | bool = "auto",
     notes: bool = True,
+    band: bool = False,
     **bindings: Any,
 ) -> "Axes":
     """Draw formulas against the one binding that is a range, and return the axes.
@@ -48,8 +50,8 @@ def plot(
     Parameters
     ----------
     subject : Derivation, Comparison, Formula, str, list, mapping or Occupancy
-        As for ``table``. Of a derivation, the bounds in probability for the trained predictor are
-        drawn, if it has any; pass ``list(found)`` to draw all.
+        As for ``table``. Of a derivation, a choice is drawn that has the paper's bounds and the
+        least ones; pass ``list(found)`` to draw all.
     at : mapping, optional
         Bindings as a mapping, whose keys are names or SymPy symbols.
     ax : matplotlib.axes.Axes, optional
@@ -83,6 +85,9 @@ def plot(
         there is a free place. "short" is the same, without a comparison's theorems.
     notes : bool, default True
         With False, the footnotes are left to your caption. What a curve assumes always stays.
+    band : bool, default False
+        Shade from each bound down to its ``lower_limit()``. That limits theorems, not your own
+        learner.
     **bindings : number, str, expression, list or range
         Values for names. One is the range, as a pair ``(10, 1e9)`` or as "10..1e9", or else a list.
         A further list of values gives a family of curves. For an integer parameter, the numbers in
@@ -121,10 +126,14 @@ def plot(
         colors if colours is None else colours,
         read_legend(legend),
         read_switch(notes, "notes"),
+        read_switch(band, "band"),
     )
     entries, measured = ([], {}) if is_law else _parts(subject, against)
     if wishes.panels and (ax is not None or measured or not entries):
         raise InputError("panels go with formulas on a new figure: not with ax, data or a law")
+
+    if wishes.band and not entries:
+        raise no_band([])
 
     is_own = ax is None
     with rc_params.drawing(rc_params.FOR_NEW_AXES if is_own else rc_params.FOR_ANY_AXES):
@@ -157,7 +166,7 @@ def _parts(subject: Any, error: Error | None) -> tuple[list[Entry], dict[Any, An
         subject = {label: x for label, x in subject.items() if not _draws_itself(x)}
         if measured and not subject:
             return [], measured
-    entries = entries_of(subject, lambda found: usual_bounds(found, error))
+    entries = entries_of(subject, lambda found: _candidates(found, error))
     return kept_to(error, entries), measured
 
 
@@ -165,8 +174,14 @@ def _draws_itself(value: Any) -> bool:
     return not isinstance(value, Formula) and callable(getattr(value, "draw", None))
 
 
-def usual_bounds(found: Derivation | list[Bound], error: Error | None = None) -> list[Bound]:
+def _candidates(found: Derivation, error: Error | None) -> list[Bound]:
+    """The bounds that ``thinned`` chooses from, once their values are known."""
+    bounds = of_the_usual_errors([x for x in found if error in (None, x.error)] or list(found))
+    usual = (*usual_bounds(of_the_first_edition(bounds)), *usual_bounds(bounds))
+    return [bound for bound in bounds if any(bound.kind == each.kind for each in usual)]
+
+
+def usual_bounds(bounds: list[Bound]) -> list[Bound]:
     """The bounds in probability for the trained predictor, or failing that the nearest to them."""
-    bounds = [bound for bound in found if error in (None, bound.error)] or list(found)
     bounds = [bound for bound in bounds if bound.guarantee is Guarantee.PROBABILITY] or bounds
     return [bound for bound in bounds if bound.predictor is Predictor.TRAINED] or bounds

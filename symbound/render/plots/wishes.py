@@ -32,6 +32,7 @@ class Wishes:
     colours: Any = None
     legend: str = "auto"
     notes: bool = True
+    band: bool = False
     share_of_page: float | None = None  # a height to aim for, in place of one to keep within
 
 

@@ -164,7 +164,10 @@ def _labels(sheet: Sheet, room: float) -> _Column:
     for row in sheet.rows:
         letters = sheet.letters(row)
         mark = _Box(rf"\,{_MARKS['letter'].format(letters)}", 0.3 + 0.5 * len(letters))
-        boxes.append(_box(qualified(row), room, mark if letters else _EMPTY))
+        box = _box(qualified(row), room - row.is_indented, mark if letters else _EMPTY)
+        boxes.append(
+            _Box(rf"\quad {box.latex}", box.width + 1, box.height) if row.is_indented else box
+        )
     return _Column(boxes, "l")
 
 
@@ -260,12 +263,15 @@ def _parts(sheet: Sheet, columns: list[_Column], page: _Page) -> list[range]:
     """Runs of rows that each fit on a page, with groups kept whole where they can be."""
     rows = range(len(sheet.rows))
     heights = [max(column.boxes[i - len(rows)].height for column in columns) for i in rows]
+    heights = [x + 0.5 * row.is_indented for x, row in zip(heights, sheet.rows, strict=True)]
     starts, height, first = [0], 0.0, 0
     for heading, members in sheet.groups():
         heights[first] += _title(heading, page).height + 0.7 if heading else 0
         whole = sum(heights[first : first + len(members)])
         for index in range(first, first + len(members)):
             need = whole if index == first and whole < page.height - 6 else heights[index]
+            if index + 1 in rows and sheet.rows[index + 1].is_indented:  # which stays with this row
+                need = max(need, heights[index] + heights[index + 1])
             if index > starts[-1] and height + need > page.height - 3 - 2 * _has_spanner(sheet):
                 starts.append(index)
                 height = 2
@@ -290,7 +296,7 @@ def _tabulars(
                 if headings[index]:
                     title = _title(headings[index], page)
                     lines.append(title._replace(latex=rf"{spanning}{{\itshape {title.latex}}} \\"))
-            elif sheet.formulas:
+            elif sheet.formulas or sheet.rows[index - 1].is_indented:
                 lines.append(_Box(r"\addlinespace", height=0))
             lines.append(body[index])
         text = [rf"\begin{{tabular}}{{@{{}}{aligns}@{{}}}}", *(line.latex for line in lines)]

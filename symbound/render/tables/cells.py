@@ -27,6 +27,7 @@ class Cell:
     vacuous: bool = False
     reason: str = ""  # why there is no value
     theorem: Cited | None = None  # in a comparison, that of the algorithm's least bound here
+    premises: Cited | None = None  # of a lower limit, the theorem whose premises it is about
 
 
 @dataclass(frozen=True)
@@ -40,6 +41,12 @@ class Row:
     heading: str = ""  # of the rows of its kind
     id: str = ""  # of the theorems, which a label of the user's may hide
     qualifier: str = ""  # what an algorithm's kind of bound adds to the heading that it shares
+    remarks: tuple[str, ...] = ()  # footnotes, other than what it assumes
+    limit: "Row | None" = None  # with a band, the lower limits of its cells
+    why_no_limit: str = ""
+    is_limit: bool = False  # or made from one
+    hides_premises: bool = False  # whether no label names the theorem that the limit is about
+    is_indented: bool = False
 
     @property
     def theorems(self) -> list[str]:

@@ -13,15 +13,17 @@ import sympy as sp
 from symbound.printing.text import to_text
 from symbound.renaming import respelt, users_name
 from symbound.render.displays import abbreviated, equations
+from symbound.render.explanation import LIMITS_THEOREMS
 from symbound.render.markup import MARKDOWN, PLAIN, Content, Plain, by_ids, with_inf
 from symbound.render.tables.cells import Cell, Row
 from symbound.render.tables.sheet import Sheet, panels, parts_of, qualified, rounded_heading
 from symbound.render.widths import math_width
 from symbound.theory.formulas.resolution import setting
-from symbound.theory.prose import plain
+from symbound.theory.prose import as_words, plain
 from symbound.theory.tags import Status
 
 _TIE = "\N{NO-BREAK SPACE}"
+_INDENT = "  "
 _SPACES_PER_EM = 4.5
 _TEXT_MARKS = {"best": "*", "vacuous": "!", "approximate": "~", "letter": "({})"}
 _MARKDOWN_MARKS = {"best": "**Bold**", "vacuous": "†", "approximate": "≈", "letter": "({})"}
@@ -53,7 +55,10 @@ def text(sheet: Sheet, width: int) -> str:
     room = max(width - label_width - 2, 24)
     lines = [*wrap(PLAIN.content(sheet.caption), width), ""] if sheet.caption else []
     for panel in panels(widths, room):
-        blocks = [[_wrapped(label, label_width) for label in labels]] * any(labels[1:])
+        blocks = [
+            [_wrapped(x, label_width, "  " + _INDENT * x.startswith(_INDENT)) for x in labels]
+        ]
+        blocks *= any(labels[1:])
         blocks += [
             [[x for line in cell for x in _wrapped(line, room - 2)] for cell in columns[i]]
             for i in panel
@@ -116,6 +121,8 @@ def _headings(sheet: Sheet, index: int, markup: Plain) -> list[str]:
 
 def _label(sheet: Sheet, row: Row, markup: Plain) -> str:
     label, letters = markup.label(qualified(row)), sheet.letters(row)
+    if row.is_indented:
+        label = f"&emsp;*{label}*" if markup is MARKDOWN else _INDENT + label
     return f"{label} ({letters})" if letters else label
 
 
@@ -195,12 +202,12 @@ def csv(sheet: Sheet) -> str:
                 [*start.items(), *zip(sheet.headings, (x.content for x in row.cells), strict=True)]
             )
             continue
-        for heading, point, cell in zip(sheet.headings, sheet.points, row.cells, strict=True):
+        for index, cell in enumerate(row.cells):
+            heading, point = sheet.headings[index], sheet.points[index]
             marks = {
                 "best": cell.best, "vacuous": cell.vacuous,
                 "approximate": _is_approximate(cell, row), "n/a": cell.reason,
             }  # fmt: skip
-            notes = [cell.reason] if cell.reason else [f"assumes {x}" for x in row.assumes]
             records.append([
                 *start.items(), ("against", row.against),
                 *((users_name(x), value) for x, value in point.items()),
@@ -209,13 +216,35 @@ def csv(sheet: Sheet) -> str:
                 *([("theorem", cell.theorem.label if cell.theorem else "")] * sheet.is_comparison),
                 ("status", row.status.value),
                 ("marks", " ".join(mark for mark, holds in marks.items() if holds)),
-                ("notes", plain("; ".join(notes))),
+                ("notes", _notes(row, cell)),
+                *(_limit_fields(sheet, row, index) if sheet.has_band else []),
             ])  # fmt: skip
     output = io.StringIO()
     lines = writer(output, lineterminator="\n")
     lines.writerow(_field(name) for name, _ in records[0])
     lines.writerows([_field(value) for _, value in record] for record in records)
     return output.getvalue()
+
+
+def _notes(row: Row, cell: Cell) -> str:
+    if cell.reason:
+        return plain(cell.reason)
+    notes = [LIMITS_THEOREMS] * row.is_limit
+    notes += [as_words(f"under the premises of {cell.premises.name}")] if cell.premises else []
+    return plain("; ".join([*notes, *(f"assumes {x}" for x in row.assumes)]))
+
+
+def _limit_fields(sheet: Sheet, row: Row, index: int) -> list[tuple[str, Content]]:
+    """A limit has fields of its own, so that no program can take it for a bound."""
+    limit = row.limit
+    cell = limit.cells[index] if limit else Cell("", reason="; ".join(row.remarks))
+    rate = limit.rate if limit and limit.rate is not None else ""
+    return [
+        ("limit", "" if cell.reason else cell.content),
+        *([("limit_rate", rate)] * sheet.has_rates),
+        ("limit_premises", cell.premises.label if cell.premises else ""),
+        ("limit_notes", _notes(limit, cell) if limit else plain(cell.reason)),
+    ]
 
 
 def _field(content: Content) -> str:

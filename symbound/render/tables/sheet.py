@@ -12,7 +12,7 @@ from typing import NamedTuple
 import sympy as sp
 
 from symbound.render.displays import letter_note, sum_note
-from symbound.render.explanation import disclosure
+from symbound.render.explanation import LIMITS_THEOREMS, disclosure
 from symbound.render.grids import Point
 from symbound.render.markup import PLAIN, Cited, Content, Label, Tex, by_ids, capitalised
 from symbound.render.tables.cells import Cell, Row
@@ -23,6 +23,10 @@ from symbound.theory.tags import Status
 
 _ASSUMES = "assumes "
 _ASIDE = 20  # the most characters in brackets after a label; more make a footnote
+LIMIT_NOTE = (
+    "A limit is the least that any theorem could give from the premises of the theorem named: it "
+    f"{LIMITS_THEOREMS}."
+)
 
 
 class Note(NamedTuple):
@@ -53,6 +57,7 @@ class Sheet:
     sources: tuple[Source, ...] = ()
     is_comparison: bool = False
     rate_note: str = ""  # whose rate it is, where a row has several bounds
+    has_band: bool = False
     has_room: bool = True  # for a column of theorems; without it they go by marks
 
     @property
@@ -156,6 +161,7 @@ class Sheet:
         """The sentence that spells out the keys in the names of theorems."""
         names = [x.name for row in self.rows for x in parts_of(row.label) if isinstance(x, Cited)]
         shown = " ".join([*names, *(name for row in self.rows for name in row.theorems)])
+        shown += " ".join(remark for row in self.rows for remark in row.remarks)
         is_adapted, shown = "[after " in shown, shown.replace("[after ", "[")
         cited = sorted(
             (x for x in self.sources if x.authors and f"[{x.key}]" in shown),
@@ -186,6 +192,7 @@ class Sheet:
         shared = [each for each, letter in self._footnotes.items() if not letter]
         assumed = [each.removeprefix(_ASSUMES) for each in shared if each.startswith(_ASSUMES)]
         needed = [
+            LIMIT_NOTE * any(row.is_limit for row in self.rows),
             self.rate_note,
             self._only_theorem and f"All rows: {as_words(self._only_theorem)}.",
             f"Assuming {listed(assumed)}." if assumed else "",
@@ -221,7 +228,7 @@ def qualified(row: Row) -> Label:
 def _caveats(row: Row) -> list[str]:
     doubt = [row.status.caveat] * (row.status is Status.UNKNOWN)
     kind = [as_words(row.qualifier)] * (len(row.qualifier) > _ASIDE)
-    return [*kind, *doubt, *(_ASSUMES + each for each in row.assumes)]
+    return [*kind, *doubt, *row.remarks, *(_ASSUMES + each for each in row.assumes)]
 
 
 def _briefly(source: Source) -> str:

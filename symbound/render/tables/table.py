@@ -16,6 +16,7 @@ from symbound.printing.letters import one_page
 from symbound.printing.numbers import round_significant
 from symbound.progress import track
 from symbound.render import files, grids
+from symbound.render.bands import Band, band_of, is_named_in, lacks_a_limit, no_band
 from symbound.render.choosing import Pending, best_of_each
 from symbound.render.entries import (
     Entry,
@@ -30,11 +31,13 @@ from symbound.render.entries import (
     require_numbers,
     still_open,
 )
+from symbound.render.explanation import limited_by, rests_on_a_limit
 from symbound.render.grids import Point
 from symbound.render.markup import Cited, Tex
 from symbound.render.styles import ARTICLE, Style, read_style
 from symbound.render.tables import booktabs, plain_formats
 from symbound.render.tables.cells import NOT_APPLICABLE, Cell, Row, marked, rate_of, value_at
+from symbound.render.tables.limit_rows import with_limit_rows
 from symbound.render.tables.sheet import Sheet
 from symbound.render.tex_source import read_label
 from symbound.theory.bounds import Bound
@@ -43,11 +46,12 @@ from symbound.theory.formulas.formula import Formula
 from symbound.theory.formulas.given_bindings import At, by_name
 from symbound.theory.formulas.resolution import expressions_of, setting
 from symbound.theory.formulas.size_letters import size_letters
-from symbound.theory.prose import inline, listed
+from symbound.theory.prose import as_words, inline, listed
 from symbound.theory.search.derivation import Derivation
 from symbound.theory.tags import Error, Guarantee, Status
 
 SUFFIXES = {".tex": "latex", ".md": "markdown", ".csv": "csv", ".txt": "text"}
+_NO_LIMIT = "no lower limit is known"
 _COMMA = re.compile(r", (?![^(]*\))")  # outside brackets
 
 
@@ -68,11 +72,11 @@ class Table:
         if width is not None:
             style = replace(style, width=read_number(width, "width", "points", 200, 2000))
         with one_page(self._sheet.names):
-            return booktabs.latex(self._sheet, style)
+            return booktabs.latex(with_limit_rows(self._sheet), style)
 
     def markdown(self) -> str:
         with one_page(self._sheet.names):
-            return plain_formats.markdown(self._sheet)
+            return plain_formats.markdown(with_limit_rows(self._sheet))
 
     def csv(self) -> str:
         """One record for each value, with its marks in a field of their own."""
@@ -80,7 +84,8 @@ class Table:
 
     def text(self, *, width: int = 100) -> str:
         """Aligned plain text. Columns that do not fit in ``width`` characters continue below."""
-        return plain_formats.text(self._sheet, int(read_number(width, "width", "characters", 1)))
+        characters = int(read_number(width, "width", "characters", 1))
+        return plain_formats.text(with_limit_rows(self._sheet), characters)
 
     def save(self, path: files.PathLike) -> Path:
         """Write a .tex, .md, .csv or .txt file."""
@@ -95,7 +100,7 @@ class Table:
 
     def _repr_markdown_(self) -> str:
         with one_page(self._sheet.names):
-            return plain_formats.markdown(self._sheet, propped=True)
+            return plain_formats.markdown(with_limit_rows(self._sheet), propped=True)
 
 
 def table(
@@ -110,6 +115,7 @@ def table(
     label: str | None = None,
     notes: bool = True,
     exact: bool = False,
+    band: bool = False,
     **bindings: Any,
 ) -> Table:
     """A table with one row for each formula.
@@ -142,6 +148,8 @@ def table(
         Whether to print the paragraph under the table. Assumptions and the key to marks always are.
     exact : bool, default False
         Give the occupancy law as fractions.
+    band : bool, default False
+        Put each bound's ``lower_limit()`` under it. That limits theorems, not your own learner.
     **bindings : number, str, expression, list or range
         Values for names. A list, or text such as "1e3,1e6" or "10..1e9", gives several. For an
         integer parameter, the numbers in a list or an array are rounded to the nearest integers.
@@ -164,19 +172,27 @@ def table(
     k = 1, M = 1 and delta = 0.05. Upper bounds are rounded up. [EEP05] is Elisseeff et al. (2005).
     """
     round_significant(1, digits)  # refuses bad digits before any work
-    rates = read_switch(rates, "rates")
+    rates, band = read_switch(rates, "rates"), read_switch(band, "band")
     fixed, axes = grids.split(by_name(at, bindings), checked=not isinstance(subject, Occupancy))
-    return tabulate(
+    made = tabulate(
         subject, fixed, axes, error, int(digits), rates, caption,
-        style=style, label=label, notes=notes, exact=exact,
+        style=style, label=label, notes=notes, exact=exact, band=band,
     )  # fmt: skip
+    if band:
+        require_a_limit(made._sheet)
+    return made
+
+
+def require_a_limit(sheet: Sheet) -> None:
+    if not any(row.limit for row in sheet.rows):
+        raise no_band([row.why_no_limit for row in sheet.rows])
 
 
 def tabulate(
     subject: Any, fixed: Mapping[str, Any], axes: Mapping[str, grids.Axis],
     error: str | None = None, digits: int = 3, rates: bool = False,
     caption: str | Tex | None = None, *, style: Style | str | None = None,
-    label: str | None = None, notes: bool = True, exact: bool = False,
+    label: str | None = None, notes: bool = True, exact: bool = False, band: bool = False,
 ) -> Table:  # fmt: skip
     """``table``, for bindings that have been read."""
     page, notes, exact = read_style(style), read_switch(notes, "notes"), read_switch(exact, "exact")
@@ -193,14 +209,14 @@ def tabulate(
         entries = kept_to(Error.read_if_given(error, "error"), entries_of(subject))
         axes = axes_for(entries, fixed, axes)
         points = grids.points_of(axes, integers_among(entries, fixed, axes))
-        sheet = _sheet(entries, fixed, points, digits, rates)
+        sheet = _sheet(entries, fixed, points, digits, rates, band)
     caption = caption if isinstance(caption, Tex | None) else str(caption)
     return Table(replace(sheet, caption=caption, label=label, has_notes=notes), page)
 
 
-def formula_sheet(found: Derivation) -> Sheet:
+def formula_sheet(found: Derivation, band: bool = False) -> Sheet:
     """The bounds as formulas, even if they have no names left."""
-    return _sheet(entries_of(found), {}, [{}], None, rates=False)
+    return _sheet(entries_of(found), {}, [{}], None, rates=False, band=band)
 
 
 def _sheet(
@@ -209,6 +225,7 @@ def _sheet(
     points: list[Point],
     digits: int | None,
     rates: bool,
+    band: bool,
 ) -> Sheet:
     every = bound_entries(entries, fixed, points)
     columns, compared = best_of_each(every)
@@ -225,12 +242,14 @@ def _sheet(
     name = _shared_theorem(usable)
     rows = [_attributed(row, line, name) for row, line in zip(rows, lines, strict=True)]
     rows = _headed(rows, [line[0] for line in lines])
+    rows = [_said_of_a_limit(row, line[0]) for row, line in zip(rows, lines, strict=True)]
+    order, which = _by_size(points)
+    # The column whose bound gives each row its rate.
+    lasts = [next((n for n in order[::-1] if row.cells[n].theorem), -1) for row in rows]
     rate_note = ""
     if rates:
-        order, which = _by_size(points)
         for index, line in enumerate(track(lines, "Rates")):
-            valued = [line[n] for n in order if rows[index].cells[n].theorem]
-            rows[index] = _with_rate(rows[index], (valued or line)[-1])
+            rows[index] = _with_rate(rows[index], line[lasts[index]])
             rate_note = f"A rate is that of {which}." if rows[index].theorems[1:] else rate_note
     bounds = [formula for formula in usable if isinstance(formula, Bound)]
     settings = _said_of_all(shown, [entry for entry, _ in every[0]], fixed, points[0])
@@ -248,6 +267,12 @@ def _sheet(
         standing = {id(entry): entry for entry in line if not entry.failure}.values()
         own = (x for entry in standing for x in exceptions(entry, settings, {*fixed, *points[0]}))
         rows[index] = replace(rows[index], assumes=(*dict.fromkeys(own), *rows[index].assumes))
+    sources = [x for entry in shown for x in entry.formula.sources]
+    for index, pairs in enumerate(
+        track(list(zip(*columns, strict=True)), "Limits") if band else ()
+    ):
+        last = (lasts[index] if pairs[0][0].contender else 0) if rates else None
+        rows[index] = _with_limit(rows[index], pairs, digits, last)
     kind = "bound" if bounds else "stability" if any(x.stability for x in usable) else "name"
     is_comparison = any(entry.contender for entry in shown)
     subjects = {"bound": "Generalization bounds", "stability": "Bounds on the stability"}
@@ -260,10 +285,72 @@ def _sheet(
         names=frozenset().union(*(entry.formula.all_names for entry in shown)),
         growing=frozenset(entry.formula.size_name for entry in shown),
         subject=subjects.get(kind, "Values" if digits else "Formulas"),
-        sources=tuple(dict.fromkeys(x for entry in shown for x in entry.formula.sources)),
+        sources=tuple(dict.fromkeys(sources)),
+        has_band=band,
         is_comparison=is_comparison,
         rate_note=rate_note,
     )
+
+
+def _said_of_a_limit(row: Row, entry: Entry) -> Row:
+    """The row, with what it must say if it is a lower limit that was passed as a formula."""
+    row = replace(row, is_limit=rests_on_a_limit(entry.formula))
+    if (theorem := limited_by(entry.formula)) is None:
+        return row
+    premises = Cited(theorem.readers_name, theorem.id)
+    remark = as_words(f"under the premises of {premises.name}")
+    return replace(
+        row,
+        cells=tuple(replace(cell, premises=premises) for cell in row.cells),
+        remarks=(remark,) * (not is_named_in(entry.label, theorem)),
+    )
+
+
+def _with_limit(row: Row, pairs: Sequence[Pending], digits: int | None, last: int | None) -> Row:
+    """The row with the limit of each cell's bound, and the rate of that in column ``last``."""
+    bands = {id(entry): entry for entry, _ in pairs}
+    found = {key: band_of(entry) for key, entry in bands.items()}
+    own: list[Band] = [found[id(entry)] for entry, _ in pairs]
+    parts = [
+        _limit_at(band, later, digits) if not cell.reason else Row("", (cell,))
+        for band, (_, later), cell in zip(own, pairs, row.cells, strict=True)
+    ]
+    cells = [part.cells[0] for part in parts]
+    if not (valued := [part for part in parts if not part.cells[0].reason]):
+        is_missed = lacks_a_limit(pairs[0][0].formula) and not all(x.reason for x in row.cells)
+        here = " here" * any(band.limit or band.is_ruled_out for band in own)
+        why = next((x.reason for x in cells if x.reason != _NO_LIMIT), "")
+        remarks = [f"{_NO_LIMIT}{here}"] * is_missed
+        return replace(row, remarks=(*row.remarks, *remarks), why_no_limit=why)
+    entry = pairs[0][0]
+    theorems = [x for band in own if band.limit and (x := limited_by(band.limit.formula))]
+    if entry.contender:  # whose columns and marks then name the premises, as they do the theorems
+        cells = [replace(cell, theorem=cell.premises) for cell in cells]
+    limit = Row(
+        "",
+        tuple(cells),
+        status=Status.doubt_among({part.status for part in valued}) or Status.LOWER,
+        assumes=tuple(dict.fromkeys(each for part in valued for each in part.assumes)),
+        id=" ".join(band.limit.formula.row_label for band in own if band.limit),
+        is_limit=True,
+        hides_premises=not (entry.contender or is_named_in(entry.label, theorems[0])),
+    )
+    if last is not None:
+        rated = own[last].limit
+        limit = _with_rate(limit, rated) if rated else replace(limit, rate=NOT_APPLICABLE)
+    return replace(row, limit=limit)
+
+
+def _limit_at(band: Band, later: dict[str, Any], digits: int | None) -> Row:
+    """A row of one cell."""
+    if band.limit is None:
+        return Row("", (Cell(NOT_APPLICABLE, reason=band.reason or _NO_LIMIT),))
+    row = (
+        _value_rows([[(band.limit, later)]], digits, None)[0]
+        if digits
+        else _formula_row(band.limit)
+    )
+    return row if row.cells[0].reason else _said_of_a_limit(row, band.limit)
 
 
 def _shared_theorem(formulas: list[Formula]) -> str:
@@ -337,11 +424,13 @@ def _formula_row(entry: Entry) -> Row:
     return Row(entry.label or "", (cell,), entry.against, formula.status, tuple(assumes))
 
 
-def _value_rows(columns: Sequence[Sequence[Pending]], digits: int) -> list[Row]:
+def _value_rows(
+    columns: Sequence[Sequence[Pending]], digits: int, task: str | None = "Evaluating"
+) -> list[Row]:
     for column in columns:
         require_numbers(column)
     values, cells = [], []
-    for column in track(columns, "Evaluating"):
+    for column in track(columns, task) if task else columns:
         values.append([value_at(entry, rest, digits) for entry, rest in column])
         # Upper bounds do not rank algorithms, so none of those is best.
         rivals = (
@@ -374,4 +463,7 @@ def _meaning(bounds: list[Bound]) -> str:
     confidence = f"with probability at least {inline(1 - sp.Symbol('delta'))}"
     if Guarantee.EXPECTATION in guarantees:
         confidence = f"{confidence} or in expectation" if len(guarantees) > 1 else "in expectation"
-    return f"The bounds are on the risk minus the observed error, {confidence}."
+    sides = {bound.claim.two_sided for bound in bounds}
+    size = ", or on its size where they are for both sides" * (len(sides) > 1)
+    gap = "the size of " * (sides == {True}) + f"the risk minus the observed error{size}"
+    return f"The bounds are on {gap}, {confidence}."
