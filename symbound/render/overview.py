@@ -61,7 +61,7 @@ def overview(
     for number, line in enumerate(defined(definitions, "")):
         lines.append(f"{'  and' if number else 'where'} {line}")
     notes = " ".join(_notes(found, answer, more))
-    return "\n".join([*lines, *(["", wrapped(notes)] if notes else [])])
+    return "\n".join([*lines, *[wrapped(notes)] * bool(notes)])
 
 
 def derivation_display(found: Derivation) -> str:

@@ -29,7 +29,7 @@ from symbound.theory.bounds import Bound
 from symbound.theory.formulas.formula import Formula
 from symbound.theory.formulas.resolution import expressions_of, relevant
 from symbound.theory.prose import alphabetical, inline, listed
-from symbound.theory.search.derivation import Derivation
+from symbound.theory.search.derivation import Derivation, of_the_first_edition
 
 Subject = Derivation | Comparison
 Axes = Mapping[str, grids.Axis]
@@ -89,18 +89,24 @@ def answer_of(
         for x in answer.every
     ]
     leading = [each.entry for each in findings]
-    others = _for_the_appendix(by_label.values())
+    others = _for_the_appendix(by_label.values(), entries_of(shown))
     omitted = len(by_label) - len(others)
     return Answer(shown, findings, _listed(settings), answer.notes, leading, others, omitted)
 
 
-def _for_the_appendix(entries: Iterable[Entry]) -> list[Entry]:
-    """Of symbound's own bounds on the gap, a document has only those that lead."""
-    return [
-        entry
-        for entry in entries
-        if not isinstance(x := entry.formula, Bound) or is_published(x) or is_users(x)
-    ]
+def _for_the_appendix(entries: Iterable[Entry], every: Iterable[Entry]) -> list[Entry]:
+    """The published bounds and the user's. Of symbound's own, a document has those that lead."""
+    pools: dict[Any, list[Any]] = {}
+    for entry in every:
+        pools.setdefault(entry.contender, []).append(entry.formula)
+
+    def belongs(entry: Entry) -> bool:
+        if not isinstance(bound := entry.formula, Bound) or is_users(bound):
+            return True
+        first = of_the_first_edition(pools[entry.contender])
+        return is_published(bound) and any(each.label == bound.label for each in first)
+
+    return list(filter(belongs, entries))
 
 
 def chosen_point(subject: Subject, fixed: Mapping[str, Any], axes: Axes) -> dict[str, Any]:
@@ -194,7 +200,7 @@ def _compared(
     ]
     standing = {i: entry for i, entry in enumerate(lettered) if not entry.failure}
     leading = [standing.pop(i) for i in sorted({*places, *winners} & standing.keys())]
-    others = _for_the_appendix(standing.values())
+    others = _for_the_appendix(standing.values(), entries)
     omitted = len(standing) - len(others)
     return Answer(
         Comparison(tuple(shown)), findings, _listed(settings), notes, leading, others, omitted

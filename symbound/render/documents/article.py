@@ -244,9 +244,11 @@ class _Article:
                 self.answer.findings[0].entry.contender
             )
             conditions = still_open(limit)
+            caveat = f" ({limit.status.caveat})" * bool(limit.status.caveat)
             yield "\n".join([
                 rf"\textbf{{{markup.text(limit.readers_name)}}}{algorithm}.",
-                f"It is set by {'; or by '.join(learners)}.",
+                markup.text(f"Against the {limit.against}{caveat},"),
+                f"it is set by {'; or by '.join(learners)}.",
                 markup.sentence(f"If {listed(conditions)}, then") if conditions else "Then",
                 self.writer.statement(limit.statement),
             ])  # fmt: skip

@@ -38,7 +38,7 @@ def limit_proposition(limit: LowerLimit) -> tuple[Prose, Display, Prose, Prose]:
     else:
         premises = "; ".join(each.describe() for each in theorem.premises)
         before += ["Take the premises of ", cite(theorem), f": {premises}. "]
-    if settings := limit.settings(also=limit.bindings):
+    if settings := limit.settings(also=["m", "delta"]):
         before.append(f"Let {listed(map(inline, settings.values()))}. ")
     if needs := [each.describe() for each in limit.assumptions if each.state is not State.HOLDS]:
         before.append(f"Assume {'; '.join(needs)}. ")

@@ -30,7 +30,6 @@ from symbound.render.documents.answer import (
     answer_of,
     chosen_point,
     key_of,
-    limit_of,
     results_of,
 )
 from symbound.render.documents.article import Values, document, refusal_document
@@ -243,7 +242,7 @@ def _contents(
     extras: dict[str, str | bytes] = {}
     if ready is not None:
         numbers = tabulate(*_known_to(ready, fixed, axes), band=band)
-        if band and not any(x.headline and limit_of(x) for x in answer.findings):
+        if band:
             require_a_limit(numbers._sheet)
         extras = {"values.tex": set_in(style, numbers._sheet), "values.csv": numbers.csv()}
         values = replace(values, leading=numbers._sheet)
@@ -261,12 +260,12 @@ def _contents(
         if figure := figure_of(*_known_to(ready, fixed, axes), style, band):
             extras["figure.pdf"], caption = figure
             values = replace(values, caption=caption)
-    limits = [x for each in answer.findings if band and (x := limit_of(each))]
+    cited = [*found.sources, *(formulas.sources if band else ())]
     return {
         "report.tex": document(answer, values, page),
         "formulas.tex": set_in(style, formulas),
         **extras,
-        "references.bib": bibtex([*found.sources, *(x for y in limits for x in y.sources)]),
+        "references.bib": bibtex(dict.fromkeys(cited)),
     }
 
 

@@ -24,8 +24,8 @@ def latex(value: Any, *, inline: bool = False) -> str:
     """A formula, number, relation or condition as LaTeX, without dollars. Each may be text.
 
     ``inline`` sets fractions with slashes. A formula's status and assumptions are not in the
-    result, but a lower limit says what it limits. A rate or an optimum gives its whole answer, with its caveats. An erratum gives a
-    paragraph of prose, whose formulas have their dollars.
+    result, but a lower limit says what it limits. A rate or an optimum gives its whole answer, with
+    its caveats. An erratum gives a paragraph of prose, whose formulas have their dollars.
     """
     inline = read_switch(inline, "inline")
     if isinstance(value, Statement):

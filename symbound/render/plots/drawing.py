@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.collections import Collection
-from matplotlib.colors import to_rgba
+from matplotlib.colors import to_rgb, to_rgba
 from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
 
@@ -22,13 +22,13 @@ from symbound.theory.bounds import GapBound
 
 Panels = Mapping[Axes, Sequence[Curve]]
 
-BAND = ("down to the lower limit",)
+BAND = ("shaded down to the lower limit",)
 _MARKERS = "os^Dv<>PXph*"
 _FILLS = ("full", "none", "left", "bottom", "right", "top")
 _MARKERS_PER_CURVE = 6
 _HEADROOM = 30  # how far the axis reaches into the vacuous region, as a factor
 _DEPTH = 1e-24  # how far below that region it reaches, since tails fall until they underflow
-_TINT = 0.2  # the opacity of a band that is alone
+_TINT = 0.2  # how much of its curve's colour a band has
 _CLOSE = 0.006  # the share of the axis within which one line hides another
 
 
@@ -82,26 +82,29 @@ def draw(
 
 
 def _bands(lines: Mapping[Curve, Line2D], sweep: Sweep) -> list[Item]:
-    """Shade from each curve down to its limit, whose edge has the curve's marker in small."""
+    """Shade from each curve down to its limit, whose edge has the curve's marker in small.
+
+    Several tints would mix to grey, so they are opaque, and the least bound's lies on top.
+    """
     limits = {x: x.limit for x in lines if x.limit is not None}
     edges: list[tuple[Any, Floats]] = []
-    for curve, limit in limits.items():
-        line = lines[curve]
+    for rank, curve in enumerate(sorted(limits, key=lambda x: float(np.nanmedian(x.values)))):
+        line, limit = lines[curve], limits[curve]
         ax: Any = line.axes
         colour, label = line.get_color(), f"_limit of {line.get_label()}"
         limit = np.where((limit > 0) | (curve.values <= 0), limit, np.nan)  # for a log axis
-        count = sum(lines[each].axes is ax for each in limits)
+        is_alone = sum(lines[each].axes is ax for each in limits) == 1
+        mixed = _TINT * np.array(to_rgb(colour)) + (1 - _TINT) * np.array(ax.get_facecolor()[:3])
         ax.fill_between(
-            sweep.values, limit, curve.values, color=colour, alpha=_TINT / count**0.6,
-            linewidth=0, zorder=1, label=label,
+            sweep.values, limit, curve.values, color=to_rgba(colour, _TINT) if is_alone else mixed,
+            linewidth=0, zorder=1 if is_alone else -1 - rank, label=label,
         )  # fmt: skip
-        is_shared = any(x is ax and np.array_equal(limit, y, equal_nan=True) for x, y in edges)
-        if not is_shared:
+        if not any(x is ax and np.array_equal(limit, y, equal_nan=True) for x, y in edges):
             edges.append((ax, limit))
             style = line.get_linestyle()
             ax.plot(sweep.values, limit, color=colour, linewidth=0.5, linestyle=style, label=label)
-        if count > 1:
-            places = line.get_markevery()
+        if not is_alone:
+            places: Any = line.get_markevery()
             ax.plot(
                 sweep.values[places], limit[places], color=colour, linestyle="none",
                 marker=line.get_marker(), fillstyle=line.get_fillstyle(), markersize=2.2,
@@ -109,10 +112,8 @@ def _bands(lines: Mapping[Curve, Line2D], sweep: Sweep) -> list[Item]:
             )  # fmt: skip
     if not limits:
         return []
-    colours = {to_rgba(lines[each].get_color()) for each in limits}
-    colour = colours.pop() if len(colours) == 1 else "0.3"
-    key = Patch(facecolor=to_rgba(colour, _TINT), edgecolor=colour, linewidth=0.4, label="_band")
-    return [Item(key, BAND)]
+    key = to_rgb(lines[next(iter(limits))].get_color())
+    return [Item(Patch(facecolor=(*key, _TINT), edgecolor=key, linewidth=0.4, label="_band"), BAND)]
 
 
 def _piles(every: Sequence[Series], home: Mapping[Curve, Axes], xs: Floats) -> list[list[Series]]:

@@ -177,18 +177,16 @@ def limit_notes(found: Sampled, wishes: Wishes) -> list[Label]:
                     None
                 )
     what = "A lower limit is the least that the premises of the theorem named can give: it "
+    whose = _together((f"{name} for ", *_together(x, " and ")) for name, x in hidden.items())
     return [
         *[(f"{what}{LIMITS_THEOREMS}.",)] * is_shown,
-        *(
-            ("For ", *_together(x), f", the premises are those of {name}.")
-            for name, x in hidden.items()
-        ),
+        *[("The premises are those of ", *whose, ".")] * bool(whose),
         *(("No limit is known for ", *_together(x), end) for end, x in lacking.items()),
     ]
 
 
-def _together(titles: Iterable[Label]) -> Label:
-    return tuple(part for title in titles for part in ("; ", *title))[1:]
+def _together(titles: Iterable[Label], joint: str = "; ") -> Label:
+    return tuple(part for title in titles for part in (joint, *title))[1:]
 
 
 def in_place_of_legend(sections: Sequence[Section]) -> list[Label]:

@@ -45,7 +45,7 @@ class Row:
     limit: "Row | None" = None  # with a band, the lower limits of its cells
     why_no_limit: str = ""
     is_limit: bool = False  # or made from one
-    hides_premises: bool = False  # whether no label names the theorem that the limit is about
+    unnamed_premises: Cited | None = None  # of a limit, if its bound's label does not show them
     is_indented: bool = False
 
     @property

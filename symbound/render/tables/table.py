@@ -12,6 +12,7 @@ from symbound import numerics
 from symbound.arguments import read_number, read_switch
 from symbound.bootstrap.law.distribution import Occupancy
 from symbound.errors import InputError
+from symbound.literature import proved_limits
 from symbound.printing.letters import one_page
 from symbound.printing.numbers import round_significant
 from symbound.progress import track
@@ -273,6 +274,7 @@ def _sheet(
     ):
         last = (lasts[index] if pairs[0][0].contender else 0) if rates else None
         rows[index] = _with_limit(rows[index], pairs, digits, last)
+    sources += [proved_limits.fixed.source] * any(row.limit for row in rows)
     kind = "bound" if bounds else "stability" if any(x.stability for x in usable) else "name"
     is_comparison = any(entry.contender for entry in shown)
     subjects = {"bound": "Generalization bounds", "stability": "Bounds on the stability"}
@@ -324,6 +326,8 @@ def _with_limit(row: Row, pairs: Sequence[Pending], digits: int | None, last: in
         return replace(row, remarks=(*row.remarks, *remarks), why_no_limit=why)
     entry = pairs[0][0]
     theorems = [x for band in own if band.limit and (x := limited_by(band.limit.formula))]
+    is_named = entry.contender or is_named_in(entry.label, theorems[0])
+    is_partial = any(x.reason and not y.reason for x, y in zip(cells, row.cells, strict=True))
     if entry.contender:  # whose columns and marks then name the premises, as they do the theorems
         cells = [replace(cell, theorem=cell.premises) for cell in cells]
     limit = Row(
@@ -333,7 +337,8 @@ def _with_limit(row: Row, pairs: Sequence[Pending], digits: int | None, last: in
         assumes=tuple(dict.fromkeys(each for part in valued for each in part.assumes)),
         id=" ".join(band.limit.formula.row_label for band in own if band.limit),
         is_limit=True,
-        hides_premises=not (entry.contender or is_named_in(entry.label, theorems[0])),
+        remarks=(f"{_NO_LIMIT} where it has n/a",) * is_partial,
+        unnamed_premises=None if is_named else valued[0].cells[0].premises,
     )
     if last is not None:
         rated = own[last].limit
@@ -451,6 +456,8 @@ def _value_rows(
 def _with_rate(row: Row, entry: Entry) -> Row:
     order, conditions = rate_of(entry)
     said = tuple(each for each in entry.formula.open_conditions if inline(each) in row.assumes)
+    if row.is_limit:  # which shows n/a wherever they fail
+        said = entry.formula.open_conditions
     further = [each for each in conditions if not (said and numerics.decide(each, {}, said))]
     needs = (f"{inline(each)} (for the rate)" for each in further)
     size, names = entry.formula.size_name, entry.formula.unbound
