@@ -7,7 +7,7 @@ from symbound import __version__
 from symbound.cli.app import app
 
 CHOICE = "--loss --sources --via"
-SHOWN = f"{CHOICE} --output -o --label --error --style --tex --no-notes"
+SHOWN = f"{CHOICE} --output -o --label --error --style --tex --no-notes --band"
 TABLE = "--format --digits --rates --caption --ref"
 FIGURE = "--title --panels --colours --colors --legend"
 OPTIONS = {
@@ -23,7 +23,7 @@ OPTIONS = {
     "table": f"{SHOWN} {TABLE} --exact",
     "plot": f"{SHOWN} {FIGURE} --envelope --crossings",
     "compare": f"{SHOWN} {TABLE} {FIGURE} --gap --stability --of --perturbation",
-    "report": "--loss --sources --output -o --gap --style",
+    "report": "--loss --sources --output -o --gap --style --band",
     "check": "--seed --thorough --shrink --json",
 }
 CAVEATS = "status open vacuous label theorems error refit predictor guarantee"

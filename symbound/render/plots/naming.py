@@ -155,34 +155,38 @@ def footnotes(found: Sampled) -> list[Label]:
 
 def limit_notes(found: Sampled, wishes: Wishes) -> list[Label]:
     """What a figure always says of its lower limits: what they limit, and under whose premises."""
-    hidden: dict[str, dict[Label, None]] = {}  # each theorem that no legend names, and its curves
+    notes: list[Label] = []
+    if any(x.limit is not None or rests_on_a_limit(x.formula) for x in found.curves):
+        what = "A lower limit is the least that the premises of the theorem named can give"
+        notes.append((f"{what}: it {LIMITS_THEOREMS}.",))
+    if whose := _unnamed_premises(found.curves, wishes.legend):
+        notes.append(("The premises are those of ", *whose, "."))
+    shaded = {curve.key for curve in found.curves if curve.limit is not None}
     lacking: dict[str, dict[Label, None]] = {}
-    is_shown = False
-    for curve in found.curves:
-        is_own = rests_on_a_limit(curve.formula)
-        is_shown |= is_own or curve.limit is not None
-        for sample, limit in [(curve.winners[0], curve.formula)] if is_own else curve.limits:
-            entry = sample.entry
-            is_listed = wishes.legend not in ("none", "short") and entry.theorem
-            label = entry.theorem if is_listed else entry.title
-            theorem = limited_by(limit)
-            if theorem and (wishes.legend == "none" or not is_named_in(label, theorem)):
-                name = label_text(_short((Cited(theorem.readers_name, theorem.id),)))
+    for curve in (x for x in found.curves if wishes.band and lacks_a_limit(x.formula)):
+        if curve.limit is None or (np.isnan(curve.limit) & ~np.isnan(curve.values)).any():
+            end = " where unshaded" * (curve.key in shaded) + "."
+            lacking.setdefault(end, {})[_short(_title(curve, found))] = None
+    return notes + [("No limit is known for ", *_together(x), end) for end, x in lacking.items()]
+
+
+def _unnamed_premises(curves: Iterable[Curve], legend: str) -> Label:
+    """Each theorem that a limit is about and that the legend does not name, with its curves."""
+    hidden: dict[Label, dict[Label, None]] = {}
+    for curve in curves:
+        for sample, limit in curve.limits or [(curve.winners[0], curve.formula)]:
+            if (theorem := limited_by(limit)) is None:
+                continue
+            is_listed = sample.entry.theorem and legend not in ("none", "short")
+            label = sample.entry.theorem if is_listed else sample.entry.title
+            name = _short((Cited(theorem.readers_name, theorem.id),))
+            if not is_named_in(label, theorem):
                 hidden.setdefault(name, {})[_short(label)] = None
-        if wishes.band and lacks_a_limit(curve.formula):
-            if curve.limit is None:
-                lacking.setdefault(".", {})[_short(_title(curve, found))] = None
-            elif (np.isnan(curve.limit) & ~np.isnan(curve.values)).any():
-                lacking.setdefault(" where it is unshaded.", {})[_short(_title(curve, found))] = (
-                    None
-                )
-    what = "A lower limit is the least that the premises of the theorem named can give: it "
-    whose = _together((f"{name} for ", *_together(x, " and ")) for name, x in hidden.items())
-    return [
-        *[(f"{what}{LIMITS_THEOREMS}.",)] * is_shown,
-        *[("The premises are those of ", *whose, ".")] * bool(whose),
-        *(("No limit is known for ", *_together(x), end) for end, x in lacking.items()),
-    ]
+            elif legend == "none":
+                hidden.setdefault(name, {})
+    return _together(
+        (*name, *[" for "] * bool(x), *_together(x, " and ")) for name, x in hidden.items()
+    )
 
 
 def _together(titles: Iterable[Label], joint: str = "; ") -> Label:
