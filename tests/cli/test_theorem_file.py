@@ -49,7 +49,8 @@ def test_a_theorem_serves_every_command(shell, own):
     assert "A weaker Theorem 2" in shell.text(f"show Ours:loo {option}")
     assert "Ours:loo" in shell.text(f"list weaker {option}")
     assert shell.json(f"check Ours:loo {option}")["ok"]
-    assert "from m = 10000" in shell.prose(f"derive 'knn(k=1)' delta=0.05 {option}")
+    # Its least chain takes beta = 1/(sqrt(pi)*m) for 1-NN, and (1 + 4/sqrt(pi))/0.0005 is 6513.5.
+    assert "from m = 6514" in shell.prose(f"derive 'knn(k=1)' delta=0.05 {option}")
 
 
 def test_nothing_outlasts_the_command(shell, own):

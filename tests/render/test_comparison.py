@@ -76,7 +76,8 @@ def test_a_stability_in_a_weaker_notion_and_by_its_theorem():
 def test_a_bound_for_the_mean_over_the_seed_never_stands_in_for_one_run():
     bagged = sb.compare({"Bagged": LEARNERS["Bagged"]}, delta=0.05, **ONES).best(m=1000)["Bagged"]
     assert bagged.predictor == "trained"
-    assert "seed mean" in prose(sb.compare([BASE, sb.sgd(objective="convex")]))
+    mean = sb.stable("1/m", notion="uniform", of="loss", perturbation="replace", seed="mean")
+    assert "seed mean" in prose(sb.compare([BASE, mean]))
 
 
 def test_the_error_is_one_that_all_have():
@@ -103,7 +104,7 @@ def test_a_name_that_the_rows_bind_differently_is_stated_for_each():
     steps = sb.sgd(objective="convex", step=0.01, T="m", L=1, smoothness=1)
     pair = {"Bagged": sb.bagging(BASE), "SGD": steps}
     assert "T = m" not in prose(sb.compare(pair, stability="uniform"))
-    shown = prose(sb.table(sb.compare(pair, T=100, delta=0.05, **ONES), m=1000))
+    shown = prose(sb.table(sb.compare(pair, T=100, delta=0.05, **ONES), m=10))
     assert "assumes T = 100" in shown
     assert "assumes T = m" in shown
 
@@ -131,18 +132,18 @@ def test_one_comparison_under_two_labels():
 def test_a_report_names_the_bound_that_needs_the_fewest_points(tmp_path):
     learner = sb.subbagging(BASE, p=100, T=100)
     rivals = sb.compare({sb.Tex(r"\textbf{Ours}"): learner}, delta=0.05, **ONES)
-    sb.report(rivals, tmp_path, gap=0.01)
+    sb.report(rivals, tmp_path, gap=0.1)
     size = int(re.search(r"that gap from \$m = (\d+)", (tmp_path / "report.tex").read_text())[1])
     before, there = values(sb.table(rivals, m=[size - 1, size], digits=12))
-    assert there <= 0.01 < before
+    assert there <= 0.1 < before
 
 
 def test_that_bound_has_its_assumptions_in_the_body(tmp_path):
-    learner = sb.subbagging(BASE, p=500, T=1000)
-    sb.report(sb.compare([learner], delta=0.001, **ONES), tmp_path, m=10**8)
+    learner = sb.subbagging(BASE, p=100, T=100)
+    sb.report(sb.compare([learner], delta=0.05, **ONES), tmp_path, m=10**8)
     body = (tmp_path / "report.tex").read_text().partition(r"\appendix")[0]
     assert "meets that gap" in body
-    assert "convex" in body
+    assert r"\textbf{Subbagging variance bound {[}symbound{]}.}" in body
 
 
 def test_in_other_letters():

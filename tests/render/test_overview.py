@@ -1,5 +1,6 @@
 """A derivation shows its answer first, on one screen."""
 
+from itertools import count
 from math import ceil, log, sqrt
 
 import pytest
@@ -46,8 +47,9 @@ def test_the_papers_bound_and_the_best():
     (paper, best), _ = headlines(found.subs(delta=1e-6, m=10**6)).groups
     assert (paper.bound.label, paper.is_best, best.is_best) == ("PRMR02:thm2.1", False, True)
     assert paper.bound.evaluate() <= 20e-6 + 41 * sqrt(log(1e6) / 2e6)  # Theorem 6 of EEP05
-    assert "Best: Cantelli bound [symbound], id symbound:cantelli" in prose(found)
-    assert "at most 0.1 from m = 934" in prose(found.subs(delta=0.05))
+    assert "Best: Mixed bound [symbound], id symbound:mixed" in prose(found)
+    size = next(m for m in count(1) if (10 + 10 * sqrt(9.5)) / m + sqrt(log(20) / (2 * m)) <= 0.1)
+    assert f"at most 0.1 from m = {size}" in prose(found.subs(delta=0.05))
 
 
 def test_it_says_where_the_bounds_were_ranked_and_what_was_left_out():

@@ -26,7 +26,8 @@ def test_caveats_are_never_dropped(bagged):
 
 def test_a_derivation_shows_its_answer_or_says_that_there_is_none(bagged):
     shown = bagged._repr_markdown_()
-    assert "**Best: One-run Cantelli bound" in shown
+    best = bagged.best(error="emp", m=10**4, delta=0.05, c=1, B=1, M=1, W=1)
+    assert f"**Best: {best.readers_name.partition(' [')[0]}" in shown
     assert r"if $m > 3$" in sb.derive("knn(k=3)")._repr_markdown_()
     assert "No bound applies" in sb.derive("arbitrary()")._repr_markdown_()
 

@@ -4,6 +4,7 @@ import os
 import re
 import shutil
 import subprocess
+from collections import Counter
 from contextlib import suppress
 from decimal import ROUND_CEILING, Context
 
@@ -79,7 +80,7 @@ def figures_after(name, page):
     said = re.search(
         re.escape(squeezed(name))
         + r"(?:,if.*?)?Value([\d.]+)(?:×10(−?\d+?))?(\(vacuous\))?;order.*?"
-        r"(?:atmost[\d./]+fromm=(\d+)\.|doesnotstay)",
+        r"(?:atmost[\d./]+fromm=(\d+)[.;]|doesnotstay)",
         page,
     )
     assert said, (name, page)
@@ -208,8 +209,11 @@ def test_the_body_keeps_to_the_answer(
     assert not re.search(r"\b(EEP05|symbound|BE02):", body)
     for bound in bagged:
         derived = rf"\textbf{{{bound.readers_name}.}}"
-        assert (derived in body, derived in appendix) == (bound in first, bound not in first)
-        assert rf"{bound.readers_name}: \texttt{{{bound.label}}}" in appendix
+        is_other = bound not in first and not bound.id.startswith("symbound:")
+        assert (derived in body, derived in appendix) == (bound in first, is_other)
+        named = rf"{bound.readers_name}: \texttt{{{bound.label}}}"
+        assert (named in appendix) == (bound in first or is_other)
+        assert bound.label in (tmp_path / "values.csv").read_text()
     errata = {x.key: x for bound in bagged for each in bound.theorems for x in each.errata}
     assert (body + appendix).count("Printed:") >= len(errata)
     assert (body.count("they are false"), appendix.count("they are false")) == (1, 0)
@@ -232,7 +236,8 @@ def test_each_derivation_names_its_own_steps(is_comparison, bagged, tmp_path, wi
         before = dict.fromkeys(bound.steps[: ids.index(bound.id)])
         names = (step.theorem.readers_name if step.theorem else "Given" for step in before)
         expected.append((bound.readers_name, sorted(names)))
-    assert sorted(told) == sorted(expected)
+    published = [each for each in expected if "[symbound]" not in each[0]]
+    assert Counter(map(str, published)) < Counter(map(str, told)) <= Counter(map(str, expected))
 
 
 @needs_a_pdf

@@ -206,7 +206,8 @@ def test_latex_fits_a_standard_article(typeset, bagged, constants, awkward_label
         sb.table([f"sqrt({wide})", f"BaggingSum({wide.replace('m', 'j')}, j, m)"]),
         sb.table(sb.occupancy(200), k=range(1, 150), caption="Long"),
     ]
-    typeset(*(table.latex() for table in tables))
+    # Or else a float that is still waiting would share a page with a table of full height.
+    typeset(*(table.latex() + r"\clearpage" for table in tables))
 
 
 def test_latex_fits_one_of_two_columns(typeset, bagged, constants):
