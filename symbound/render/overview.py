@@ -36,28 +36,16 @@ def overview(
     answer = headlines(found, gap)
     short, definitions = abbreviate_all(_formulas(answer), avoid=_names(found))
     formulas = iter(short)
-
-    def fits(line: str) -> bool:
-        return "\n" not in wrapped(line, "  ")
-
-    def title(headline: Headline, end: str = "") -> str:
-        """A chain's name and its id say the same, so the id will do if both do not fit."""
-        name, key = _name(headline), _key(headline.bound)
-        whole = (name if key in name else f"{name}, id {key}") + end
-        is_cut = headline.bound.via and not fits(whole)
-        return "Best: " * headline.is_best + key + end if is_cut else whole
-
-    figures = {each.bound.label: _figures(each) for each in answer.every}
-    ends = {label: f": {said}" * bool(said) for label, said in figures.items()}
-    are_beside = all(fits(title(each, ends[each.bound.label])) for each in answer.every)
-    lines = [together] if fits(together := ". ".join(header(found))) else [*header(found)]
+    together = "   ".join(header(found))
+    lines = [*header(found)] if "\n" in wrapped(together) else [together]
+    are_beside = all(_fits(_title(each, with_figures=True)) for each in answer.every)
     for group in answer.groups:
         lines.append(wrapped(_claim(group)))
         for each in group:
-            said = figures[each.bound.label]
-            lines.append(wrapped(title(each, ends[each.bound.label] * are_beside), "  "))
+            lines.append(wrapped(_title(each, are_beside), "  "))
             lines.append(f"    {with_caveats(each.formula, next(formulas))}")
-            lines += [wrapped(said, "    ")] if said and not are_beside else []
+            if not are_beside and (figures := _figures(each)):
+                lines.append(wrapped(figures, "    "))
     for number, line in enumerate(defined(definitions, "")):
         lines.append(f"{'  and' if number else 'where'} {line}")
     notes = " ".join(_notes(found, answer, more))
@@ -103,6 +91,20 @@ def _claim(group: list[Headline]) -> str:
         sure = bound.describe().partition(", against ")[0]
         return f"{sure}, the gap to the {bound.against}, is at most:"
     return f"{bound.describe()}, the gap is at most:"
+
+
+def _title(headline: Headline, with_figures: bool) -> str:
+    """A chain's name and its id say the same, so the id will do if both do not fit."""
+    name, key = _name(headline), _key(headline.bound)
+    end = f": {figures}" if with_figures and (figures := _figures(headline)) else ""
+    whole = (name if key in name else f"{name}, id {key}") + end
+    is_cut = headline.bound.via and not _fits(whole)
+    return "Best: " * headline.is_best + key + end if is_cut else whole
+
+
+def _fits(line: str) -> bool:
+    """At the usual width, so that the words are the same in any terminal."""
+    return "\n" not in wrapped(line, "  ")
 
 
 def _name(headline: Headline) -> str:

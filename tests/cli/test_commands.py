@@ -119,7 +119,8 @@ def test_derive_says_why_not(shell):
     brief, whole = shell.prose("derive knn --all"), shell.prose("derive knn --rejected")
     assert re.search(r"- EEP05:thm6-emp(, \S+)*: needs uniform remove-one stability", brief)
     assert brief.count("its own nearest neighbour") == 1
-    assert all(id in whole for id in sb.derive("knn").rejected)
+    for id in sb.derive("knn").rejected:
+        assert (id in whole) != id.startswith(("symbound:limit-", "symbound:bounded-base"))
     assert len(brief) < len(whole) / 2
 
 

@@ -19,7 +19,8 @@ LAYOUTS = {
     "jmlr": r"\documentclass[11pt]{article}\usepackage[width=6in,height=8.5in]{geometry}"
     r"\usepackage{lmodern}",
     "ieee": r"\documentclass[conference]{IEEEtran}",
-    "acm": r"\documentclass[sigconf,nonacm]{acmart}\usepackage{lmodern}",
+    # To level the last page's columns, acmart may overfill one.
+    "acm": r"\documentclass[sigconf,nonacm,balance=false]{acmart}\usepackage{lmodern}",
     "beamer": r"\documentclass{beamer}\usepackage{lmodern}",
 }
 

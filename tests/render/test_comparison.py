@@ -76,8 +76,8 @@ def test_a_stability_in_a_weaker_notion_and_by_its_theorem():
 def test_a_bound_for_the_mean_over_the_seed_never_stands_in_for_one_run():
     bagged = sb.compare({"Bagged": LEARNERS["Bagged"]}, delta=0.05, **ONES).best(m=1000)["Bagged"]
     assert bagged.predictor == "trained"
-    mean = sb.stable("1/m", notion="uniform", of="loss", perturbation="replace", seed="mean")
-    assert "seed mean" in prose(sb.compare([BASE, mean]))
+    rivals = sb.compare([BASE, sb.sgd(objective="convex")], sources=["BE02", "HRS16", "PRMR02"])
+    assert "seed mean" in prose(rivals)
 
 
 def test_the_error_is_one_that_all_have():

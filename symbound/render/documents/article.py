@@ -226,7 +226,7 @@ class _Article:
         if self.values.caption:
             yield floating_figure(self.markup.sentence(self.values.caption))
         if sheet := self.values.leading:
-            caution = ["Another bound may be smaller; values.csv has all."] * self.values.has_more
+            caution = ["Another bound may be smaller; see values.csv."] * self.values.has_more
             yield self._table(replace(sheet, notes=(*sheet.notes, *caution)))
 
     def _lower_limits(self) -> Iterator[str]:

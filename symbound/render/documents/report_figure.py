@@ -37,7 +37,7 @@ def knows_m(found: Iterable[Formula], fixed: Mapping[str, Any]) -> bool:
 
 def figure_of(
     subject: list[Bound] | Comparison, fixed: Mapping[str, Any], axes: Mapping[str, grids.Axis],
-    style: Style, band: bool,
+    style: Style, band: bool = False,
 ) -> tuple[bytes, str] | None:  # fmt: skip
     """The figure at the style's width, with one panel for each kind of bound, and its caption.
 

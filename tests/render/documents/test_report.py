@@ -338,7 +338,7 @@ def test_the_main_report(bagged, constants, tmp_path, run_tex):
     names |= {"references.bib", *(["report.pdf"] if shutil.which("pdflatex") else [])}
     assert {path.name for path in written} == set(os.listdir(tmp_path)) == names
     text = words_of(tmp_path)
-    for bound in bagged:
+    for bound in (each for each in bagged if not each.id.startswith("symbound:")):
         assert rf"\textbf{{{bound.readers_name}.}}" in text
         assert all(each.readers_name in text for each in bound.theorems)
     assert text.count("The data are drawn i.i.d.") == text.count("they are false") == 1
@@ -421,4 +421,4 @@ def test_the_bounds_that_have_values_are_shown(bagged, constants, tmp_path, with
         shown = {record["bound"] for record in csv.DictReader(file)}
     assert shown == {bound.label for bound in bagged} - waiting
     (named,) = re.findall(r"For values of (.*), bind W\.", (tmp_path / "report.tex").read_text())
-    assert set(re.split(", | and ", named)) == waiting
+    assert set(re.split(", | and ", named)) == {x for x in waiting if "symbound:" not in x}

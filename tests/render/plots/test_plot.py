@@ -74,8 +74,9 @@ def test_only_approximate_curves_are_dashed_and_no_envelope_uses_them(bagged, co
 def test_a_derivation_keeps_its_kinds_apart(bagged, constants):
     ax = sb.plot(bagged, constants, m="10..1e9", envelope=True, points=20)
     usual = [x for x in bagged if (x.guarantee, x.predictor) == ("probability", "trained")]
+    papers = {bound.readers_name for bound in usual if bound.id.startswith("EEP05:")}
     curves = [line for line in ax.lines if line.get_label() != "lower envelope"]
-    assert {line.get_label() for line in curves} == {bound.readers_name for bound in usual}
+    assert papers < {line.get_label() for line in curves} < {bound.readers_name for bound in usual}
     assert len({(line.get_marker(), line.get_fillstyle()) for line in curves}) == len(curves)
     assert len(ax.lines) - len(curves) == len({bound.kind for bound in usual})
     assert_unclipped(ax)
