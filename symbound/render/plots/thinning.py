@@ -21,10 +21,10 @@ def thinned(found: Sampled, named: Collection[str]) -> Sampled:
     """A curve stays if the user has ``named`` it, as by giving it a colour."""
     pools: dict[Any, list[Curve]] = {}
     for curve in found.curves:
-        pools.setdefault((curve.entry.chosen_from, curve.entry.label[:-1]), []).append(curve)
+        pools.setdefault(curve.entry.chosen_from, []).append(curve)
     kept = {
         curve
-        for (derivation, _), pool in pools.items()
+        for derivation, pool in pools.items()
         for curve in (pool if derivation is None else _chosen(pool))
     }
     curves = [x for x in found.curves if x in kept or not {*keys_of(x, found)}.isdisjoint(named)]
