@@ -13,7 +13,7 @@ from symbound.theory.bounds import Bound
 from symbound.theory.formulas.resolution import reachable
 from symbound.theory.prose import inline, listed, named
 from symbound.theory.search.derivation import Derivation
-from symbound.theory.tags import Error
+from symbound.theory.tags import Error, Refit, Status
 
 _NO_BOUND = "No bound applies; rejected gives the reason for each theorem."
 _ALL = "table(found) lists all {count} bounds."
@@ -36,18 +36,20 @@ def overview(
     answer = headlines(found, gap)
     short, definitions = abbreviate_all(_formulas(answer), avoid=_names(found))
     formulas = iter(short)
-    lines = [*header(found)]
+    together = "   ".join(header(found))
+    lines = [*header(found)] if "\n" in wrapped(together) else [together]
+    are_beside = all(_fits(_title(each, with_figures=True)) for each in answer.every)
     for group in answer.groups:
-        lines += ["", wrapped(_claim(group))]
+        lines.append(wrapped(_claim(group)))
         for each in group:
-            name, key = _name(each), _key(each.bound)
-            lines.append(wrapped(name if key in name else f"{name}, id {key}", "  "))
+            lines.append(wrapped(_title(each, are_beside), "  "))
             lines.append(f"    {with_caveats(each.formula, next(formulas))}")
-            lines += [wrapped(figures, "    ")] if (figures := _figures(each)) else []
-    if definitions:
-        lines += ["", "where", *defined(definitions, "  ")]
+            if not are_beside and (figures := _figures(each)):
+                lines.append(wrapped(figures, "    "))
+    for number, line in enumerate(defined(definitions, "")):
+        lines.append(f"{'  and' if number else 'where'} {line}")
     notes = " ".join(_notes(found, answer, more))
-    return "\n".join([*lines, *(["", wrapped(notes)] if notes else [])])
+    return "\n".join([*lines, *[wrapped(notes)] * bool(notes)])
 
 
 def derivation_display(found: Derivation) -> str:
@@ -84,7 +86,25 @@ def _formulas(answer: Headlines) -> list[sp.Expr]:
 
 
 def _claim(group: list[Headline]) -> str:
-    return f"{group[0].formula.describe()}, the gap is at most:"
+    bound = group[0].formula
+    if bound.refit is Refit.RETRAINED and bound.status is Status.UPPER:  # which needs no gloss
+        sure = bound.describe().partition(", against ")[0]
+        return f"{sure}, the gap to the {bound.against}, is at most:"
+    return f"{bound.describe()}, the gap is at most:"
+
+
+def _title(headline: Headline, with_figures: bool) -> str:
+    """A chain's name and its id say the same, so the id will do if both do not fit."""
+    name, key = _name(headline), _key(headline.bound)
+    end = f": {figures}" if with_figures and (figures := _figures(headline)) else ""
+    whole = (name if key in name else f"{name}, id {key}") + end
+    is_cut = headline.bound.via and not _fits(whole)
+    return "Best: " * headline.is_best + key + end if is_cut else whole
+
+
+def _fits(line: str) -> bool:
+    """At the usual width, so that the words are the same in any terminal."""
+    return "\n" not in wrapped(line, "  ")
 
 
 def _name(headline: Headline) -> str:

@@ -5,11 +5,15 @@ from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from itertools import groupby, pairwise
 
-from symbound.render.explanation import disclosure
+import numpy as np
+
+from symbound.render.bands import is_named_in, lacks_a_limit
+from symbound.render.explanation import LIMITS_THEOREMS, disclosure, limited_by, rests_on_a_limit
 from symbound.render.markup import Cited, Label, capitalised, label_text, pieces_of
 from symbound.render.plots.curves import Curve, Sampled
+from symbound.render.plots.wishes import Wishes
 from symbound.theory.bounds import Bound, TailBound
-from symbound.theory.derived import StabilityBound
+from symbound.theory.derived import LowerLimit, StabilityBound
 from symbound.theory.prose import listed
 from symbound.theory.tags import Refit
 
@@ -49,15 +53,22 @@ class Series:
     @property
     def keys(self) -> list[str]:
         """The names by which a user may give it a colour, the most particular first."""
-        whole = self.curves[0].entry.title
-        return [
-            name
-            for label in (self.title, whole)
-            for name in map(
-                label_text,
-                (label, _short(label), tuple(getattr(part, "label", part) for part in label)),
-            )
-        ]
+        return _keys(self.title, self.curves[0].entry.title)
+
+
+def keys_of(curve: Curve, found: Sampled) -> list[str]:
+    return _keys(_title(curve, found), curve.entry.title)
+
+
+def _keys(*labels: Label) -> list[str]:
+    return [
+        name
+        for label in labels
+        for name in map(
+            label_text,
+            (label, _short(label), tuple(getattr(part, "label", part) for part in label)),
+        )
+    ]
 
 
 @dataclass(frozen=True)
@@ -137,8 +148,49 @@ def footnotes(found: Sampled) -> list[Label]:
     """What an author may say in the caption instead."""
     winners = [each for curve in found.curves for each in curve.winners]
     ids = (f"{x.entry.name} {x.formula.origin} {x.formula.row_label}" for x in winners)
-    notes = [*found.notes, *disclosure(ids)]
+    limits = (limit.row_label for curve in found.curves for _, limit in curve.limits)
+    notes = [*found.notes, *disclosure([*ids, *limits])]
     return [tuple(pieces_of(note)) if isinstance(note, str) else note for note in notes]
+
+
+def limit_notes(found: Sampled, wishes: Wishes) -> list[Label]:
+    """What a figure always says of its lower limits: what they limit, and under whose premises."""
+    notes: list[Label] = []
+    if any(x.limit is not None or rests_on_a_limit(x.formula) for x in found.curves):
+        what = "A lower limit is the least that the premises of the theorem named can give"
+        notes.append((f"{what}: it {LIMITS_THEOREMS}.",))
+    if whose := _unnamed_premises(found.curves, wishes.legend):
+        notes.append(("The premises are those of ", *whose, "."))
+    shaded = {curve.key for curve in found.curves if curve.limit is not None}
+    lacking: dict[str, dict[Label, None]] = {}
+    for curve in (x for x in found.curves if wishes.band and lacks_a_limit(x.formula)):
+        if curve.limit is None or (np.isnan(curve.limit) & ~np.isnan(curve.values)).any():
+            end = " where unshaded" * (curve.key in shaded) + "."
+            lacking.setdefault(end, {})[_short(_title(curve, found))] = None
+    return notes + [("No limit is known for ", *_together(x), end) for end, x in lacking.items()]
+
+
+def _unnamed_premises(curves: Iterable[Curve], legend: str) -> Label:
+    """Each theorem that a limit is about and that the legend does not name, with its curves."""
+    hidden: dict[Label, dict[Label, None]] = {}
+    for curve in curves:
+        for sample, limit in curve.limits or [(curve.winners[0], curve.formula)]:
+            if (theorem := limited_by(limit)) is None:
+                continue
+            is_listed = sample.entry.theorem and legend not in ("none", "short")
+            label = sample.entry.theorem if is_listed else sample.entry.title
+            name = _short((Cited(theorem.readers_name, theorem.id),))
+            if not is_named_in(label, theorem):
+                hidden.setdefault(name, {})[_short(label)] = None
+            elif legend == "none":
+                hidden.setdefault(name, {})
+    return _together(
+        (*name, *[" for "] * bool(x), *_together(x, " and ")) for name, x in hidden.items()
+    )
+
+
+def _together(titles: Iterable[Label], joint: str = "; ") -> Label:
+    return tuple(part for title in titles for part in (joint, *title))[1:]
 
 
 def in_place_of_legend(sections: Sequence[Section]) -> list[Label]:
@@ -151,10 +203,7 @@ def in_place_of_legend(sections: Sequence[Section]) -> list[Label]:
         caveats = (", ".join(weaker), "; " * bool(weaker and series.caveats), *series.caveats)
         if label_text(caveats):
             titles.setdefault(caveats, []).append(_short(series.title))
-    return [
-        (*[part for title in alike for part in ("; ", *title)][1:], ": ", *caveats, ".")
-        for caveats, alike in titles.items()
-    ]
+    return [(*_together(alike), ": ", *caveats, ".") for caveats, alike in titles.items()]
 
 
 def kind_of(section: Section) -> Label:
@@ -171,8 +220,13 @@ def quantity(curves: Sequence[Curve], is_measured: bool = False) -> Label:
     named = dict.fromkeys(filter(None, bounded))
     if is_measured and named.keys() <= {"the stability"}:
         return ("stability",)
+    rest = [x.formula for x, what in zip(curves, bounded, strict=True) if what is None]
+    are_limits = bool(rest) and all(isinstance(each, LowerLimit) for each in rest)
+    if are_limits and not (named or is_measured):
+        return ("lower limit on any bound",)
     if named:
-        other = ", or stability" if is_measured else ", or value" * (None in bounded)
+        other = ", or lower limit" if are_limits else ", or value" * bool(rest)
+        other = ", or stability" if is_measured else other
         return (f"bound on {' or '.join(named)}{other}",)
     if len({curve.entry.name for curve in curves}) > 1 or len(curves[0].entry.name) > 30:
         return ("value",)
