@@ -129,6 +129,8 @@ class Case:
         if (signs := set(map(self.known, expr.args))) in ({1}, {-1}):
             return 1 if signs == {1} else -1
         outside, polynomial = _primitive(expr)
+        if square := _as_square(polynomial):
+            return self.sign(outside * square[0]) * abs(self.sign(square[1]))
         return self.sign(outside) * self._sign_of_polynomial(polynomial)
 
     def _sign_of_power(self, base: sp.Expr, exponent: sp.Expr) -> int:
@@ -191,6 +193,17 @@ def _primitive(total: sp.Expr) -> tuple[sp.Expr, sp.Expr]:
     if polynomial.could_extract_minus_sign():
         return -outside, -polynomial
     return outside, polynomial
+
+
+@lru_cache(maxsize=4096)
+def _as_square(polynomial: sp.Expr) -> tuple[sp.Expr, sp.Expr] | None:
+    """``a*(x - b)**2`` as ``a`` and ``x - b``. Elimination takes x**2 for unrelated to x."""
+    if len(polynomial.free_symbols) != 1 or len(polynomial.args) != 3:
+        return None
+    [x] = polynomial.free_symbols
+    weights = dict(term.as_coeff_Mul()[::-1] for term in sp.Add.make_args(polynomial))
+    a, b, c = (weights.get(x**power) for power in (2, 1, 0))
+    return (a, x + b / (2 * a)) if a and b and c and b**2 == 4 * a * c else None
 
 
 Facts = frozenset[tuple[sp.Expr, Signs]]

@@ -27,6 +27,7 @@ from symbound.expressions import BinomialLimit, names_in
 from symbound.printing.statements import Part, Statement, as_text
 from symbound.renaming import users_name
 from symbound.symbols import STABILITIES, domain_of, symbol
+from symbound.theory.assumption import EACH_SIZE
 from symbound.theory.formulas.binding import History
 from symbound.theory.formulas.formula import Formula, as_formula
 from symbound.theory.formulas.given_bindings import SAMPLE_SIZE, At, one_name
@@ -163,7 +164,10 @@ def rate(
     if doubtful and "m" not in bound.unbound:
         instead = f'the order is 1, and rate("{users_name(doubtful[0])}") lets it grow'
         raise mistaken_size(doubtful[0], "the formula", instead)
-    found = rate_of(bound.expr, growing, bound.open_conditions, bound.status)
+    # A condition on every size may fail for good, as it does at the first size.
+    first = (a.substituted({EACH_SIZE: 1}) for a in bound.unsettled if a.up_to is not None)
+    needs = [*bound.open_conditions, *(each.condition for each in first)]
+    found = rate_of(bound.expr, growing, needs, bound.status)
     source = Formula(bound.expr, bound.status, bound.assumptions, history=History())
     return replace(found, _held=tuple(map(symbol, doubtful)), _source=source)
 

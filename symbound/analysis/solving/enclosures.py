@@ -202,7 +202,7 @@ class Enclosures:
         if self._models and last != math.inf:
             yield from by(self._by_model)
             yield from by(self._by_new_model)
-        yield from by(self._plainly)
+        yield from by(self._plainly, self._by_square)
         # A bagging sum has no slope in its size, and on a narrow box its own enclosure is best.
         if self.moves_a_size and (span[1] / span[0] - 1) ** 4 * span[0] < 256:
             return
@@ -230,6 +230,23 @@ class Enclosures:
     def _plainly(self, span: Interval) -> Any:
         found = intervals.machine(self.expr, (self.variable,)).run([span], ctx.prec)
         return found and (found, found)
+
+    def _by_square(self, span: Interval) -> Any:
+        if self._squared == self.expr:
+            return None
+        found = intervals.machine(self._squared, (self.variable,)).run([span], ctx.prec)
+        return found and (found, found)
+
+    @cached_property
+    def _squared(self) -> sp.Expr:
+        """With 1/4 - (x - 1/2)**2 for x*(1 - x), whose top intervals would always overshoot."""
+        x, squares = self.variable, {}
+        for product in self.expr.atoms(sp.Mul) if self.expr.has(1 - x) else ():
+            for times in (1, -1):
+                if {x**times, (1 - x) ** times} <= {*product.args}:
+                    hump = (sp.S.Half**2 - (x - sp.S.Half) ** 2) / (x * (1 - x))
+                    squares[product] = product * hump**times
+        return self.expr.xreplace(squares)
 
     def _by_model(self, span: Interval) -> Any:
         found = self._models and self._models.range(*_integers(span))

@@ -12,9 +12,11 @@ from symbound.errors import EvaluationError
 from symbound.expressions import substitute
 from symbound.numerics.arithmetic.rationals import UNDEFINED, rational_value
 from symbound.numerics.program import NOWHERE, Point, as_expr, program, variables_of
+from symbound.numerics.proofs.monotone import monotonicity
 from symbound.numerics.proofs.prover import Prover, facts_in
 
 _MAX_BOXES = 1500
+_FIRST_SIZES = 4
 
 
 def decide(
@@ -131,24 +133,61 @@ def decide_throughout(
     )
 
 
-_J = sp.Dummy("j", integer=True, positive=True)
+_J, _LATER = (sp.Dummy(name, integer=True, positive=True) for name in "jn")
 
 
 @lru_cache(maxsize=1024)
 def _throughout(condition: sp.Basic, last: sp.Expr) -> bool | None:
     if decide(sp.Lt(last, 1, evaluate=False)):
         return True
+    is_numeric = last.is_number and _can_evaluate(condition) and variables_of(condition) == (_J,)
+    # Trying a few sizes costs far less than a proof that must fail.
+    if is_numeric and _fails_at_an_end(condition, last):
+        return False
+    if _by_monotonicity(condition, last):
+        return True
     if decide(condition, given=[sp.Le(_J, last, evaluate=False)]):
         return True
-    if decide(sp.Ge(last, 1, evaluate=False)):
-        ends = [sp.S.One, last] if Prover().is_integer(last) else [sp.S.One]
-        if any(decide(substitute(condition, {_J: end})) is False for end in ends):
-            return False
-    if not (last.is_number and _can_evaluate(condition) and variables_of(condition) == (_J,)):
-        return None
+    if not is_numeric:
+        return False if _fails_at_an_end(condition, last) else None
     from symbound.numerics.values import whole_part
 
     return _by_bisection(condition, whole_part(last))
+
+
+def _fails_at_an_end(condition: sp.Basic, last: sp.Expr) -> bool:
+    sizes = [*map(sp.Integer, range(1, _FIRST_SIZES + 1)), *[last] * Prover().is_integer(last)]
+    return any(
+        decide(sp.Le(1, size, evaluate=False))
+        and decide(sp.Le(size, last, evaluate=False))
+        and (
+            decide(condition, {_J: size})
+            if size.is_Integer
+            else decide(substitute(condition, {_J: size}))
+        )
+        is False
+        for size in sizes
+    )
+
+
+def _by_monotonicity(condition: sp.Basic, last: sp.Expr) -> bool:
+    """Whether it says f(j) <= f(j + 1) or f(j) <= f(last), of an f that never falls."""
+    if not isinstance(condition, sp.Le | sp.Ge):
+        return False
+    f, later = condition.lts, [_J + 1, *[last] * Prover().is_integer(last)]
+    if all(substitute(f, {_J: size}) != condition.gts for size in later):
+        return False
+    return _never_falls(f)
+
+
+@lru_cache(maxsize=256)
+def _never_falls(f: sp.Expr) -> bool:
+    if not Prover().is_defined(f):
+        return False
+    if monotonicity(f, _J) in (0, 1):
+        return True
+    later = sp.Le(f, substitute(f, {_J: _LATER}), evaluate=False)
+    return bool(decide(later, given=[sp.Le(_J, _LATER, evaluate=False)]))
 
 
 def _by_bisection(condition: sp.Basic, last: int) -> bool | None:
