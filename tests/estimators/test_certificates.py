@@ -51,14 +51,14 @@ def test_one_neighbour_on_all_digits():
     nearest, wrong = distances == distances.min(axis=1)[:, None], digits[:, None] != digits
     surely, possibly = (wrong | ~nearest).all(axis=1).mean(), (wrong & nearest).any(axis=1).mean()
     assert surely <= found.observed <= possibly
-    assert found.gap == pytest.approx(math.sqrt(7 / (2 * 1797 * 0.05)))
-    assert found.risk == pytest.approx(0.21, abs=0.001)
+    assert found.gap == pytest.approx(1 / 1797 + math.sqrt(19 * 1.25 / 1797))
+    assert found.risk == pytest.approx(0.127, abs=0.001)
     assert Fraction(found.risk) >= Fraction(round(found.observed * 1797), 1797) + Fraction(
         found.gap
     )
     assert found.constant_error == pytest.approx(1 - 183 / 1797)
-    assert (found.bound.id, found.slack, found.vacuous) == ("EEP05:thm2", 0, False)
-    assert "of certificate.model is at most 0.210" in str(found)
+    assert (found.bound.id, found.slack, found.vacuous) == ("symbound:neighbours", 0, False)
+    assert "of certificate.model is at most 0.128" in str(found)
     assert "Steps" in found.explain()
 
 
@@ -66,7 +66,7 @@ def test_a_certificate_says_once_that_a_theorem_of_ours_is_unreviewed():
     ours = certify(SVM, X, Y, **UNIT)
     assert ours.bound.id.startswith("symbound:")
     assert str(ours).count(UNREVIEWED) == ours.explain().count(UNREVIEWED) == 1
-    assert UNREVIEWED not in str(certify(NEAREST, X, Y))
+    assert UNREVIEWED not in str(certify(NEAREST, X, Y, sources="EEP05"))
 
 
 @pytest.mark.parametrize(
@@ -103,6 +103,14 @@ def test_c_is_not_a_weight_on_the_mean():
     assert found.vacuous
 
 
+@pytest.mark.parametrize(("k", "classes"), [(3, 2), (3, None), (4, 2)])
+def test_the_chance_of_a_tied_vote_is_used_only_for_two_classes_and_odd_k(k, classes):
+    found = certify(KNeighborsClassifier(k), *sample(400), n_classes=classes)
+    used = {each.id for each in found.bound.theorems}
+    assert ("symbound:odd-neighbours" in used) == ((k, classes) == (3, 2))
+    assert (found.bound.error, found.bound.refit) == ("loo", "retrained")
+
+
 def test_neighbours_have_no_bound_from_the_training_error():
     with pytest.raises(sb.DerivationError, match="error='loo'"):
         certify(NEAREST, X, Y, error="emp")
@@ -118,7 +126,7 @@ def test_the_theorem_does_not_depend_on_the_labels(estimator, options):
 
 def test_choosing_among_candidates_costs_a_union_bound():
     found = certify(NEAREST, X, Y, delta=0.05, candidates=4)
-    assert found.gap == pytest.approx(math.sqrt(7 * 4 / (2 * 40 * 0.05)))
+    assert found.gap == pytest.approx(1 / 40 + math.sqrt((4 / 0.05 - 1) * 1.25 / 40))
     assert "at least 0.95" in str(found)
 
 
@@ -409,7 +417,7 @@ def test_a_holdout_may_repeat_rows_of_a_coarse_population():
 def test_repeated_rows_are_pointed_out():
     doubled = certify(NEAREST, np.vstack([X, X[:5]]), [*Y, *Y[:5]])
     assert "10 rows equal another" in str(doubled)
-    assert "equal another" not in str(certify(NEAREST, X, Y))
+    assert "equal another" not in str(certify(NEAREST, X, Y, sources="EEP05"))
 
 
 def test_the_rbf_kernel_holds_far_from_the_origin():

@@ -32,7 +32,7 @@ def test_confidence_under_stability_that_may_fail():
 @pytest.mark.parametrize("simplified", [False, True])
 def test_round_trips_of_derived_bounds(simplified):
     for bound in sb.derive(RIDGE, at=UNIT):
-        if bound.id in ("HRS16:thm2.2", "BKZ20:cor8"):
+        if bound.id.startswith(("HRS16:", "BKZ20:", "symbound:mixed", "symbound:tail-mean")):
             with pytest.raises(sb.SymboundError, match=r"in expectation|no closed-form"):
                 bound.tail()
             continue

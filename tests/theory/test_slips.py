@@ -123,7 +123,7 @@ def test_a_bound_that_failed_returns_when_the_value_is_mended():
     assert len(found.subs(m=100)) < len(found) == len(found.subs(m=100).subs(m=10**6))
     even = sb.derive(sb.knn(2))
     assert "odd" in even.rejected["DW79:knn"]
-    assert len(even.subs(k=3).chains("EEP05:thm2")) == 2
+    assert "EEP05:thm2 via DW79:knn" in [each.label for each in even.subs(k=3)]
 
 
 def test_an_extra_theorem_does_not_bring_its_whole_source():

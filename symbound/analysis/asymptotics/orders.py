@@ -175,7 +175,9 @@ def _smaller(one: Series, other: Series) -> Series:
         # Which coefficient is the smaller does not matter to the order, so needs no case.
         [(scale, coefficient)] = one.terms.items()
         if arithmetic.case.known(coefficient - other.terms[scale]) is None:
-            least = sp.Min(coefficient, other.terms[scale])
+            both = coefficient, other.terms[scale]
+            is_negated = all(arithmetic.case.known(each) == -1 for each in both)
+            least = -sp.Max(*(-each for each in both)) if is_negated else sp.Min(*both)
             return arithmetic.series([(scale, least)], one.errors + other.errors)
     try:
         return one if difference.sign <= 0 else other

@@ -165,7 +165,7 @@ def rate(
         instead = f'the order is 1, and rate("{users_name(doubtful[0])}") lets it grow'
         raise mistaken_size(doubtful[0], "the formula", instead)
     # A condition on every size may fail for good, as it does at the first size.
-    first = (a.substituted({EACH_SIZE: 1}) for a in bound.unsettled if a.up_to is not None)
+    first = (a.substituted({EACH_SIZE: sp.S.One}) for a in bound.unsettled if a.up_to is not None)
     needs = [*bound.open_conditions, *(each.condition for each in first)]
     found = rate_of(bound.expr, growing, needs, bound.status)
     source = Formula(bound.expr, bound.status, bound.assumptions, history=History())

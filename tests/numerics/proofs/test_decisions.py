@@ -126,6 +126,12 @@ def test_no_sample_contradicts_a_verdict(formulas):
         (gt(j, k), m, False),
         (ge(c, j), m, None),
         (gt(j, 5), 0, True),
+        (gt(3, j), 2, True),
+        (ge(m ** sp.Rational(1, 3), j ** sp.Rational(1, 3)), m, True),
+        (ge((j + 1) / (j + 4), j / (j + 3)), m, True),
+        (ge(1 / m, 1 / j), m, None),
+        (ge(-1 / (m - 1), -1 / (j - 1)), m, False),
+        (ge((j + 1) / floor(sqrt(j + 1)), j / floor(sqrt(j))), 10**18, False),
     ],
 )
 def test_throughout(condition, last, verdict):

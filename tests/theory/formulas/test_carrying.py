@@ -55,6 +55,7 @@ def with_every_fact(loss, base=None):
     others = [
         each.instances[0] for each in patterns if not isinstance(each, (sb.Stability, *of_a_loss))
     ]
+    others = [each for each in others if not (each.loss_shape and loss == sb.zero_one())]
     facts = [*every_stability(), *others, sb.Lipschitz(1, of="prediction"), *loss.facts]
     sizes = sb.subbagging(sb.knn()).bag_sizes
     return sb.Algorithm("anything", facts, loss=loss, base=base, bag_sizes=sizes, vouched=())
@@ -311,7 +312,10 @@ def test_the_loss_s_constant_in_a_carried_stability_is_the_loss_s():
 
 # --- The predictor ---
 
-OF_THE_MEAN = ["BE02:thm12", "BKZ20:cor8", "HRS16:thm2.2", "symbound:blocks", "symbound:cantelli"]
+OF_THE_MEAN = [
+    "BE02:thm12", "BKZ20:cor8", "HRS16:thm2.2", "symbound:blocks", "symbound:cantelli",
+    "symbound:mixed", "symbound:sub-gamma", "symbound:variance",
+]  # fmt: skip
 
 
 @pytest.mark.parametrize("id", OF_THE_MEAN)

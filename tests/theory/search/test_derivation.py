@@ -1,3 +1,4 @@
+import math
 import pickle
 from math import log, sqrt
 
@@ -37,7 +38,8 @@ def test_theorems_16_and_17_are_their_chains(
     assert bound.expr == stated.expr
     assert found[stated.id.lower()] is bound
     assert bound.ids == (f"EEP05:{parent}", stated.id)
-    assert sum(stated.id in each.ids for each in found) == 1
+    # A bounded base is stable anyway, which makes a chain of its own.
+    assert sum(stated.id in each.ids and "gamma" in each.names for each in found) == 1
     assert stated.id not in found.rejected
 
 
@@ -123,7 +125,8 @@ class TestRefusals:
         assert "deterministic" in sb.derive(sb.bagging(stable())).rejected["EEP05:thm6-emp"]
 
     def test_a_stability_in_one_loss_is_none_in_another(self):
-        assert not list(sb.derive(sb.knn(), loss=sb.ramp()))
+        # That theorem needs no stability.
+        assert [x.id for x in sb.derive(sb.knn(), loss=sb.ramp())] == ["symbound:neighbours"]
         in_ramp = stable(of="loss", loss=sb.ramp(margin=1))
         assert not list(sb.derive(in_ramp, loss=sb.ramp(margin=0.5)))
         with pytest.raises(sb.InputError, match="margin is fixed"):
@@ -238,13 +241,16 @@ class TestBest:
             self.found.best(m=1000, **ONES)
 
     def test_a_thousand_samples_reach_a_gap_of_a_tenth(self):
+        def mixed(m):
+            return 10 / m * (1 + math.sqrt(19 / 2)) + math.sqrt(math.log(20) / (2 * m))
+
         best = self.found.best(error="emp", m=1000, **ONES)
-        assert best.id == "symbound:cantelli"
-        assert best.evaluate(m=934, **ONES) <= 0.1 < best.evaluate(m=933, **ONES)
+        assert best.id == "symbound:mixed"
+        assert best.sample_size(0.1, **ONES) == next(m for m in range(1, 1000) if mixed(m) <= 0.1)
 
     def test_a_small_delta_favours_an_exponential_bound(self):
         best = self.found.best(error="emp", m=10**6, **ONES | {"delta": 1e-9})
-        assert best.id == "symbound:blocks"
+        assert best.id == "symbound:sub-gamma"
 
     def test_the_usual_chain_keeps_to_its_source(self):
         usual, sharper = self.found.chains("EEP05:thm6-emp")
@@ -254,12 +260,12 @@ class TestBest:
         assert sharper.evaluate(m=66256, **ONES) <= 0.1 < sharper.evaluate(m=66255, **ONES)
 
     def test_it_skips_failing_and_unbound_bounds(self):
-        assert "DW79:knn" in chain(sb.derive(sb.knn()).best(k=9, m=1000, delta=0.1))
-        assert "DW79:knn" not in chain(sb.derive(sb.knn()).best(k=8, m=1000, delta=0.1))
-        without_w = sb.derive(sb.bagging(stable("1/m"))).best(
-            error="emp", m=99, B=1, M=1, delta=0.1
-        )
-        assert without_w.id == "symbound:chebyshev-emp"
+        found = sb.derive(sb.knn())
+        assert "symbound:odd-neighbours" in chain(found.best(k=9, m=1000, delta=0.1))
+        assert "symbound:odd-neighbours" not in chain(found.best(k=8, m=1000, delta=0.1))
+        bagged = sb.derive(sb.bagging(stable("1/m^2")), m=99, B=1, M=1, delta=0.1)
+        assert "W" in bagged.best(error="emp", W=1, T=10**6).names
+        assert bagged.best(error="emp").id == "symbound:tail-mean-emp"
 
     def test_it_never_offers_an_approximation(self):
         found = sb.derive(stable("0.632*gamma(0.632*m)"))
