@@ -94,7 +94,7 @@ def printed(found, letters):
 
 def holds(text, name):
     """Whether the letter stands in the text, other than as a keyword or in a name such as k-NN."""
-    return re.search(rf"(?<![\w'\\])(?<!memo's )(?<!its ){name}(?![\w=]|-[a-zN])", text)
+    return re.search(rf"(?<![\w'\\])(?<!memo's )(?<!its )(?<![Ss]ub-){name}(?![\w=]|-[a-zN])", text)
 
 
 def mathematics(latex):

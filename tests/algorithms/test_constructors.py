@@ -67,11 +67,17 @@ def test_a_schedule_is_summed_from_above_to_within_its_first_step(text, step, st
     assert (both - total) / 2 >= sqrt(sum(size**2 for size in sizes)) * (1 - 1e-15)
 
 
-@pytest.mark.parametrize(
-    "algorithm", ["sgd(objective=convex)", "sgd(objective=nonconvex, step=c/t)", "private()"]
-)
-def test_only_the_seed_averaged_loss_is_bounded(algorithm):
-    found = sb.derive(algorithm)
+@pytest.mark.parametrize("text", ["sgd(objective=convex)", "sgd(objective=nonconvex, step=c/t)"])
+def test_one_run_of_gradient_descent_is_bounded_through_pointwise_stability_alone(text):
+    found = sb.derive(text)
+    assert {bound.predictor for bound in found} == {"seed_mean", "trained"}
+    for bound in found:
+        is_pointwise = "symbound:to-pointwise" in [each.id for each in bound.theorems]
+        assert is_pointwise == (bound.predictor == "trained")
+
+
+def test_only_a_private_learner_s_seed_averaged_loss_is_bounded():
+    found = sb.derive(sb.private())
     assert {bound.predictor for bound in found} == {"seed_mean"}
     with pytest.raises(sb.DerivationError, match="seed_mean"):
         found.best(m=100)
@@ -102,7 +108,8 @@ def test_the_soft_margin_bound():
 )
 def test_half_samples_of_any_bounded_learner(m, polynomial, out_of_bag):
     found = sb.derive("subbagging(arbitrary(width=1), p=m/2, T=inf)", B=1, M=1, delta=0.05, m=m)
-    assert {(bound.error, bound.refit) for bound in found} == {("loo", "fresh_bags")}
+    telling = [bound for bound in found if bound.evaluate() < 0.5]  # a point is in half the bags
+    assert {(bound.error, bound.refit) for bound in telling} == {("loo", "fresh_bags")}
     assert found["EEP05:thm2"].evaluate() == pytest.approx(polynomial, abs=6e-4)
     assert found["symbound:out-of-bag"].evaluate() == pytest.approx(out_of_bag, abs=6e-4)
 

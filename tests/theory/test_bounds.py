@@ -38,6 +38,10 @@ def test_round_trips_of_derived_bounds(simplified):
             continue
         gap, tail = bound.evaluate(m=10**4), (bound.simplify() if simplified else bound).tail()
         assert tail.evaluate(m=10**4, epsilon=gap) == pytest.approx(0.05, rel=1e-11)
+        if "sub-gamma" in bound.id:  # whose tail has epsilon in two places
+            with pytest.raises(sb.UndecidedError, match="no closed-form"):
+                tail.confidence()
+            continue
         back = tail.subs(epsilon=7).confidence(delta=0.05)
         assert back.evaluate(m=10**4) == pytest.approx(gap, rel=1e-13)
         assert back.kind == bound.kind

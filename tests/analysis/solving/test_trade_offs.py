@@ -17,7 +17,7 @@ from symbound.symbols import m, symbol
 a, b, r = map(symbol, "abr")
 RIDGE = sb.derive(sb.tikhonov(objective="mean"))
 SVM = sb.derive(sb.svm(objective="mean"))
-KNN, ODD_KNN = (each for each in sb.derive(sb.knn()) if each.id == "EEP05:thm2")
+KNN, ODD_KNN = (sb.derive(sb.knn())[f"EEP05:thm2{via}"] for via in ("", " via DW79:knn"))
 BAGS = sb.theorem("EEP05:thm17-emp").subs(gamma="c/sqrt(m)")
 ROOTED = sb.theorem("EEP05:thm16-loo")
 CANTELLI = RIDGE["symbound:cantelli"]

@@ -39,7 +39,7 @@ def test_theorems_16_and_17_are_their_chains(
     assert found[stated.id.lower()] is bound
     assert bound.ids == (f"EEP05:{parent}", stated.id)
     # A bounded base is stable anyway, which makes a chain of its own.
-    assert sum(stated.id in each.ids and "gamma" in each.names for each in found) == 1
+    assert sum("bounded-base" not in chain(each)[0] for each in found.chains(stated.id)) == 1
     assert stated.id not in found.rejected
 
 
