@@ -20,9 +20,14 @@ def power(base: sp.Expr, exponent: sp.Expr) -> sp.Expr:
     """``base**exponent``, held unevaluated if its exact value would be huge."""
     limit_exponent(exponent)
     number, rest = base.as_coeff_Mul()
-    if is_long(number) and number.p > 0 and exponent.is_Rational and not exponent.is_Integer:
-        return HeldRoot(number, exponent) * power(rest, exponent)
-    return HeldPower(base, exponent) if _is_costly(base, exponent) else sp.Pow(base, exponent)
+    is_root = number.is_Rational and number.p > 0 and exponent.is_Rational and exponent.q > 1
+    if not (is_root and is_long(number)):
+        try:
+            return (HeldPower if _is_costly(base, exponent) else sp.Pow)(base, exponent)
+        except ValueError:  # SymPy 1.14 fails to factorise some products of two close numbers
+            if not is_root or number == 1:
+                raise
+    return HeldRoot(number, exponent) * power(rest, exponent)
 
 
 def limit_exponent(exponent: sp.Expr, most: int = MAX_EXPONENT) -> None:
@@ -105,7 +110,7 @@ class HeldPower(Node, sp.Function):
 
 
 class HeldRoot(HeldPower):
-    """A root of a long fraction, which SymPy would take minutes to factorise."""
+    """A root of a fraction that SymPy would take minutes to factorise, or would fail to."""
 
 
 class BaggingSum(Node):

@@ -90,3 +90,9 @@ def test_a_floor_of_hundreds_of_digits_is_an_exact_integer():
 @pytest.mark.parametrize("text", ["max(1, 1/m)", "max(1, exp(-m))", "min(1, log(m + 3))"])
 def test_a_minimum_keeps_its_name_under_any_sympy(text):
     assert sb.Formula(text).evaluate(m=5) == 1
+
+
+def test_a_root_of_two_close_factors_that_sympy_fails_to_split():
+    size = 100000000000000000127
+    root = sb.Formula("sqrt(m^2 + 2*m)").subs(m=size)
+    assert root.evaluate() == pytest.approx(size + 1)

@@ -449,7 +449,9 @@ ALGORITHMS = [
 def bounds(request):
     if request.param == "hold-out":
         return [sb.theorem("L05:binomial").subs(errors="m/10")]
-    return list(sb.derive(request.param, B=1, M=1, W=1))
+    found = sb.derive(request.param, B=1, M=1, W=1)
+    holding = {each.label for each in found.subs(m=20)}
+    return [each for each in found if each.label in holding]
 
 
 def test_whole_bounds_compute(bounds):

@@ -7,13 +7,14 @@ from hypothesis import given, settings, strategies as st
 
 import symbound as sb
 from symbound.errors import SymboundError
-from symbound.expressions import BaggingSum
+from symbound.expressions import BaggingSum, substitute
 from symbound.parsing.calls import parse_call
 from symbound.parsing.conversion import to_condition
 from symbound.parsing.reading import canonical_name, parse, parse_values
 from symbound.printing.latex import to_latex
 from symbound.printing.text import to_text
 from symbound.symbols import B, M, T, beta, delta, gamma, lam, m, p, rho, symbol
+from symbound.theory.assumption import EACH_SIZE
 
 NUMBERS = [sp.Rational(x) for x in ("1", "2", "6", "20", "1/3", "0.632", "0.05", "1e6", "2.5e-8")]
 LEAVES = [m, m, m, M, B, T, delta, rho, lam, symbol("p1"), symbol("j"), beta(m), gamma(p), sp.pi]
@@ -61,7 +62,9 @@ def test_latex_reads_back_the_same():
 def test_the_catalogue_reads_back(theorem):
     assert parse(to_text(theorem.expr)) == theorem.expr
     for condition in (each.condition for each in theorem.assumptions):
-        assert condition is None or to_condition(to_text(condition)) == condition
+        if condition is not None:
+            named = substitute(condition, {EACH_SIZE: symbol("j")})
+            assert to_condition(to_text(condition)) == named
 
 
 @pytest.mark.parametrize("sizes", [("m",), ("m", "n"), ("j", 9), (20, "n"), (10**9, "2*n")])

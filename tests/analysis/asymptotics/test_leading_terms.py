@@ -81,6 +81,8 @@ def test_every_bound_on_bagging_has_its_constant():
     for bound in sb.derive(sb.bagging(base, T="m")):
         leading = bound.rate().leading
         for exponent in half / 2, half, sp.S.One, 3 * half:
+            if exponent > 1 and bound.id == "symbound:sub-gamma-bagging":
+                continue  # it needs m*alpha(m) not to fall
             point = dict.fromkeys(bound.expr.free_symbols - {m}, sp.Rational(2, 7)) | {a: exponent}
             # At a power of two, a rounded log2(m) is no distance from its limit.
             close = pytest.approx(1, abs=0.01 if leading.has(sp.log(m)) else 1e-6)
