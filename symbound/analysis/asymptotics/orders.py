@@ -164,7 +164,18 @@ def _floor(x: Expansion, argument: sp.Expr) -> Series:
     level = value.limit
     if level in (sp.oo, -sp.oo):
         return value.blurred(ONE)
-    from_above = (level.is_number and level.is_integer is False) or (value - level).sign >= 0
+    try:
+        from_above = (level.is_number and level.is_integer is False) or (value - level).sign >= 0
+    except TooCoarseError:
+        # It may jump for ever between two integers, which is of order 1 if neither is zero.
+        side = x.arithmetic.case.sign(level)
+        if (
+            x.arithmetic.depth < DEPTHS[-1]
+            or side == 0
+            or x.arithmetic.case.sign(level - 1) != side
+        ):
+            raise
+        return x.arithmetic.unknown(ONE) * side
     return x.arithmetic.constant(sp.floor(level) if from_above else sp.ceiling(level) - 1)
 
 
