@@ -168,14 +168,10 @@ def _floor(x: Expansion, argument: sp.Expr) -> Series:
         from_above = (level.is_number and level.is_integer is False) or (value - level).sign >= 0
     except TooCoarseError:
         # It may jump for ever between two integers, which is of order 1 if neither is zero.
-        side = x.arithmetic.case.sign(level)
-        if (
-            x.arithmetic.depth < DEPTHS[-1]
-            or side == 0
-            or x.arithmetic.case.sign(level - 1) != side
-        ):
+        sign = x.arithmetic.case.sign
+        if x.arithmetic.depth < DEPTHS[-1] or sign(level) != sign(level - 1):
             raise
-        return x.arithmetic.unknown(ONE) * side
+        return x.arithmetic.unknown(ONE) * sign(level)
     return x.arithmetic.constant(sp.floor(level) if from_above else sp.ceiling(level) - 1)
 
 
