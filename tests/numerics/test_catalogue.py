@@ -111,6 +111,8 @@ def test_enclose_evaluate_and_lambdify_agree_with_mpmath(theorem):
     rates = {name: draw.choice(RATES[1:]) for name in sorted(theorem.names & set(STABILITIES))}
     if theorem.expr.has(BaggingSum) or theorem.id.endswith("simple"):
         rates = dict.fromkeys(rates, draw.choice(RATES))
+    if any(each.up_to is not None for each in theorem.assumptions):
+        rates = dict.fromkeys(rates, draw.choice(RATES[:3]))  # m times these never falls
     formula = theorem.subs(rates)
     names = sorted(formula.names - set(rates) - {"m"} | formula.free_names)
     function = formula.lambdify(names)
