@@ -164,7 +164,14 @@ def _floor(x: Expansion, argument: sp.Expr) -> Series:
     level = value.limit
     if level in (sp.oo, -sp.oo):
         return value.blurred(ONE)
-    from_above = (level.is_number and level.is_integer is False) or (value - level).sign >= 0
+    try:
+        from_above = (level.is_number and level.is_integer is False) or (value - level).sign >= 0
+    except TooCoarseError:
+        # It may jump for ever between two integers, which is of order 1 if neither is zero.
+        sign = x.arithmetic.case.sign
+        if x.arithmetic.depth < DEPTHS[-1] or sign(level) != sign(level - 1):
+            raise
+        return x.arithmetic.unknown(ONE) * sign(level)
     return x.arithmetic.constant(sp.floor(level) if from_above else sp.ceiling(level) - 1)
 
 
@@ -175,7 +182,9 @@ def _smaller(one: Series, other: Series) -> Series:
         # Which coefficient is the smaller does not matter to the order, so needs no case.
         [(scale, coefficient)] = one.terms.items()
         if arithmetic.case.known(coefficient - other.terms[scale]) is None:
-            least = sp.Min(coefficient, other.terms[scale])
+            both = coefficient, other.terms[scale]
+            is_negated = all(arithmetic.case.known(each) == -1 for each in both)
+            least = -sp.Max(*(-each for each in both)) if is_negated else sp.Min(*both)
             return arithmetic.series([(scale, least)], one.errors + other.errors)
     try:
         return one if difference.sign <= 0 else other
