@@ -88,7 +88,7 @@ def derive(
     >>> found["EEP05:thm2"]
     sqrt(190/m)  [if m > 3]
     >>> found.best(error="loo", m=10_000).id
-    'EEP05:thm2'
+    'symbound:tail-mean-loo'
     >>> "EEP05:thm6-emp" in found.rejected
     True
     """

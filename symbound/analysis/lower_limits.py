@@ -56,7 +56,7 @@ def lower_limit(bound: Bound) -> LowerLimit:
             steps=tuple(Step(replace(x, **tags), entry) for entry, x in found.items()),
             origin=next(iter(found)).id,
             names=general.all_names,
-            constants=general.history.constants,
+            constants=general.fixed_constants,
         ),
         claim=GapLimit(value, **tags),
         ids=tuple(entry.id for entry in found),

@@ -196,8 +196,10 @@ def _given_bags(size: Expr) -> Gap:
     return Gap(_sub_gamma(B * alpha(size) * size / m), error="emp")
 
 
-def _is_worst(size: Expr) -> Assumption:
-    return Assumption(EACH_SIZE * alpha(EACH_SIZE) <= size * alpha(size), up_to=size)
+def _never_falls_up_to(size: Expr) -> Assumption:
+    """More than the proof needs, so that the bound does not come and go as m grows."""
+    j = EACH_SIZE
+    return Assumption(j * alpha(j) <= (j + 1) * alpha(j + 1), up_to=size - 1)
 
 
 variance_subbagging = entry(
@@ -238,9 +240,9 @@ sub_gamma_bagging = entry(
     known_as="Bagging sub-gamma bound",
     title="Exponential bound for bagging, with no term in the number of members",
     premises=[bagging, *_stable_base],
-    conditions=[_is_worst(m)],
+    conditions=[_never_falls_up_to(m)],
     conclusion=_given_bags(m),
-    notes=f"{_ANY_MEMBERS} The condition holds if `m*alpha(m)` never falls as `m` grows.",
+    notes=f"{_ANY_MEMBERS} The condition says that `m*alpha(m)` never falls as `m` grows.",
 )
 
 _most_distinct = Min(m, draws, evaluate=False)
@@ -250,7 +252,7 @@ sub_gamma_draws = entry(
     known_as="Any-draws sub-gamma bound",
     title="The same for any number of draws",
     premises=[RandomBags(draws, scheme="draws"), *_stable_base],
-    conditions=[_is_worst(_most_distinct)],
+    conditions=[_never_falls_up_to(_most_distinct)],
     conclusion=_given_bags(_most_distinct),
     notes=sub_gamma_bagging.notes,
 )

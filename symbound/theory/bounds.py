@@ -156,7 +156,7 @@ class Bound(GapBound):
                 "Chebyshev's, hold for both"
             )
         claim = replace(self.claim, value=general.expr, two_sided=True)
-        remark = "note that the proof bounds the size of the gap"
+        remark = "note that the cited theorem's proof bounds the size of the gap"
         return _restated(Bound, self, claim, general.assumptions, remark)
 
     def lower_limit(self) -> LowerLimit:

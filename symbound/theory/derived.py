@@ -201,8 +201,7 @@ class LowerLimit(Result):
     @property
     def label(self) -> str:
         """A name that tells it apart from the bounds."""
-        limits = ", ".join(self.ids)
-        return f"limit for {self.limited.id} by {limits}" if self.limited else limits
+        return f"limit for {self.limited.id} by {', '.join(self.ids)}" if self.limited else self.id
 
     @property
     def readers_name(self) -> str:
@@ -222,13 +221,15 @@ class LowerLimit(Result):
         return "any such bound"
 
     def describe(self) -> str:
-        premises = f"the premises of {self.limited.id}" if self.limited else "these premises"
+        premises = (
+            f"the premises of {self.limited.readers_name}" if self.limited else "these premises"
+        )
         sure = f"with probability {inline(1 - self.value_of(delta))}"
         sure = "in expectation" if self.claim.guarantee is Guarantee.EXPECTATION else sure
         mean = ", for the loss averaged over the seed" * (
             self.claim.predictor is Predictor.SEED_MEAN
         )
         return (
-            f"From {premises}, for a bound that holds {sure} against the {self.claim.against}"
+            f"Under {premises}, for bounds that hold {sure} against the {self.claim.against}"
             f"{mean}{self._caveat}"
         )

@@ -139,6 +139,13 @@ def test_the_conditions_of_the_last_proof_do_not_inflate_the_necessary_size():
     assert late.lower_limit().sample_size(0.1, beta="1/m", **UNIT) == 995
 
 
+def test_nor_does_the_limits_own_condition():
+    limit = sb.derive(stable("1/m"), M=1)["symbound:variance"].lower_limit()
+    with pytest.raises(sb.UndecidedError, match="cannot show that a smaller size"):
+        limit.sample_size(0.1, delta="m^(-1/10)")  # which the bound reaches at m = 27
+    assert 100 < limit.sample_size(0.1, delta="1/m") < 200
+
+
 def test_a_carried_stability_is_the_premise():
     stability = sb.theorem("EEP05:prop4.4").subs(gamma="1/m", B=1)
     bound = sb.theorem("EEP05:thm9").subs(beta=stability, **UNIT)

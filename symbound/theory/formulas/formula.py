@@ -224,6 +224,11 @@ class Formula(Operators):
         return self.history.locked
 
     @property
+    def fixed_constants(self) -> frozenset[str]:
+        """Those of them that follow from the algorithm or the loss, and that no user wrote."""
+        return self.history.constants
+
+    @property
     def size_name(self) -> str:
         """What the sample size is called in the expression: m, or n after ``m="n"``."""
         size = self.value_of(m)
@@ -818,7 +823,8 @@ class Formula(Operators):
             return formula_display(self)
 
     def __getstate__(self) -> dict[str, Any]:
-        state = {name: value for name, value in vars(self).items() if not name.startswith("_")}
+        marks = ("_edition", "_last_resort", "_both_sides")  # any other private name is a cache
+        state = {name: x for name, x in vars(self).items() if name[0] != "_" or name in marks}
         # SymPy evaluates what it unpickles, which is prompt only within symbound's own calls.
         return state | {name: pickle.dumps(state[name]) for name in _EXPRESSIONS & state.keys()}
 

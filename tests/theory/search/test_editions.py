@@ -88,6 +88,12 @@ def test_the_condition_on_every_bag_size_is_settled_in_symbols(rate, alpha, draw
     assert gap(enough) <= 0.3 < gap(enough - 1)
 
 
+def test_the_best_bound_holds_at_other_sizes_too():
+    """m/floor(sqrt(m)) is the largest so far at 1000, but not at 1024."""
+    found = sb.derive(sb.bagging(stable("1/floor(sqrt(m))"), T=50), B=1, M=1, W=1, delta=0.05)
+    assert found.best(m=1000, error="emp").evaluate(m=1024) < 1
+
+
 def test_a_base_whose_small_bags_count_for_more_gets_no_such_bound():
     found = sb.derive(sb.bagging(stable("1/m^s")), B=1, M=1, delta=0.05)
     assert "symbound:sub-gamma-bagging" in found.subs(s=1, m=10**18)
