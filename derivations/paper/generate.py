@@ -50,9 +50,9 @@ with sb.Notation(m="n", T="B", p="s", B="L", delta="eta"):
     sb.table(rivals, n=sizes, B="n", style="beamer").save(OUT / "slides-gaps.tex")
 
     curves = {"n": (10, 10**9), "B": [100, 10**6], "panels": "B"}
-    sb.plot(rivals, **curves, style="icml", notes=False, path=OUT / "note-curves.pdf")
+    sb.plot(in_print, **curves, style="icml", notes=False, path=OUT / "note-curves.pdf")
     sb.plot(
-        rivals,
+        in_print,
         **curves,
         style="beamer",
         legend="short",

@@ -12,11 +12,12 @@ from symbound.errors import InputError
 from symbound.printing.abbreviation import abbreviate_all
 from symbound.printing.numbers import format_number
 from symbound.printing.text import to_text
-from symbound.render.explanation import LIMITS_THEOREMS, caveats_of, limited_by, rests_on_a_limit
+from symbound.render.explanation import caveats_of, limited_by
 from symbound.theory import prose
 from symbound.theory.assumption import State
 from symbound.theory.bounds import Bound, GapBound
 from symbound.theory.derived import LowerLimit, Result
+from symbound.theory.facts.claims import LIMITS_THEOREMS
 from symbound.theory.formulas.formula import Formula
 from symbound.theory.prose import plain
 from symbound.theory.tags import Status
@@ -63,7 +64,7 @@ class Answer:
         limit = {"premises": limited and limited.id, "caveat": LIMITS_THEOREMS}
         return (
             self.keys()
-            | (limit if rests_on_a_limit(formula) else {})
+            | (limit if formula.rests_on_a_limit else {})
             | {
                 "status": formula.status,
                 "open": [plain(each.describe()) for each in still_open],

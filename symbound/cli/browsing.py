@@ -12,7 +12,8 @@ from symbound.cli.theorem_file import declared
 from symbound.errors import InputError
 from symbound.printing.latex import to_latex
 from symbound.renaming import users_name
-from symbound.render.explanation import LIMITS_THEOREMS, disclosure
+from symbound.render.explanation import disclosure
+from symbound.theory.facts.claims import LIMITS_THEOREMS
 from symbound.theory.prose import plain
 from symbound.theory.search.theorem import Theorem
 

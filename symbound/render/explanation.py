@@ -18,7 +18,7 @@ from symbound.symbols import declaration, symbol
 from symbound.theory.assumption import Assumption, State
 from symbound.theory.derived import LowerLimit, Result, StabilityBound
 from symbound.theory.facts.chains import Step
-from symbound.theory.facts.claims import GapLimit
+from symbound.theory.facts.claims import LIMITS_THEOREMS, GapLimit
 from symbound.theory.formulas.formula import Formula
 from symbound.theory.prose import alphabetical, as_words, listed, plain
 from symbound.theory.search.theorem import Theorem
@@ -29,7 +29,6 @@ T = TypeVar("T")
 
 _WIDTH = 96
 STATE_HEADINGS = {State.OPEN: "Open", State.YOURS: "Yours to vouch for", State.HOLDS: "Checked"}
-LIMITS_THEOREMS = "limits theorems, not your own learner"
 UNREVIEWED = "The theorems and errata added by symbound are model-written and unreviewed."
 
 
@@ -54,10 +53,6 @@ def caveats_of(formula: Formula) -> list[str]:
     return caveats + ([f"if {listed(still_open)}"] if still_open else [])
 
 
-def rests_on_a_limit(formula: Formula) -> bool:
-    return any(each.limits_theorems for each in formula.theorems)
-
-
 def limited_by(formula: Formula) -> Theorem | None:
     """The theorem whose premises a limit is about. Those of a catalogue entry are its own."""
     inner = formula.formula
@@ -68,7 +63,7 @@ def limit_caveats(formula: Formula) -> list[str]:
     """What must be said wherever a lower limit appears."""
     theorem = limited_by(formula)
     whose = [as_words(f"under the premises of {theorem.readers_name}")] if theorem else []
-    return [*whose, LIMITS_THEOREMS] * rests_on_a_limit(formula)
+    return [*whose, LIMITS_THEOREMS] * formula.rests_on_a_limit
 
 
 def name_of(formula: Formula) -> str:
@@ -224,7 +219,7 @@ class Account:
             yield from self.displayed(formula.statement, 4)
         else:
             yield self.with_status()
-        yield from [self.sentence(f"It {LIMITS_THEOREMS}.")] * rests_on_a_limit(formula)
+        yield from [self.sentence(f"It {LIMITS_THEOREMS}.")] * formula.rests_on_a_limit
         if theorem := limited_by(formula):
             yield from self._section("Premises", (each.describe() for each in theorem.premises))
         if formula.steps:

@@ -6,19 +6,12 @@ import sympy as sp
 
 from symbound.printing.abbreviation import needed
 from symbound.render.displays import display, letter_note, shortened, sum_note, where
-from symbound.render.explanation import (
-    LIMITS_THEOREMS,
-    STATE_HEADINGS,
-    errata_of,
-    limited_by,
-    name_of,
-    rests_on_a_limit,
-    said_by,
-)
+from symbound.render.explanation import STATE_HEADINGS, errata_of, limited_by, name_of, said_by
 from symbound.render.markup import Latex, capitalised
 from symbound.theory.assumption import Assumption
 from symbound.theory.derived import Result
 from symbound.theory.facts.chains import Step
+from symbound.theory.facts.claims import LIMITS_THEOREMS
 from symbound.theory.formulas.formula import Formula
 from symbound.theory.search.theorem import Theorem
 
@@ -88,7 +81,7 @@ def derivation_latex(formula: Formula) -> str:
     writer = Writer([formula], _WIDTH)
     markup = writer.markup
     opening = f"{markup.sentence(_opening(formula))}\n{writer.statement(statement_of(formula))}"
-    opening += f"\nIt {LIMITS_THEOREMS}." * rests_on_a_limit(formula)
+    opening += f"\nIt {LIMITS_THEOREMS}." * formula.rests_on_a_limit
     if label := name_of(formula):
         opening = rf"\textbf{{{markup.text(label)}.}} {opening}"
     steps = [] if isinstance(formula, Theorem) else formula.steps

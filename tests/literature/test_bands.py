@@ -126,7 +126,8 @@ def test_a_limit_is_a_formula_under_the_bindings_of_its_bound():
     limit = sb.derive(stable("c/m^0.25"), c=2, m=10**4, **UNIT)["symbound:sub-gamma"].lower_limit()
     assert limit.status == "lower"
     assert "limits theorems, not your own learner" in str(limit)
-    assert "limits theorems" in str(2 * limit)
+    for answer in (2 * limit, limit.unbind("m").rate(), limit.optimize("m", within=(10, 99))):
+        assert "limits theorems" in str(answer)
     assert limit.evaluate() == limit.enclose()[0] == pytest.approx(0.2 + 0.8 * 0.008074, abs=1e-6)
     assert limit.unbind("m").rate().leading == 2 * sb.symbols.m ** -sp.Rational(1, 4)
     assert pickle.loads(pickle.dumps(limit)).subs(c=1).evaluate() < 0.11

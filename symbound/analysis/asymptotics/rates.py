@@ -28,6 +28,7 @@ from symbound.printing.statements import Part, Statement, as_text
 from symbound.renaming import users_name
 from symbound.symbols import STABILITIES, domain_of, symbol
 from symbound.theory.assumption import EACH_SIZE
+from symbound.theory.facts.claims import LIMITS_THEOREMS
 from symbound.theory.formulas.binding import History
 from symbound.theory.formulas.formula import Formula, as_formula
 from symbound.theory.formulas.given_bindings import SAMPLE_SIZE, At, one_name
@@ -56,6 +57,7 @@ class Rate(Statement):
     _held: tuple[sp.Symbol, ...] = field(default=(), compare=False)
     # What was rated, without its history, for the questions that are answered only when asked.
     _source: Formula | None = field(default=None, compare=False, kw_only=True)
+    _of_a_limit: bool = field(default=False, kw_only=True)
 
     @property
     def leading(self) -> sp.Expr:
@@ -112,7 +114,8 @@ class Rate(Statement):
             known -= {self.variable.name, *STABILITIES}
             if name not in known:
                 raise InputError(f"the rate has no constant `{name}`. {nearest_name(name, known)}")
-            return best_exponent(formula, self.variable, symbol(name), *self._in_each_case(order))
+            best = best_exponent(formula, self.variable, symbol(name), *self._in_each_case(order))
+        return replace(best, _of_a_limit=self._of_a_limit)
 
     @property
     def _formula(self) -> Formula:
@@ -134,6 +137,7 @@ class Rate(Statement):
         yield from self._answer()
         if caveat := Status(self.status).caveat:
             yield f" ({caveat})"
+        yield from [f" ({LIMITS_THEOREMS})"] * self._of_a_limit
 
     def _answer(self) -> Iterator[Part]:
         yield from ("order ", self.order)
@@ -169,7 +173,12 @@ def rate(
     needs = [*bound.open_conditions, *(each.condition for each in first)]
     found = rate_of(bound.expr, growing, needs, bound.status)
     source = Formula(bound.expr, bound.status, bound.assumptions, history=History())
-    return replace(found, _held=tuple(map(symbol, doubtful)), _source=source)
+    return replace(
+        found,
+        _held=tuple(map(symbol, doubtful)),
+        _source=source,
+        _of_a_limit=bound.rests_on_a_limit,
+    )
 
 
 def _growing_symbol(name: str, names: frozenset[str]) -> sp.Symbol:

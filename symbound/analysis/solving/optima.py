@@ -33,6 +33,7 @@ from symbound.printing.statements import (
 )
 from symbound.renaming import users_name
 from symbound.symbols import symbol
+from symbound.theory.facts.claims import LIMITS_THEOREMS
 from symbound.theory.formulas.binding import require_no_capture
 from symbound.theory.formulas.formula import Formula, as_formula, read_values
 from symbound.theory.tags import Status
@@ -66,6 +67,7 @@ class Optimum(Statement):
     _grows: sp.Symbol | None = None  # the size, if the answer is only to leading order in it
     _near: sp.Expr | None = field(default=None, compare=False)  # the real optimum, for an integer
     _brief: tuple[sp.Basic, ...] = field(default=(), compare=False)  # the conditions, to print
+    _of_a_limit: bool = field(default=False, kw_only=True)
 
     @property
     def name(self) -> str:
@@ -99,6 +101,7 @@ class Optimum(Statement):
 
     def _parts(self) -> list[Part]:
         caveats: list[Part] = [f" ({self.status.caveat})"] * bool(self.status.caveat)
+        caveats += [f" ({LIMITS_THEOREMS})"] * self._of_a_limit
         conditions = _chained(self.brief_conditions, symbol(self._name))
         for number, condition in enumerate(conditions, start=1):
             joint = "  [if " if number == 1 else " and " if number == len(conditions) else ", "
@@ -130,12 +133,14 @@ def optimize(
     statuses = {formula.status, added.status} - {Status.EXACT} or {Status.EXACT}
     status = problem.doubt or (statuses.pop() if len(statuses) == 1 else Status.UNKNOWN)
     if not (relax and problem.axis.integer):
-        return _solved(problem, status, size)
+        return replace(_solved(problem, status, size), _of_a_limit=formula.rests_on_a_limit)
     with over_the_reals(problem) as real:
         # No integer need attain this value, so it bounds nothing.
         found = _solved(real, problem.doubt or Status.APPROXIMATE, size)
     brief = tuple(substitute(each, {real.variable: problem.variable}) for each in found._brief)
-    return replace(found, _name=name, relaxed=True, _brief=brief)
+    return replace(
+        found, _name=name, relaxed=True, _brief=brief, _of_a_limit=formula.rests_on_a_limit
+    )
 
 
 def _solved(problem: Problem, status: Status, size: sp.Symbol) -> Optimum:

@@ -19,7 +19,6 @@ from symbound.render.documents.argument import own_steps
 from symbound.render.documents.page import INDENT, floating_figure, preamble, set_in
 from symbound.render.entries import Entry, still_open
 from symbound.render.explanation import (
-    LIMITS_THEOREMS,
     disclosure,
     disclosure_of,
     errata_of,
@@ -38,6 +37,7 @@ from symbound.theory.assumption import State
 from symbound.theory.bounds import Bound
 from symbound.theory.derived import Result
 from symbound.theory.facts.chains import Step
+from symbound.theory.facts.claims import LIMITS_THEOREMS
 from symbound.theory.formulas.resolution import fresh_name
 from symbound.theory.prose import alphabetical, listed, named, plain
 from symbound.theory.search.derivation import Derivation

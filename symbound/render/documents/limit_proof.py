@@ -5,13 +5,13 @@ import sympy as sp
 from symbound.errors import InputError
 from symbound.expressions import BaggingSum
 from symbound.render.documents.argument import DISTINCT, cite, is_only_bound, own_steps
-from symbound.render.explanation import LIMITS_THEOREMS, limited_by
+from symbound.render.explanation import limited_by
 from symbound.render.markup import Tex
 from symbound.render.typesetter import Display, Inline, Prose, joined
 from symbound.symbols import delta, symbol
 from symbound.theory.assumption import State
 from symbound.theory.derived import LowerLimit
-from symbound.theory.facts.claims import GapLimit
+from symbound.theory.facts.claims import LIMITS_THEOREMS, GapLimit
 from symbound.theory.formulas.resolution import fresh_name
 from symbound.theory.prose import as_words, inline, listed
 from symbound.theory.tags import Guarantee, Predictor, Status

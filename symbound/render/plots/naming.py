@@ -8,12 +8,13 @@ from itertools import groupby, pairwise
 import numpy as np
 
 from symbound.render.bands import is_named_in, lacks_a_limit
-from symbound.render.explanation import LIMITS_THEOREMS, disclosure, limited_by, rests_on_a_limit
+from symbound.render.explanation import disclosure, limited_by
 from symbound.render.markup import Cited, Label, capitalised, label_text, pieces_of
 from symbound.render.plots.curves import Curve, Sampled
 from symbound.render.plots.wishes import Wishes
 from symbound.theory.bounds import Bound, TailBound
 from symbound.theory.derived import LowerLimit, StabilityBound
+from symbound.theory.facts.claims import LIMITS_THEOREMS
 from symbound.theory.prose import listed
 from symbound.theory.tags import Refit
 
@@ -156,7 +157,7 @@ def footnotes(found: Sampled) -> list[Label]:
 def limit_notes(found: Sampled, wishes: Wishes) -> list[Label]:
     """What a figure always says of its lower limits: what they limit, and under whose premises."""
     notes: list[Label] = []
-    if any(x.limit is not None or rests_on_a_limit(x.formula) for x in found.curves):
+    if any(x.limit is not None or x.formula.rests_on_a_limit for x in found.curves):
         what = "A lower limit is the least that the premises of the theorem named can give"
         notes.append((f"{what}: it {LIMITS_THEOREMS}.",))
     if whose := _unnamed_premises(found.curves, wishes.legend):

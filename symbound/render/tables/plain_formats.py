@@ -13,11 +13,11 @@ import sympy as sp
 from symbound.printing.text import to_text
 from symbound.renaming import respelt, users_name
 from symbound.render.displays import abbreviated, equations
-from symbound.render.explanation import LIMITS_THEOREMS
 from symbound.render.markup import MARKDOWN, PLAIN, Content, Plain, by_ids, with_inf
 from symbound.render.tables.cells import Cell, Row
 from symbound.render.tables.sheet import Sheet, panels, parts_of, qualified, rounded_heading
 from symbound.render.widths import math_width
+from symbound.theory.facts.claims import LIMITS_THEOREMS
 from symbound.theory.formulas.resolution import setting
 from symbound.theory.prose import as_words, plain
 from symbound.theory.tags import Status

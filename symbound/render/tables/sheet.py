@@ -12,11 +12,12 @@ from typing import NamedTuple
 import sympy as sp
 
 from symbound.render.displays import letter_note, sum_note
-from symbound.render.explanation import LIMITS_THEOREMS, disclosure
+from symbound.render.explanation import disclosure
 from symbound.render.grids import Point
 from symbound.render.markup import PLAIN, Cited, Content, Label, Tex, by_ids, capitalised
 from symbound.render.tables.cells import Cell, Row
 from symbound.symbols import symbol
+from symbound.theory.facts.claims import LIMITS_THEOREMS
 from symbound.theory.prose import as_words, listed, named
 from symbound.theory.source import Source
 from symbound.theory.tags import Status

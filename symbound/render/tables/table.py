@@ -32,7 +32,7 @@ from symbound.render.entries import (
     require_numbers,
     still_open,
 )
-from symbound.render.explanation import limited_by, rests_on_a_limit
+from symbound.render.explanation import limited_by
 from symbound.render.grids import Point
 from symbound.render.markup import Cited, Tex
 from symbound.render.styles import ARTICLE, Style, read_style
@@ -296,7 +296,7 @@ def _sheet(
 
 def _said_of_a_limit(row: Row, entry: Entry) -> Row:
     """The row, with what it must say if it is a lower limit that was passed as a formula."""
-    row = replace(row, is_limit=rests_on_a_limit(entry.formula))
+    row = replace(row, is_limit=entry.formula.rests_on_a_limit)
     if (theorem := limited_by(entry.formula)) is None:
         return row
     premises = Cited(theorem.readers_name, theorem.id)

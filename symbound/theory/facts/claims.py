@@ -16,6 +16,8 @@ from symbound.theory.facts.fact import Fact, tag
 from symbound.theory.prose import Phrase, listed
 from symbound.theory.tags import SAME, Error, Guarantee, Predictor, Refit, Status
 
+LIMITS_THEOREMS = "limits theorems, not your own learner"  # said wherever a lower limit appears
+
 # The subscript of R for each observed error.
 _SUBSCRIPTS = {Error.EMP: "emp", Error.LOO: "loo", Error.HOLDOUT: "test"}
 

@@ -160,6 +160,11 @@ class Formula(Operators):
         return tuple(used.values())
 
     @property
+    def rests_on_a_limit(self) -> bool:
+        """Whether it is a lower limit on theorems, or is made from one."""
+        return any(each.limits_theorems for each in self.theorems)
+
+    @property
     def sources(self) -> tuple[Source, ...]:
         """The publications of those theorems."""
         return tuple(dict.fromkeys(theorem.source for theorem in self.theorems))
