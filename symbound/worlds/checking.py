@@ -3,6 +3,7 @@
 A theorem is first compared with every world of the search space. A world is hard if the truth
 comes close to the bound there. In the hardest, each premise in turn is given larger constants.
 The hardest lookup tables are then changed one entry at a time, to make them harder still.
+A lower limit is compared with the one learner that it names.
 """
 
 from collections.abc import Iterable, Iterator
@@ -20,6 +21,7 @@ from symbound.progress import track
 from symbound.theory.search.theorem import Catalogue, Theorem
 from symbound.worlds.comparisons import Comparison, comparisons, in_words
 from symbound.worlds.counterexamples import check_errata
+from symbound.worlds.limit_trials import LEARNERS, constants, limit_comparisons
 from symbound.worlds.lookup_learners import LookupLearner
 from symbound.worlds.results import (
     NO_COUNTEREXAMPLE,
@@ -68,10 +70,12 @@ def _result(theorem: Theorem, seed: int, thorough: bool, shrink: sp.Expr) -> Che
         return CheckResult(theorem.id, NOT_EXERCISED, reason="a definition claims nothing.")
     if worded := [each for each in theorem.conditions if each.condition is None]:
         return CheckResult(theorem.id, NOT_EXERCISED, reason=f"no world can test that {worded[0]}.")
+    if theorem.limits_theorems and theorem.id not in LEARNERS:
+        return CheckResult(theorem.id, NOT_EXERCISED, reason="no world has the limit's learner.")
     count, closest, applies = 0, 0.0, False
     for each in _all_comparisons(theorem, seed, thorough, shrink):
         applies = True
-        if not each.vacuous:
+        if not each.vacuous or theorem._last_resort:  # which claims only what the range gives
             count, closest = count + 1, max(closest, each.ratio)
         if each.fails:
             return CheckResult(theorem.id, REFUTED, count, closest, in_words(each))
@@ -88,6 +92,9 @@ def _result(theorem: Theorem, seed: int, thorough: bool, shrink: sp.Expr) -> Che
 def _all_comparisons(
     theorem: Theorem, seed: int, thorough: bool, shrink: sp.Expr
 ) -> Iterator[Comparison]:
+    if theorem.limits_theorems:
+        yield from limit_comparisons(theorem, constants(seed, thorough), shrink)
+        return
     met = []
     for world, table in worlds(seed, thorough):
         if found := list(comparisons(theorem, world, shrink)):

@@ -9,6 +9,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import lru_cache
 from itertools import accumulate, islice, product
+from math import isqrt
 from typing import Any, NamedTuple
 
 import sympy as sp
@@ -17,7 +18,8 @@ from flint import fmpq
 from symbound.literature.methods import Family
 from symbound.printing.text import to_text
 from symbound.symbols import delta, domain_of, epsilon, m
-from symbound.theory.facts.claims import Claim, Gap, Inequality, SecondMoment, Tail
+from symbound.theory.assumption import EACH_SIZE
+from symbound.theory.facts.claims import Claim, Gap, GapLimit, Inequality, SecondMoment, Tail
 from symbound.theory.facts.fact import Fact, Premise, pattern_of
 from symbound.theory.facts.stability import Stability
 from symbound.theory.prose import plain
@@ -54,7 +56,8 @@ class Comparison(NamedTuple):
     """A ``bound``, which is ``formula`` at ``valuation``, and the ``truth`` that it is about.
 
     It ``fails`` only if the truth is provably on the wrong side. It is ``vacuous`` if the claim
-    would hold for any learner with the same range of values.
+    would hold for any learner with the same range of values. A lower limit also fails if its
+    learner ``lacks`` a fact that it is said to have.
     """
 
     world: World
@@ -65,10 +68,13 @@ class Comparison(NamedTuple):
     bound: float
     fails: bool
     vacuous: bool
+    lacks: str = ""
 
     @property
     def ratio(self) -> float:
         """Truth over bound, or the inverse for a lower bound. Above 1 is a counterexample."""
+        if self.lacks:
+            return float("inf")
         used, room = float(self.truth), self.bound
         if _is_lower(self.claim):
             used, room = room, used
@@ -84,10 +90,9 @@ def comparisons(
     larger than they need be.
     """
     formula, symbols = _bound_and_symbols(theorem, shrink)
-    conditions = [each.condition for each in theorem.conditions]
     seen = set()
     for met in matches(theorem.premises, world, loose):
-        claim = _claim(theorem.conclusion, met.tags, world.loss.description)
+        claim = _claim(theorem.conclusion, met.tags, world.loss.description, theorem._both_sides)
         if not _is_measurable(claim):
             continue
         free = [symbol for symbol in symbols if symbol not in met.valuation.values]
@@ -101,7 +106,9 @@ def comparisons(
             valuation = met.valuation.including(dict(zip(free, values, strict=True)))
             try:
                 valuation, given = _at_the_worst_sample(claim, formula, valuation, law)
-                if not all(map(valuation.holds, (*met.needs, *conditions))):
+                if not all(map(valuation.holds, met.needs)):
+                    continue
+                if not all(map(valuation.meets, theorem.conditions)):
                     continue
                 key = *claim.tags.values(), values, *_constants(claim, formula, valuation)
                 if key not in seen:
@@ -122,19 +129,22 @@ def _bound_and_symbols(theorem: Theorem, shrink: sp.Expr) -> tuple[sp.Expr, list
     parts: list[Any] = [
         *claim.quantities.values(),
         *(each.condition for each in theorem.conditions),
+        *(each.up_to for each in theorem.conditions if each.up_to is not None),
     ]
     parts += [q for p in theorem.premises for q in pattern_of(p).quantities.values()]
     parts += [delta] if claim.tags.get("guarantee") is Guarantee.PROBABILITY else []
-    symbols = sorted(set().union(*(part.free_symbols for part in parts)), key=str)
+    symbols = sorted(set().union(*(part.free_symbols for part in parts)) - {EACH_SIZE}, key=str)
     return theorem.term / shrink if _is_lower(claim) else theorem.term * shrink, symbols
 
 
 @lru_cache(maxsize=4096)
-def _claim(conclusion: Fact, tags: Tags, loss: Any) -> Fact:
+def _claim(conclusion: Fact, tags: Tags, loss: Any, both_sides: bool) -> Fact:
     """The conclusion, with the tags that it inherits from the premises."""
     claim = conclusion.substituted({}, dict(tags) | {"loss": loss})
     if isinstance(claim, Stability) and claim.notion in (Notion.HYPOTHESIS, Notion.POINTWISE):
         return replace(claim, failure=0)  # a mean over all samples excepts none
+    if both_sides and isinstance(claim, Gap) and claim.guarantee is Guarantee.PROBABILITY:
+        return replace(claim, two_sided=True)
     return claim
 
 
@@ -147,11 +157,11 @@ def _is_measurable(claim: Fact) -> bool:
         return guarantee is not None and type(claim) in (Gap, Tail, SecondMoment)
     if isinstance(claim, Inequality):
         return type(claim) is Inequality and claim.status in (Status.UPPER, Status.LOWER)
-    return type(claim) is Stability or not isinstance(claim, Stability)
+    return type(claim) is Stability or not isinstance(claim, Stability | GapLimit)
 
 
 def _is_lower(claim: Fact) -> bool:
-    return isinstance(claim, Inequality) and claim.status is Status.LOWER
+    return isinstance(claim, GapLimit) or claim.tags.get("status") is Status.LOWER
 
 
 def _constants(claim: Fact, formula: sp.Expr, valuation: Valuation) -> Iterator[sp.Expr | None]:
@@ -171,18 +181,25 @@ class _GapKind(NamedTuple):
     refit: Refit | None
     seed_mean: bool
     of_a_family: bool
+    two_sided: bool
 
 
 def _gap_kind(claim: Fact, world: World, met: Match) -> _GapKind | None:
     if not isinstance(claim, Claim):
         return None
     seed_mean = claim.tags.get("predictor") is Predictor.SEED_MEAN and not world.is_deterministic
-    return _GapKind(claim.error, claim.refit, seed_mean, Family in map(type, met.facts))
+    of_a_family = Family in map(type, met.facts)
+    # A family's largest square is that of its largest size.
+    two_sided = claim.tags.get("two_sided", isinstance(claim, SecondMoment) and of_a_family)
+    return _GapKind(claim.error, claim.refit, seed_mean, of_a_family, two_sided)
 
 
+@cached_on_instance
 def _law_of(world: World, gap_kind: _GapKind) -> Law:
-    law = family_gap_law if gap_kind.of_a_family else gap_law
-    return law(world, gap_kind.error, gap_kind.refit, gap_kind.seed_mean)
+    if gap_kind.of_a_family:
+        return family_gap_law(world, gap_kind.error, gap_kind.refit, gap_kind.two_sided)
+    law = gap_law(world, gap_kind.error, gap_kind.refit, gap_kind.seed_mean)
+    return merged((abs(gap), chance) for gap, chance in law) if gap_kind.two_sided else law
 
 
 def _values_to_try(
@@ -196,7 +213,8 @@ def _values_to_try(
             if gap_kind
             else world.largest_change(Of.LOSS) or world.largest_change(Of.PREDICTION)
         )
-        return [to_sympy(share * scale) for share in _SHARES_OF_RANGE if scale]
+        luck = [fmpq(n, 2 * isqrt(world.m)) for n in (1, 3) if world.solved]
+        return [to_sympy(share * scale) for share in (*luck, *_SHARES_OF_RANGE) if scale]
     domain = domain_of(symbol.name)
     return _COUNTS if domain.integer else _CHANCES if domain.high == 1 else _REALS
 
@@ -209,7 +227,8 @@ def _hardest_deltas(world: World, gap_kind: _GapKind) -> list[sp.Expr]:
     stride = -(-len(steps) // _STEPS_TRIED) or 1
     chosen = [*steps[:1], *steps[::-stride], *[s for s in steps if s < 0.2][-1:]]
     below = {sp.Rational(f"{step * 0.9994:.4g}") for step in chosen}
-    return sorted(below | {_CHANCES[0]}, reverse=True)
+    # A sure gap has one step, at 1, which a theorem may well exclude.
+    return sorted(below | {_CHANCES[0], _CHANCES[-1 if world.solved else 0]}, reverse=True)
 
 
 def _at_the_worst_sample(
@@ -225,7 +244,7 @@ def _at_the_worst_sample(
     }
     if not observed:
         return valuation, law
-    if not (isinstance(claim, Gap) and claim.guarantee is Guarantee.PROBABILITY):
+    if not (isinstance(claim, Gap) and claim.guarantee is Guarantee.PROBABILITY) or claim.two_sided:
         raise Unmeasurable
 
     def at(gap: Number) -> Valuation:
@@ -267,9 +286,8 @@ def _measured_gap(claim: Claim, world: World, valuation: Valuation, law: Law) ->
         case Gap():
             return upper_quantile(law, to_fmpq(valuation.values[delta])), largest_gap
         case Tail():
-            sizes = merged((abs(gap), chance) for gap, chance in law) if claim.two_sided else law
             possible = valuation.is_below(claim.threshold, largest_gap)
-            return chance_above(sizes, claim.threshold, valuation), int(possible)
+            return chance_above(law, claim.threshold, valuation), int(possible)
         case SecondMoment():
             return mean((gap**2, chance) for gap, chance in law), largest_gap**2
     raise Unmeasurable
@@ -303,6 +321,8 @@ def in_words(comparison: Comparison) -> str:
     values = valuation.resolved(comparison.formula)[1] | dict(valuation.values)
     others = [f"`{s}` = {_number_in_words(values[s])}" for s in sorted(values, key=str) if s != m]
     where = plain(", ".join([f"`m` = {world.m}", *others]))
+    if comparison.lacks:
+        return f"{world}. With {where}, that learner lacks {plain(comparison.lacks)}."
     bound = f"{comparison.bound:.4g}"
     if bound == f"{float(comparison.truth):.4g}":
         bound = repr(comparison.bound)
@@ -312,12 +332,14 @@ def in_words(comparison: Comparison) -> str:
 def _truth_in_words(comparison: Comparison) -> str:
     claim, value = comparison.claim, _number_in_words(to_sympy(comparison.truth))
     match claim:
-        case Gap(guarantee=Guarantee.EXPECTATION):
+        case Gap(guarantee=Guarantee.EXPECTATION) | GapLimit(guarantee=Guarantee.EXPECTATION):
             return f"the mean gap to the {claim.against} is {value}"
         case Gap():
-            return (
-                f"with probability above `delta` the gap to the {claim.against} is {value} or more"
-            )
+            gap = f"{'the size of ' * claim.two_sided}the gap to the {claim.against}"
+            return f"with probability above `delta` {gap} is {value} or more"
+        case GapLimit():
+            gap = f"the gap to the {claim.against}"
+            return f"with probability at least `1 - delta` {gap} is {value} or less"
         case Tail():
             return f"the probability is {value}"
         case SecondMoment():

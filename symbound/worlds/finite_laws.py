@@ -5,13 +5,14 @@ The numbers are FLINT's, which are much faster than SymPy's. ``to_sympy`` and ``
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
+from functools import reduce
 from itertools import groupby, product, starmap
 from math import factorial, perm, prod
 from operator import itemgetter, mul
 from typing import Any
 
 import sympy as sp
-from flint import fmpq, fmpz
+from flint import fmpq, fmpq_poly, fmpz
 from sympy.utilities.iterables import partitions
 
 Number = Any  # an int or an fmpq
@@ -56,6 +57,18 @@ def upper_quantile(law: Law, chance: Number) -> Number:
         if above > chance:
             return value
     return law[0][0]
+
+
+def sum_of_draws(law: Law, count: int) -> Law:
+    """The law of the sum of independent draws, as a power of their generating polynomial."""
+    atoms = merged((ONE * value, chance) for value, chance in law)
+    least = atoms[0][0]
+    unit = reduce(fmpq.gcd, (value - least for value, _ in atoms)) or ONE
+    generating = fmpq_poly()
+    for value, chance in atoms:
+        generating[int((value - least) / unit)] = chance
+    chances = (generating**count).coeffs()
+    return [(count * least + units * unit, w) for units, w in enumerate(chances) if w]
 
 
 def sequences(chances: Sequence[Number], length: int) -> Law:

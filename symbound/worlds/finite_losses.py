@@ -46,6 +46,13 @@ def listing(numbers: Sequence[Number]) -> str:
 ITSELF = FiniteLoss("the prediction itself", lambda f, z: f, kinks=())
 
 
+def linear(slope: Number, bit: Number = ZERO, lowest: Number = ZERO) -> FiniteLoss:
+    """For a world whose two kinds of point are a bit. It is 0 at the ``lowest`` prediction."""
+    name = f"{slope} times the prediction" + f"'s excess over {lowest}" * bool(lowest)
+    name += f", plus {bit} times the bit" * bool(bit)
+    return FiniteLoss(name, lambda f, z: slope * (f - lowest) + bit * z, kinks=())
+
+
 def absolute(labels: Sequence[Number], cap: Number = None) -> FiniteLoss:
     name = f"the distance to the labels {listing(labels)}"
     if cap is None:

@@ -12,6 +12,8 @@ def gap_law(world: World, error: Error, refit: Refit | None, seed_mean: bool) ->
     if error is Error.HOLDOUT and not ignores_the_sample(world):
         raise Unmeasurable
     refit = world.refit_for(refit)
+    if world.solved:
+        return world.solved.gap_law(world, refit is not None, seed_mean)
     law = []
     for sample, chance in world.samples:
         gaps = _given_the_sample(world, sample, refit)
@@ -22,15 +24,16 @@ def gap_law(world: World, error: Error, refit: Refit | None, seed_mean: bool) ->
 def has_a_family(world: World) -> bool:
     """Whether renaming the points cyclically gives a family of learners with the same facts."""
     plain = world.is_deterministic and world.learner.reads is Tallies and not world.renamable
-    return plain and len(set(world.chances)) == 1
+    return plain and not world.solved and len(set(world.chances)) == 1
 
 
 @cached_on_instance
-def family_gap_law(world: World, error: Error, refit: Refit | None, seed_mean: bool) -> Law:
-    """The law of the largest gap in that family."""
+def family_gap_law(world: World, error: Error, refit: Refit | None, two_sided: bool) -> Law:
+    """The law of the largest gap in that family, or of the largest size of one."""
     if error is Error.HOLDOUT and not ignores_the_sample(world):
         raise Unmeasurable
     gaps = {s: mean(_given_the_sample(world, s, world.refit_for(refit))) for s, _ in world.samples}
+    gaps = {sample: abs(gap) if two_sided else gap for sample, gap in gaps.items()}
     return merged(
         (max(gaps[sample[turn:] + sample[:turn]] for turn in range(len(sample))), chance)
         for sample, chance in world.samples
@@ -41,6 +44,8 @@ def family_gap_law(world: World, error: Error, refit: Refit | None, seed_mean: b
 def ignores_the_sample(world: World) -> bool:
     if not world.is_deterministic or world.renamable:
         return False
+    if world.solved:
+        return not world.largest_change(Of.PREDICTION)
     first = world.runs(world.samples[0][0], Of.PREDICTION, None)
     return all(world.runs(sample, Of.PREDICTION, None) == first for sample, _ in world.samples)
 

@@ -108,7 +108,9 @@ def _symmetric(world: World) -> Iterator[Fact]:
 
 def _at_every_size(world: World) -> list[World]:
     """The world at each size up to m. An ensemble may be undefined below m, so it has only m."""
-    return [world] if world.base else [world.resized(size) for size in range(1, world.m + 1)]
+    if world.base or world.solved:  # whose extremes cover every size
+        return [world]
+    return [world.resized(size) for size in range(1, world.m + 1)]
 
 
 def _range(world: World) -> Iterator[Fact]:
@@ -120,7 +122,9 @@ def _range(world: World) -> Iterator[Fact]:
 
 
 def _classifier(world: World) -> Iterator[Fact]:
-    if world.loss.description == _ZERO_ONE and all(
+    if world.loss.description != _ZERO_ONE:
+        return
+    if Classifier() in world.learner.declared or all(
         abs(prediction) == 1
         for level in _at_every_size(world)
         for sample, refit in level.training_sets(level.refits)
@@ -175,7 +179,8 @@ def _holdout(world: World) -> list[Fact]:
 
 def _mistakes(world: World) -> list[Fact]:
     # The count varies with the sample; see ``mistakes``.
-    return [Mistakes(0)] if world.loss.description == _ZERO_ONE and _holdout(world) else []
+    is_listed = world.loss.description == _ZERO_ONE and not world.solved
+    return [Mistakes(0)] if is_listed and _holdout(world) else []
 
 
 _MEASURES: dict[type[Fact], Callable[[World], Iterable[Fact]]] = {

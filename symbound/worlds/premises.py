@@ -38,7 +38,7 @@ from symbound.worlds.valuation import BySize, Valuation
 from symbound.worlds.world import Unmeasurable, World
 
 # The quantities that are upper bounds: the fact stays true when one is made larger.
-_UPPER_BOUNDS: dict[type[Fact], tuple[str, ...]] = {
+UPPER_BOUNDS: dict[type[Fact], tuple[str, ...]] = {
     Stability: ("value", "failure"),
     BoundedLoss: ("largest",),
     Lipschitz: ("constant",),
@@ -104,7 +104,7 @@ def _relation(fact: Fact, name: str) -> Any:
     """How a world's quantity must compare with a premise's."""
     if type(fact) is StronglyConvex:
         return sp.Ge
-    return sp.Le if name in _UPPER_BOUNDS.get(type(fact), ()) else sp.Eq
+    return sp.Le if name in UPPER_BOUNDS.get(type(fact), ()) else sp.Eq
 
 
 def _loosened(amount: Any) -> Any:

@@ -129,7 +129,7 @@ class CheckReport:
         blocks.append(
             f"{shrunk}{outcomes.count(NO_COUNTEREXAMPLE)} with no counterexample, "
             f"{outcomes.count(REFUTED)} refuted, {outcomes.count(NOT_EXERCISED)} not exercised.\n"
-            f"Only small finite worlds were tried. {CAVEAT}"
+            f"Only finitely many worlds were tried. {CAVEAT}"
         )
         return "\n\n".join(blocks)
 

@@ -1,7 +1,7 @@
 """The worlds that a check visits, simplest first.
 
 Most are listed here, chosen to meet some premise or to make some bound tight. Then come all the
-small lookup tables, and random larger ones, from which the search goes on.
+small lookup tables, the large solved worlds, and random tables, from which the search goes on.
 """
 
 from collections.abc import Callable, Iterator, Sequence
@@ -12,6 +12,7 @@ from typing import Any
 
 from flint import fmpq
 
+from symbound.theory.facts.properties import Scheme
 from symbound.worlds import learners, method_learners, witnesses
 from symbound.worlds.ensembles import (
     Bags,
@@ -23,14 +24,23 @@ from symbound.worlds.ensembles import (
     subsamples,
 )
 from symbound.worlds.finite_laws import ONE, Number, equal_chances
-from symbound.worlds.finite_losses import ITSELF, FiniteLoss, absolute, ramp, zero_one
+from symbound.worlds.finite_losses import ITSELF, FiniteLoss, absolute, linear, ramp, zero_one
 from symbound.worlds.learners import HALF, coins
 from symbound.worlds.lookup_learners import BITS, LookupLearner, blank
 from symbound.worlds.samples import Sequences
+from symbound.worlds.solved_learners import (
+    Memoriser,
+    Memorisers,
+    NearestTag,
+    Parity,
+    RareFailure,
+    seed_of_signs,
+    seldom,
+)
 from symbound.worlds.world import Learner, World
 
 FAIR, SKEWED, RARE = equal_chances(2), (fmpq(3, 4), fmpq(1, 4)), (fmpq(1, 10), fmpq(9, 10))
-SIGNS = (-1, 1)
+SIGNS, _NO_BIT = (-1, 1), (ONE,)
 _DISTANCE, _FAR, _MISTAKE, _RAMP = absolute((0, 1)), absolute((0, 16)), zero_one(SIGNS), ramp(SIGNS)
 
 
@@ -51,6 +61,7 @@ def _listed() -> list[World]:
     return [
         *_structured(), *_randomised(), *_neighbours(), *_regularised(), *_descents(),
         *_ensembles(), *_designs(), *overfitting(costly=False), *_exhaustive(1),
+        *_solved(), *_solved_ensembles(),
     ]  # fmt: skip
 
 
@@ -200,6 +211,45 @@ def overfitting(costly: bool) -> Iterator[World]:
     )
     whole = learners.by_point("1 on two points, or else 0", 1, lambda n, z, _: int(n[z] == 2))
     yield World(bagged(whole, draws(), 60), equal_chances(1), 2, absolute([0], cap=HALF))
+
+
+def _solved() -> Iterator[World]:
+    """The learners of the lower limits. Without a bit, a large sample costs nothing."""
+    yield World(Memoriser(0, 0), FAIR, 2000, linear(ONE, ONE))
+    for m, gap in [(1000, fmpq(1, 64)), (2000, fmpq(1, 4)), (10**6, ONE)]:
+        for seen, otherwise in [(0, None), (0, (m, gap / 2)), (gap, (m, 0))]:
+            chances = FAIR if gap < 1 else _NO_BIT
+            yield World(Memoriser(seen, gap, otherwise), chances, m, linear(ONE, 1 - gap))
+    for memorises in (False, True):
+        yield World(RareFailure(fmpq(1, 20), memorises), _NO_BIT, 10**6)
+        yield World(RareFailure(fmpq(1, 16), memorises), FAIR, 1000, linear(fmpq(1, 4), ONE))
+        for marked, share in [(fmpq(1, 16), ONE), (fmpq(1, 4), fmpq(1, 8))]:
+            yield World(Parity(marked, share, memorises), _NO_BIT, 1000, zero_one((-1,)))
+    for parts, influence in [(1, HALF), (16, fmpq(1, 16)), (1000, fmpq(1, 1000))]:
+        yield World(seed_of_signs(10**6, parts, influence, ONE), _NO_BIT, 10**6)
+    for m in (8, 400):
+        yield World(NearestTag(), FAIR, m, _MISTAKE)
+
+
+def _solved_ensembles() -> Iterator[World]:
+    """A bootstrap is small, because a theorem about it has a term for each size of bag."""
+    low, rare = fmpq(1, 8), fmpq(1, 10**4)
+    for scheme, size, m, members in [
+        (Scheme.SUBSAMPLE, 500, 1000, 1), (Scheme.SUBSAMPLE, 100, 1000, 10**4),
+        (Scheme.SUBSAMPLE, 1000, 2000, None), (None, 500, 1000, 3),
+        (Scheme.BOOTSTRAP, 40, 40, 1), (Scheme.BOOTSTRAP, 40, 40, None),
+        (Scheme.DRAWS, 40, 200, None), (Scheme.COPIES, 500, 1000, None),
+    ]:  # fmt: skip
+        yield World(Memorisers(Memoriser(0, low), scheme, size, members), FAIR, m, linear(ONE, ONE))
+    for scheme, size, m, members in [
+        (Scheme.SUBSAMPLE, 5000, 10**4, 10**4), (None, 5000, 10**4, 2),
+        (Scheme.BOOTSTRAP, 40, 40, 32), (Scheme.DRAWS, 40, 40, 2), (Scheme.COPIES, 80, 40, 2),
+    ]:  # fmt: skip
+        for otherwise in (None, (size, 0)):
+            yield World(Memorisers(Memoriser(0, 1, otherwise), scheme, size, members), _NO_BIT, m)
+    # One member that rarely memorises is stable, and needs the term in the number of members.
+    for scheme, m in [(Scheme.SUBSAMPLE, 10**4), (Scheme.BOOTSTRAP, 40)]:
+        yield World(Memorisers(seldom(rare, (m, 0)), scheme, m, 1), _NO_BIT, m)
 
 
 _DESIGNS: list[tuple[Sequence[Sequence[int]], int, Sequence[Number]]] = [

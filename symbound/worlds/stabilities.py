@@ -22,24 +22,27 @@ from symbound.worlds.finite_laws import (
     mean,
     mean_vector,
     merged,
+    to_fmpq,
     to_sympy,
     upper_quantile,
 )
 from symbound.worlds.finite_losses import ITSELF
 from symbound.worlds.samples import Sample, Slot
-from symbound.worlds.world import Fit, Unmeasurable, World, cached_on_instance
+from symbound.worlds.world import Fit, SolvedLearner, Unmeasurable, World, cached_on_instance
 
 
 class Change(NamedTuple):
     """How two fits are compared. ``refit`` is None for a replacement.
 
     With ``of_the_mean``, they are first averaged over the seed. The distance is taken to ``power``.
+    With ``at_every_seed``, it is the largest over the seed, and not the mean.
     """
 
     of: Of
     refit: Refit | None
     of_the_mean: bool
     power: int
+    at_every_seed: bool = False
 
 
 def stability(world: World, kind: Stability, failure: Number = 0) -> sp.Expr:
@@ -49,7 +52,7 @@ def stability(world: World, kind: Stability, failure: Number = 0) -> sp.Expr:
 
 def failures(world: World, kind: Stability) -> list[Number]:
     """The chances of the least stable samples, outside which a uniform stability is smaller."""
-    if kind.notion is not Notion.UNIFORM:
+    if kind.notion is not Notion.UNIFORM or world.solved:
         return []
     law = _worst_by_sample(world, _change_of(world, kind), kind.index)
     return list(accumulate(chance for _, chance in reversed(law[1:])))
@@ -59,20 +62,26 @@ def _change_of(world: World, kind: Stability) -> Change:
     tags = kind.notion, kind.of, kind.perturbation, kind.seed, kind.index
     if not all(isinstance(each, Tag) for each in tags):
         raise Unmeasurable
-    if kind.is_deterministic and not world.is_deterministic:
+    # To call a randomised learner deterministic is to fix its seed, whichever that is.
+    fixed = kind.is_deterministic and not world.is_deterministic
+    wanted = Refit.SAME_SEED if fixed and kind.refit is Refit.RETRAINED else kind.refit
+    worst_case = (kind.notion, kind.index, kind.failure) == (Notion.UNIFORM, Index.WORST, 0)
+    if fixed and not (worst_case and wanted is not Refit.FRESH_BAGS):
         raise Unmeasurable
     if kind.of is Of.LOSS and kind.loss != world.loss.description:
         raise Unmeasurable
-    refit = world.refit_for(kind.refit) if kind.perturbation is Perturbation.REMOVE else None
+    refit = world.refit_for(wanted) if kind.perturbation is Perturbation.REMOVE else None
     power = 2 if kind.notion is Notion.MEAN_SQUARE else 1
     of = Of.PREDICTION if world.loss is ITSELF else kind.of
-    return Change(of, refit, kind.seed is Seed.MEAN and not world.is_deterministic, power)
+    return Change(of, refit, kind.seed is Seed.MEAN and not world.is_deterministic, power, fixed)
 
 
 @cached_on_instance
 def _stability(
     world: World, change: Change, notion: Notion, index: Index, failure: Number
 ) -> sp.Expr:
+    if world.solved:
+        return _solved_stability(world, world.solved, change, notion, index)
     if notion in (Notion.UNIFORM, Notion.MEAN_SQUARE):
         largest = to_sympy(upper_quantile(_worst_by_sample(world, change, index), failure))
         return sp.sqrt(largest) if notion is Notion.MEAN_SQUARE else largest
@@ -87,6 +96,18 @@ def _stability(
     if index is Index.MEAN or world.learner.reads.symmetric:
         return to_sympy(sum(by_place.values()))
     return to_sympy(world.m * max(by_place.values()))
+
+
+def _solved_stability(
+    world: World, learner: SolvedLearner, change: Change, notion: Notion, index: Index
+) -> sp.Expr:
+    size = learner.change(world.m, notion, index, change.refit is not None)
+    size *= abs(world.slope) if change.of is Of.LOSS else ONE
+    factors = [(mean(learner.factors()), ONE)] if change.of_the_mean else learner.factors()
+    if change.at_every_seed:
+        return to_sympy(size * max(abs(x) for x, _ in factors))
+    moment = to_sympy(mean((abs(size * x) ** change.power, w) for x, w in factors))
+    return sp.sqrt(moment) if notion is Notion.MEAN_SQUARE else moment
 
 
 @cached_on_instance
@@ -122,6 +143,9 @@ def _moved(world: World, sample: Sample, other: Sample, change: Change) -> Fit:
     if change.of_the_mean or len(before) == len(after) == 1:
         pairs = zip(_averaged(before), _averaged(after), strict=True)
         return tuple(abs(old - new) ** change.power for old, new in pairs)
+    if change.at_every_seed:
+        points = range(len(world.chances))
+        return tuple(max(size for size, _ in distances(before, after, z, None)) for z in points)
     return tuple(
         mean((size**change.power, w) for size, w in distances(before, after, z, change.refit))
         for z in range(len(world.chances))
@@ -146,6 +170,11 @@ def with_an_empty_slot(world: World, perturbation: Perturbation) -> Number:
     """The most that perturbing a second point moves the loss, averaged over the same seed."""
     refit, reads = world.refit_for(Refit.SAME_SEED), world.learner.reads
     assert refit is not None
+    if world.solved and world.m > 1:  # it cannot tell an empty slot from a smaller sample
+        change = Change(Of.LOSS, refit if perturbation is Perturbation.REMOVE else None, True, 1)
+        return to_fmpq(
+            _stability(world.resized(world.m - 1), change, Notion.UNIFORM, Index.WORST, 0)
+        )
     newcomers = [None] if perturbation is Perturbation.REMOVE else range(len(world.chances))
     largest = ZERO
     for sample, reduced in dict.fromkeys(world.training_sets([refit])):
@@ -162,6 +191,8 @@ def seed_influence(world: World) -> Number:
     """The most that one part of the seed moves the loss, also with an empty slot."""
     if world.is_deterministic:
         return ZERO
+    if world.solved:
+        return abs(world.slope) * world.solved.influence(world.m)
     neighbours = defaultdict(list)
     for position, (seed, _) in enumerate(world.seeds.law):
         for others in _all_but_one(seed, world.seeds.ordered):

@@ -17,6 +17,7 @@ from symbound import numerics
 from symbound.errors import EvaluationError, UndecidedError
 from symbound.expressions import BaggingSum, substitute
 from symbound.symbols import m
+from symbound.theory.assumption import EACH_SIZE, Assumption
 from symbound.worlds.finite_laws import Number, to_sympy
 from symbound.worlds.world import Unmeasurable, cached_on_instance
 
@@ -67,6 +68,12 @@ class Valuation:
     def holds(self, condition: sp.Basic) -> bool:
         flat, point = self.resolved(condition)
         return _decided(flat, tuple(point.items())) is True
+
+    def meets(self, assumption: Assumption) -> bool:
+        if assumption.up_to is None:
+            return self.holds(assumption.condition)
+        sizes = map(sp.Integer, range(1, int(self.number(assumption.up_to)) + 1))
+        return all(self.including({EACH_SIZE: j}).holds(assumption.condition) for j in sizes)
 
     @cached_on_instance
     def enclosure(self, expr: sp.Expr) -> tuple[float, float]:

@@ -3,6 +3,8 @@
 The points are numbered from 0, and a fit is the tuple of its predictions at all of them. A learner
 maps a sample and a seed to a fit, and the seed takes finitely many values. So the runs of a learner
 on one sample are a finite law of fits, from which everything else is measured.
+
+A SolvedLearner has too many samples to list, and gives the same measurements in closed form.
 """
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -11,8 +13,18 @@ from functools import cached_property, wraps
 from typing import Any, TypeVar, cast
 
 from symbound.theory.facts.fact import Fact
-from symbound.theory.tags import Of, Refit
-from symbound.worlds.finite_laws import ONE, Law, Number, sequences, spelled_out, tallies
+from symbound.theory.tags import Index, Notion, Of, Refit
+from symbound.worlds.finite_laws import (
+    ONE,
+    Law,
+    Number,
+    mean,
+    merged,
+    sequences,
+    spelled_out,
+    sum_of_draws,
+    tallies,
+)
 from symbound.worlds.finite_losses import ITSELF, FiniteLoss, listing
 from symbound.worlds.samples import Sample, Sequences, Tallies
 
@@ -79,6 +91,9 @@ class Learner:
         """Whether it is the same method on a smaller sample."""
         return True
 
+    def is_deterministic(self, m: int) -> bool:
+        return len(self.seeds(m).part) == 1
+
     def refits(self, m: int) -> tuple[Refit, ...]:
         return (Refit.RETRAINED if self.seed is NO_SEED else Refit.SAME_SEED,)
 
@@ -99,6 +114,49 @@ class Learner:
         return self.rule(self.reads.of_sequence(sequence, self.points), seed)
 
 
+def _unlisted(sample: Sample, seed: Any) -> Fit:
+    raise Unmeasurable
+
+
+class SolvedLearner(Learner):
+    """A learner on points that each have a uniform tag, so that none is drawn twice.
+
+    The world's ``chances`` are those of a bit that a point may also have, and its loss is linear in
+    the prediction. So a subclass speaks of its predictions alone.
+    """
+
+    def __init__(self, name: str, **rest: Any) -> None:
+        super().__init__(name, 0, _unlisted, **rest)
+
+    def extremes(self) -> tuple[Number, Number]:
+        """The least and the largest prediction, at any sample size."""
+        raise Unmeasurable
+
+    def change(self, m: int, notion: Notion, index: Index, removed: bool) -> Number:
+        """The stability of its predictions, before the seed multiplies them by a factor."""
+        raise Unmeasurable
+
+    def factors(self) -> Law:
+        return [(ONE, ONE)]
+
+    def influence(self, m: int) -> Number:
+        """The most that one part of the seed moves a prediction."""
+        raise Unmeasurable
+
+    def overfit(self, m: int, left_out: bool) -> Law:
+        """The law of the mean prediction at a fresh point, less that over the sample."""
+        raise Unmeasurable
+
+    def gap_law(self, world: "World", left_out: bool, seed_mean: bool) -> Law:
+        """The bits add their luck, independently. With a seed, only that moves ``overfit``."""
+        own = [(world.slope * gap, w) for gap, w in self.overfit(world.m, left_out) if w]
+        losses = [(world.loss.value(ONE, z), w) for z, w in enumerate(world.chances)]
+        risk = mean(losses)
+        luck = [(risk - total / world.m, w) for total, w in sum_of_draws(losses, world.m)]
+        own = [(mean(own), ONE)] if seed_mean else merged(own)
+        return merged((a + b, v * w) for a, v in own for b, w in luck)
+
+
 @dataclass(frozen=True, eq=False)
 class World:
     """Samples are ``m`` independent draws of a point, with the probabilities ``chances``.
@@ -116,13 +174,26 @@ class World:
     renamable: bool = field(default=False, kw_only=True)
 
     def __str__(self) -> str:
-        return (
-            f"{len(self.chances)} points have the chances {listing(self.chances)}; the learner is "
-            f"{self.learner.name}; the loss is {self.loss.name}"
-        )
+        points = f"{len(self.chances)} points have the chances {listing(self.chances)}"
+        if self.solved:
+            bit = f", and a bit of mean {self.chances[-1]}" * (len(self.chances) > 1)
+            points = f"Each point has a uniform tag{bit}"
+        return f"{points}; the learner is {self.learner.name}; the loss is {self.loss.name}"
+
+    @property
+    def solved(self) -> SolvedLearner | None:
+        return self.learner if isinstance(self.learner, SolvedLearner) else None
+
+    @cached_property
+    def slope(self) -> Number:
+        """That of the loss, between the extreme predictions of a solved learner."""
+        low, high = hull(self.extremes(Of.PREDICTION))
+        return self.loss.slope((low, high), 0) if low < high else ONE
 
     @cached_property
     def samples(self) -> Law:
+        if self.solved:
+            raise Unmeasurable
         return self.learner.reads.law(self.chances, self.m, self.renamable)
 
     @cached_property
@@ -135,7 +206,7 @@ class World:
 
     @property
     def is_deterministic(self) -> bool:
-        return len(self.seeds.part) == 1
+        return self.learner.is_deterministic(self.m)
 
     @cached_property
     def base(self) -> "World | None":
@@ -182,6 +253,12 @@ class World:
     @cached_on_instance
     def extremes(self, of: Of) -> list[tuple[Number, Number]]:
         """The least and the largest value at each point."""
+        if self.solved:
+            value = (ITSELF if of is Of.PREDICTION else self.loss).value
+            losses = (
+                [value(f, z) for f in self.solved.extremes()] for z in range(len(self.chances))
+            )
+            return [(min(each), max(each)) for each in losses]
         training_sets = dict.fromkeys(self.training_sets(self.refits))
         fits = [fit for sample, refit in training_sets for fit, _ in self.runs(sample, of, refit)]
         ends = [(min(column), max(column)) for column in zip(*fits, strict=True)]
