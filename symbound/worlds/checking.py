@@ -103,7 +103,9 @@ def _all_comparisons(
     met.sort(key=lambda each: -each[0])
     count, steps = _SEARCH[thorough]
     # A premise stays true with a larger constant, and so must the conclusion.
-    for (_, world, _), premise in product(met[:count], theorem.premises):
+    listed = [world for _, world, _ in met if not world.solved][:count]
+    solved = [world for _, world, _ in met if world.solved][:count]
+    for world, premise in product([*listed, *solved], theorem.premises):
         yield from (each for each in comparisons(theorem, world, shrink, premise) if each.fails)
     random = Random(f"{seed} {theorem.id}")
     for hardness, table in [(hardness, table) for hardness, _, table in met if table][:count]:

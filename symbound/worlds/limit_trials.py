@@ -10,6 +10,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import cache, partial
+from itertools import product
 from random import Random
 from typing import Any, NamedTuple
 
@@ -22,7 +23,7 @@ from symbound.literature.methods import Family, Leverage, ReducedLeverage
 from symbound.symbols import STABILITIES, symbol
 from symbound.theory.facts.claims import GapLimit
 from symbound.theory.facts.fact import Base, Premise, pattern_of
-from symbound.theory.facts.properties import Scheme
+from symbound.theory.facts.properties import Classifier, Scheme
 from symbound.theory.facts.stability import Stability
 from symbound.theory.search.theorem import Theorem
 from symbound.theory.tags import ANY, Error, Guarantee, Predictor, Refit
@@ -159,7 +160,7 @@ def _parity(memorises: bool, at: Constants) -> Iterator[World]:
         range(1, steps // 2 + 1), True, key=lambda n: marking(n).chance_of_firing(at.m) <= at.delta
     )
     loss = zero_one((-1,)) if at.M == 1 else linear(at.M / 2, lowest=-ONE)
-    yield World(marking(count) if count else Memoriser(-1, -1), (ONE,), at.m, loss)
+    yield World(marking(count) if count else Parity(ZERO, ZERO, memorises), (ONE,), at.m, loss)
 
 
 def _signs(at: Constants) -> Iterator[World]:
@@ -196,33 +197,33 @@ def limit_comparisons(
     theorem: Theorem, points: Sequence[Constants], shrink: sp.Expr
 ) -> Iterator[Comparison]:
     """A comparison at each point, for each kind of bound that it limits, and each form."""
-    limit: Any = theorem.conclusion
-    formula, last = theorem.term / shrink, None
-    unseen = [kind for kind in limit.also if kind is not Family]  # copies of any learner are one
+    formula, built = theorem.term / shrink, []
     for at in points:
-        valuation = at.valuation()
         with suppress(Unmeasurable):
-            if not all(map(valuation.meets, theorem.conditions)):
-                continue
-            forms = list(LEARNERS[theorem.id](at))
-            unseen = [kind for kind in unseen if not any(_has(each, kind) for each in forms)]
-            for last in _comparisons(theorem, formula, forms, at, valuation):
-                yield last
-    if last and unseen:
-        yield last._replace(fails=True, lacks=f"{unseen[0].__name__}, for any constants")
+            if all(map(at.valuation().meets, theorem.conditions)):
+                built.append((at, list(LEARNERS[theorem.id](at))))
+    most = max((len(forms) for _, forms in built), default=0)
+    for at, forms in built:
+        with suppress(Unmeasurable):
+            yield from _comparisons(theorem, formula, at, forms, len(forms) == most)
 
 
 def _comparisons(
-    theorem: Theorem, formula: sp.Expr, forms: list[World], at: Constants, valuation: Valuation
+    theorem: Theorem, formula: sp.Expr, at: Constants, forms: list[World], has_every_form: bool
 ) -> Iterator[Comparison]:
+    limit: Any = theorem.conclusion
+    valuation = at.valuation()
     bound = valuation.enclosure(formula)[1]
-    case = Comparison(forms[0], theorem.conclusion, formula, valuation, ZERO, bound, False, False)
-    for world in forms:
-        for premise in theorem.premises:
-            if not _meets(world, premise, valuation):
-                yield case._replace(world=world, fails=True, lacks=premise.describe())
-    claim: Any
-    for claim in theorem.conclusion.instances:
+    case = Comparison(forms[0], limit, formula, valuation, ZERO, bound, True, False)
+    for world, premise in product(forms, theorem.premises):
+        if not _meets(world, premise, valuation):
+            yield case._replace(world=world, lacks=premise.describe())
+    for kind in limit.also if has_every_form else ():
+        # Copies of any learner are a family, and the 0-1 loss reaches 1.
+        is_exempt = kind is Family or (kind is Classifier and at.M != 1)
+        if not (is_exempt or any(_has(world, kind) for world in forms)):
+            yield case._replace(lacks=f"{kind.__name__}, for any constants")
+    for claim in limit.instances:
         measured = False
         for world in forms:
             with suppress(Unmeasurable):
@@ -231,7 +232,7 @@ def _comparisons(
                 vacuous = not (fails or valuation.is_above(formula, ZERO))
                 yield Comparison(world, claim, formula, valuation, truth, bound, fails, vacuous)
         if not measured:
-            yield case._replace(fails=True, lacks=f"a known gap to the {claim.against}")
+            yield case._replace(lacks=f"a known gap to the {claim.against}")
 
 
 def true_gap(world: World, limit: GapLimit, delta: Number) -> Number:

@@ -119,6 +119,10 @@ def _neighbours() -> Iterator[World]:
             learners.nearest_neighbours(k, labels), equal_chances(points), m, zero_one(labels)
         )
     yield witnesses.one_neighbour()
+    # These two beat the luck of a fixed predictor, the second in a loss that rewards a mistake.
+    labels, chances = [1, -1, 1], (fmpq(1, 5), HALF, fmpq(3, 10))
+    yield World(learners.nearest_neighbours(3, labels), chances, 5, zero_one(labels))
+    yield World(learners.nearest_neighbours(1, SIGNS), FAIR, 3, absolute((1, -1)))
     for k, m, members in [(1, 3, 1), (1, 3, 2), (1, 4, None), (3, 4, 1)]:
         labels = [1, -1, 1]
         ensemble = bagged(learners.nearest_neighbours(k, labels), draws(), members)
@@ -220,8 +224,10 @@ def _solved() -> Iterator[World]:
         for seen, otherwise in [(0, None), (0, (m, gap / 2)), (gap, (m, 0))]:
             chances = FAIR if gap < 1 else _NO_BIT
             yield World(Memoriser(seen, gap, otherwise), chances, m, linear(ONE, 1 - gap))
+    yield World(Memoriser(-1, 0, (1000, -1)), _NO_BIT, 1000, ramp((-1,)))
     for memorises in (False, True):
-        yield World(RareFailure(fmpq(1, 20), memorises), _NO_BIT, 10**6)
+        for chance in (fmpq(1, 20), fmpq(1, 10**6)):
+            yield World(RareFailure(chance, memorises), _NO_BIT, 10**6)
         yield World(RareFailure(fmpq(1, 16), memorises), FAIR, 1000, linear(fmpq(1, 4), ONE))
         for marked, share in [(fmpq(1, 16), ONE), (fmpq(1, 4), fmpq(1, 8))]:
             yield World(Parity(marked, share, memorises), _NO_BIT, 1000, zero_one((-1,)))
@@ -247,6 +253,9 @@ def _solved_ensembles() -> Iterator[World]:
     ]:  # fmt: skip
         for otherwise in (None, (size, 0)):
             yield World(Memorisers(Memoriser(0, 1, otherwise), scheme, size, members), _NO_BIT, m)
+    # Its base is perfectly stable on the largest bag, and not on half of the others.
+    for scheme in (Scheme.BOOTSTRAP, Scheme.DRAWS):
+        yield World(Memorisers(Memoriser(0, 1, (39, 0)), scheme, 40, None), _NO_BIT, 40)
     # One member that rarely memorises is stable, and needs the term in the number of members.
     for scheme, m in [(Scheme.SUBSAMPLE, 10**4), (Scheme.BOOTSTRAP, 40)]:
         yield World(Memorisers(seldom(rare, (m, 0)), scheme, m, 1), _NO_BIT, m)

@@ -30,8 +30,8 @@ class Memoriser(SolvedLearner):
     """It predicts ``seen`` at its own points and ``unseen`` elsewhere.
 
     With ``otherwise = (size, level)``, it predicts that level everywhere once an odd number of
-    points is missing from that size. With a ``seed`` of bits, each level is multiplied by a monotone
-    ``scale`` of their sum, and added to ``centre``.
+    points is missing from that size. With a ``seed`` of bits, each level is multiplied by a
+    monotone ``scale`` of their sum, and added to ``centre``.
     """
 
     def __init__(

@@ -170,7 +170,9 @@ def with_an_empty_slot(world: World, perturbation: Perturbation) -> Number:
     """The most that perturbing a second point moves the loss, averaged over the same seed."""
     refit, reads = world.refit_for(Refit.SAME_SEED), world.learner.reads
     assert refit is not None
-    if world.solved and world.m > 1:  # it cannot tell an empty slot from a smaller sample
+    if world.m == 1:
+        return ZERO
+    if world.solved:  # it cannot tell an empty slot from a smaller sample
         change = Change(Of.LOSS, refit if perturbation is Perturbation.REMOVE else None, True, 1)
         return to_fmpq(
             _stability(world.resized(world.m - 1), change, Notion.UNIFORM, Index.WORST, 0)

@@ -4,13 +4,16 @@ import pickle
 
 import pytest
 import sympy as sp
+from sympy.core.function import AppliedUndef
 
 import symbound as sb
+from symbound.expressions import BaggingSum
+from symbound.literature import proved_sharp
 from symbound.literature.methods import Family, StronglyConvex
 from symbound.literature.patterns import hypothesis, uniform_replace
-from symbound.symbols import M, Q, T, beta, delta, epsilon, m, symbol
+from symbound.symbols import STABILITIES, M, Q, T, W, beta, delta, epsilon, m, rho, symbol
 from symbound.theory.assumption import yours
-from symbound.theory.facts.claims import Inequality
+from symbound.theory.facts.claims import Claim, Inequality
 from symbound.theory.facts.properties import SeedInfluence
 from symbound.theory.prose import Phrase
 from symbound.theory.tags import ANY
@@ -101,6 +104,10 @@ def without(id, kind):
     return variant(sb.theorem(id), lambda fact: None if isinstance(fact, kind) else fact)
 
 
+def ours(name):
+    return sb.theorem(f"symbound:{name}")
+
+
 WEAKENED = {
     "symmetry": lambda: without("symbound:second-removal", sb.Symmetric),
     "determinism": lambda: retagged(sb.theorem("EEP05:thm6-emp"), seed="mean"),
@@ -112,6 +119,24 @@ WEAKENED = {
     "one model for the mean": lambda: concluding(sb.theorem("BE02:thm12"), predictor="trained"),
     "refit": lambda: concluding(sb.theorem("BE02:thm22"), refit="retrained"),
     "same seed for fresh bags": lambda: concluding(sb.theorem("SBW24:thm18"), refit="same_seed"),
+    "uniform for the variance": lambda: retagged(ours("variance"), notion="pointwise"),
+    "uniform for the mixed bound": lambda: retagged(ours("mixed"), notion="pointwise"),
+    "uniform for sub-gamma": lambda: retagged(ours("sub-gamma"), notion="pointwise"),
+    "uniform for the moment": lambda: retagged(ours("moment-uniform"), notion="pointwise"),
+    "one model for sub-gamma": lambda: concluding(ours("sub-gamma"), predictor="trained"),
+    "removal for the variance": lambda: retagged(ours("variance-loo"), perturbation="replace"),
+    "removal for one run": lambda: retagged(ours("mixed-loo-random"), perturbation="replace"),
+    "determinism for sub-gamma": lambda: retagged(ours("sub-gamma-loo"), seed="mean", refit=None),
+    "the absolute change": lambda: retagged(ours("tail-mean-loo"), seed="mean"),
+    "replacement for the tail mean": lambda: retagged(ours("tail-mean-emp"), perturbation="remove"),
+    "a deterministic base": lambda: retagged(ours("sub-gamma-subbagging"), seed="mean_absolute"),
+    "one base for all seeds": lambda: retagged(ours("variance-subbagging"), seed="mean_absolute"),
+    "a uniform base": lambda: retagged(ours("sub-gamma-subsets"), notion="hypothesis"),
+    "the worst bag": lambda: variant(ours("sub-gamma-bagging"), conditions=[]),
+    "the worst draws": lambda: variant(ours("sub-gamma-draws"), conditions=[]),
+    "a Lipschitz loss": lambda: without("symbound:sub-gamma-duplicates", sb.Lipschitz),
+    "the mean over SGD's seed": lambda: concluding(ours("sgd-convex"), seed="deterministic"),
+    "one side": lambda: concluding(ours("mixed"), two_sided=True),
     "union bound": lambda: variant(
         sb.theorem("L05:hoeffding"), premises=[*sb.theorem("L05:hoeffding").premises, Family(Q)]
     ),
@@ -121,6 +146,58 @@ WEAKENED = {
 @pytest.mark.parametrize("dropped", WEAKENED)
 def test_a_theorem_without_one_of_its_premises_is_refuted(dropped):
     assert outcome(WEAKENED[dropped]()) == "refuted"
+
+
+CLAIMS = [each for each in sb.catalogue if each.premises and isinstance(each.conclusion, Claim)]
+# No world is at once large enough and of the right kind to refute these at a small delta.
+AT_ANY_DELTA = {
+    "EEP05:eq3", "EEP05:thm16-loo-bagging", "EEP05:thm16-emp-bagging", "EEP05:thm17-loo-bagging",
+    "EEP05:thm17-emp-bagging", "symbound:out-of-bag", "symbound:neighbours",
+}  # fmt: skip
+
+
+def zeroed(theorem, *names, conditions=()):
+    def change(amount):
+        calls = (call for call in amount.atoms(AppliedUndef) if call.name in names)
+        zeros = dict.fromkeys([*calls, *map(symbol, {*names} - STABILITIES.keys())], sp.S.Zero)
+        return amount.xreplace(zeros).replace(BaggingSum, lambda *at: at[0] and BaggingSum(*at))
+
+    conclusion = theorem.conclusion.mapped(change)
+    assert conclusion != theorem.conclusion
+    return variant(theorem, conclusion=conclusion, conditions=[*theorem.conditions, *conditions])
+
+
+@pytest.mark.parametrize("id", [each.id for each in CLAIMS if each.conclusion.error != "holdout"])
+def test_a_bound_on_the_gap_without_its_stability_is_refuted(id):
+    """Where there is none, the leverage, `k` or the share of points in use stands for it."""
+    theorem = sb.theorem(id)
+    names = [*STABILITIES, "failure", "C", "C1", "k", *["p"] * (id == "symbound:unused-points")]
+    has_delta = theorem.conclusion.tags.get("guarantee") == "probability"
+    small = [20 * delta <= 1] if has_delta and id not in AT_ANY_DELTA else []
+    assert outcome(zeroed(theorem, *names, conditions=small)) == "refuted"
+
+
+@pytest.mark.parametrize(
+    "id", [each.id for each in CLAIMS if each.term.has(rho, W) and each.term.has(T)]
+)
+def test_a_bound_on_one_run_without_its_seeds_term_is_refuted(id):
+    assert outcome(zeroed(sb.theorem(id), "rho", "W")) == "refuted"
+
+
+SHARP = [each.id for each in proved_sharp.THEOREMS]
+SURVIVE_HALVING = {"symbound:sgd-strongly-convex", "symbound:sgd-nonconvex", "symbound:neighbours"}
+
+
+@pytest.mark.parametrize("id", SHARP)
+def test_half_of_a_sharp_bound_is_refuted(id):
+    assert outcome(id, shrink="1/4" if id in SURVIVE_HALVING else "1/2") == "refuted"
+
+
+def test_a_users_theorem_meets_the_large_worlds():
+    """It claims that 1/sqrt(delta) is needless, and only for large samples."""
+    bound = sb.Gap(10 * sp.sqrt((beta(m) + 1 / m) * sp.log(2 / delta)) * M, error="loo")
+    claim = mine(bound, hypothesis(beta(m)), sb.BoundedLoss(M), conditions=[m >= 1000, M >= 1])
+    assert "uniform tag" in sb.check(claim)[0].counterexample
 
 
 def test_a_users_theorem_is_checked_from_its_own_formula():
@@ -185,7 +262,7 @@ def test_a_bound_of_zero_has_no_ratio_in_json():
     [
         (lambda: mine(sb.Gap(M + beta(m), error="emp")), "vacuous"),
         (lambda: mine(sb.Tail(0, threshold=M + epsilon, error="emp")), "vacuous"),
-        (lambda: mine(sb.Gap(0, error="emp"), conditions=[m > 10**6]), "no world meets"),
+        (lambda: mine(sb.Gap(0, error="emp"), conditions=[m > 10**9]), "no world meets"),
         (lambda: mine(Inequality(0, Phrase("the unknown", ""))), "no world meets"),
         (lambda: mine(sb.Gap(0, error="emp"), conditions=[yours("it rains")]), "it rains"),
         (lambda: mine(uniform_replace(0, notion=ANY)), "no world meets"),

@@ -1,21 +1,19 @@
 """One theorem in one chosen world."""
 
 import dataclasses
+from itertools import product
 
-import pytest
-import sympy as sp
 from flint import fmpq
 
 import symbound as sb
-from symbound.expressions import BaggingSum
 from symbound.literature.patterns import hypothesis, uniform_remove
 from symbound.symbols import beta, m
+from symbound.theory.assumption import EACH_SIZE, Assumption
 from symbound.worlds import learners
 from symbound.worlds.comparisons import comparisons
-from symbound.worlds.counterexamples import variant
 from symbound.worlds.finite_laws import equal_chances
 from symbound.worlds.method_learners import gibbs_posterior
-from symbound.worlds.search_space import overfitting
+from symbound.worlds.solved_learners import seldom
 from symbound.worlds.world import World
 
 
@@ -44,16 +42,30 @@ def test_cases_that_differ_only_in_their_event_are_all_tried():
     assert {case.fails for case in comparisons(claim, world)} == {False, True}
 
 
-@pytest.mark.parametrize(
-    ("id", "costly"),
-    [
-        ("EEP05:thm16-emp-bagging", False), ("EEP05:thm17-loo-bagging", False),
-        ("EEP05:thm17-emp-bagging", True), ("PRMR02:thm2.2", True),
-    ],
-)  # fmt: skip
-def test_a_loose_bound_still_needs_its_stability(id, costly):
-    def stable(amount):
-        return amount.replace(BaggingSum, lambda *_: sp.S.Zero).subs(beta(m), 0)
+def test_a_condition_up_to_a_size_must_hold_at_every_size():
+    def verdicts(last):
+        small = Assumption(EACH_SIZE <= 3, up_to=last)
+        claim = sb.Theorem("me:mine", premises=[], conclusion=bound, conditions=[small])
+        return [case.fails for case in comparisons(claim, world)]
 
-    false = variant(sb.theorem(id), conclusion=sb.theorem(id).conclusion.mapped(stable))
-    assert any(case.fails for world in overfitting(costly) for case in comparisons(false, world))
+    world = World(learners.memoriser(2), equal_chances(2), 4)
+    bound = sb.Gap(0, error="emp", guarantee="expectation")
+    assert (verdicts(m - 1), verdicts(m)) == ([True], [])
+
+
+def test_a_two_sided_bound_must_cover_a_gap_below_zero():
+    def fails(two_sided=False, **marks):
+        gap = sb.Gap(0, error="emp", two_sided=two_sided)
+        claim = sb.Theorem("me:mine", premises=[], conclusion=gap, **marks)
+        return {case.fails for case in comparisons(claim, world)}
+
+    world = World(learners.memoriser(4, seen=1, unseen=0), equal_chances(4), 2)
+    assert fails() == {False}
+    assert fails(two_sided=True) == fails(_both_sides=True) == {True}
+
+
+def test_the_bounded_base_lemmas_are_tried_at_every_seed():
+    world = World(learners.flipped_memoriser(3), equal_chances(3), 2)
+    rare = World(seldom(fmpq(1, 100)), (fmpq(1),), 2)
+    for id, each in product(("bounded-base", "bounded-base-remove"), (world, rare)):
+        assert [case.truth for case in comparisons(sb.theorem(f"symbound:{id}"), each)] == [1]
