@@ -203,7 +203,8 @@ def limit_comparisons(
             if all(map(at.valuation().meets, theorem.conditions)):
                 built.append((at, list(LEARNERS[theorem.id](at))))
     most = max((len(forms) for _, forms in built), default=0)
-    for at, forms in built:
+    while built:
+        at, forms = built.pop(0)  # and then let go of its law, which is large
         with suppress(Unmeasurable):
             yield from _comparisons(theorem, formula, at, forms, len(forms) == most)
 

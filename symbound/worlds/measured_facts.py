@@ -6,6 +6,7 @@ check exercise a new premise, measure it here, or declare it on a learner of the
 """
 
 from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
 from functools import cache
 from itertools import product
 from typing import Any, NamedTuple
@@ -106,18 +107,24 @@ def _symmetric(world: World) -> Iterator[Fact]:
         yield Symmetric()
 
 
-def _at_every_size(world: World) -> list[World]:
-    """The world at each size up to m. An ensemble may be undefined below m, so it has only m."""
-    if world.base or world.solved:  # whose extremes cover every size
-        return [world]
-    return [world.resized(size) for size in range(1, world.m + 1)]
+def _at_every_size(world: World) -> Iterator[World]:
+    """The world at each size up to m, made anew so that its fits are not kept.
+
+    An ensemble may be undefined below m, so it has only m. Solved extremes cover every size.
+    """
+    for size in range(1, 1 if world.base or world.solved else world.m):
+        if not world.learner.is_defined(size):
+            raise Unmeasurable
+        yield replace(world, m=size)
+    yield world
 
 
 def _range(world: World) -> Iterator[Fact]:
-    levels = _at_every_size(world)
-    while levels[0].base:
-        levels = [*_at_every_size(levels[0].base), *levels]
-    low, high = hull(ends for level in levels for ends in level.extremes(Of.PREDICTION))
+    levels = [world]
+    while levels[-1].base:
+        levels.append(levels[-1].base)
+    sized = (each for level in levels for each in _at_every_size(level))
+    low, high = hull(ends for each in sized for ends in each.extremes(Of.PREDICTION))
     yield PredictionRange(to_sympy(high - low))
 
 
