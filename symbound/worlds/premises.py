@@ -34,7 +34,7 @@ from symbound.theory.facts.stability import Stability
 from symbound.worlds.finite_laws import to_sympy
 from symbound.worlds.measured_facts import SampleDependent, facts_of, mistakes, stability_kinds
 from symbound.worlds.stabilities import failures, stability
-from symbound.worlds.valuation import BySize, Valuation
+from symbound.worlds.valuation import BySize, Valuation, sizes_up_to
 from symbound.worlds.world import Unmeasurable, World
 
 # The quantities that are upper bounds: the fact stays true when one is made larger.
@@ -164,7 +164,7 @@ def _with_fact(
             if isinstance(premise, Base) and world.base:
                 if wanted.has(m):
                     raise Unmeasurable
-                actual = max(map(actual, range(1, world.base.m + 1)))
+                actual = max(map(actual, sizes_up_to(world.base.m)))
             else:
                 actual = actual(world.m)
         if isinstance(wanted, AppliedUndef) and wanted.args == (m,):

@@ -22,6 +22,7 @@ from symbound.worlds.finite_laws import Number, to_sympy
 from symbound.worlds.world import Unmeasurable, cached_on_instance
 
 _NEAR = 1e-12  # floats that are relatively this close do not settle a comparison
+_MOST_SIZES = 500  # that are visited one by one
 
 BySize = Callable[[int], sp.Expr]
 
@@ -72,8 +73,10 @@ class Valuation:
     def meets(self, assumption: Assumption) -> bool:
         if assumption.up_to is None:
             return self.holds(assumption.condition)
-        sizes = map(sp.Integer, range(1, int(self.number(assumption.up_to)) + 1))
-        return all(self.including({EACH_SIZE: j}).holds(assumption.condition) for j in sizes)
+        sizes = sizes_up_to(int(self.number(assumption.up_to)))
+        return all(
+            self.including({EACH_SIZE: sp.Integer(j)}).holds(assumption.condition) for j in sizes
+        )
 
     @cached_on_instance
     def enclosure(self, expr: sp.Expr) -> tuple[float, float]:
@@ -96,6 +99,12 @@ class Valuation:
             return sign * (near - low) > 0
         relation = sp.Lt if sign > 0 else sp.Gt
         return _decided(relation(self.number(expr), to_sympy(number), evaluate=False), ()) is True
+
+
+def sizes_up_to(largest: int) -> range:
+    if largest > _MOST_SIZES:
+        raise Unmeasurable
+    return range(1, largest + 1)
 
 
 @lru_cache(maxsize=4096)
@@ -145,7 +154,7 @@ def _written_out(total: BaggingSum, at: Mapping[sp.Symbol, sp.Expr]) -> sp.Expr:
     from symbound.bootstrap.law.distribution import occupancy
 
     size, draws = (int(substitute(each, at)) for each in (total.size, total.draws))
-    law, counts = occupancy(size, draws), map(sp.Integer, range(1, min(size, draws) + 1))
+    counts, law = map(sp.Integer, sizes_up_to(min(size, draws))), occupancy(size, draws)
     return sp.Add(
         *(j * law.pmf(j) / size * substitute(total.rate, {total.index: j}) for j in counts)
     )

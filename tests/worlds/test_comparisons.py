@@ -3,17 +3,20 @@
 import dataclasses
 from itertools import product
 
+import sympy as sp
 from flint import fmpq
 
 import symbound as sb
+from symbound.expressions import BaggingSum
 from symbound.literature.patterns import hypothesis, uniform_remove
 from symbound.symbols import beta, m
 from symbound.theory.assumption import EACH_SIZE, Assumption
 from symbound.worlds import learners
 from symbound.worlds.comparisons import comparisons
+from symbound.worlds.counterexamples import variant
 from symbound.worlds.finite_laws import equal_chances
 from symbound.worlds.method_learners import gibbs_posterior
-from symbound.worlds.solved_learners import seldom
+from symbound.worlds.solved_learners import Memoriser, seldom
 from symbound.worlds.world import World
 
 
@@ -51,6 +54,17 @@ def test_a_condition_up_to_a_size_must_hold_at_every_size():
     world = World(learners.memoriser(2), equal_chances(2), 4)
     bound = sb.Gap(0, error="emp", guarantee="expectation")
     assert (verdicts(m - 1), verdicts(m)) == ([True], [])
+
+
+def test_a_world_with_too_many_sizes_to_visit_is_passed_over():
+    def cases(size, bound, *conditions):
+        gap = sb.Gap(bound, error="emp", guarantee="expectation")
+        claim = variant(mine(gap, uniform_remove(beta(m))), conditions=conditions)
+        return len(list(comparisons(claim, World(Memoriser(0, 1), (fmpq(1),), size))))
+
+    j = sp.Symbol("j", integer=True, positive=True)
+    for parts in [(BaggingSum(beta(j), j, m),), (1, Assumption(beta(EACH_SIZE) <= 1, up_to=m))]:
+        assert (cases(10, *parts), cases(10**6, *parts)) == (1, 0)
 
 
 def test_a_two_sided_bound_must_cover_a_gap_below_zero():
