@@ -8,13 +8,14 @@ the theorem's conditions gives one Comparison. What a report counts as a case is
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import lru_cache
-from itertools import accumulate, islice, product
+from itertools import accumulate, chain, islice, product
 from math import isqrt
 from typing import Any, NamedTuple
 
 import sympy as sp
 from flint import fmpq
 
+from symbound.errors import LimitError
 from symbound.literature.methods import Family
 from symbound.printing.text import to_text
 from symbound.symbols import delta, domain_of, epsilon, m
@@ -106,9 +107,8 @@ def comparisons(
             valuation = met.valuation.including(dict(zip(free, values, strict=True)))
             try:
                 valuation, given = _at_the_worst_sample(claim, formula, valuation, law)
-                if not all(map(valuation.holds, met.needs)):
-                    continue
-                if not all(map(valuation.meets, theorem.conditions)):
+                needed = map(valuation.holds, met.needs), map(valuation.meets, theorem.conditions)
+                if not all(chain(*needed)):
                     continue
                 key = *claim.tags.values(), values, *_constants(claim, formula, valuation)
                 if key not in seen:
@@ -117,6 +117,9 @@ def comparisons(
                     yield _comparison(world, claim, formula, valuation, *measured)
             except Unmeasurable:
                 continue
+            except LimitError:  # a formula may cost too much at so large a sample
+                if not world.solved:
+                    raise
 
 
 # --- What the theorem claims ---

@@ -63,7 +63,8 @@ def test_a_world_with_too_many_sizes_to_visit_is_passed_over():
         return len(list(comparisons(claim, World(Memoriser(0, 1), (fmpq(1),), size))))
 
     j = sp.Symbol("j", integer=True, positive=True)
-    for parts in [(BaggingSum(beta(j), j, m),), (1, Assumption(beta(EACH_SIZE) <= 1, up_to=m))]:
+    each_size = Assumption(beta(EACH_SIZE) <= 1, up_to=m)
+    for parts in [(BaggingSum(beta(j), j, m),), (sp.Sum(1 / j, (j, 1, m)),), (1, each_size)]:
         assert (cases(10, *parts), cases(10**6, *parts)) == (1, 0)
 
 
