@@ -20,7 +20,7 @@ def run_scripts():
     with TemporaryDirectory() as scratch, chdir(scratch):
         demo = runpy.run_path(str(HERE / "demo.py"))
     path = HERE.parent / "figures/demo.png"  # for the README
-    demo["sb"].plot(demo["rivals"], m=(10, 10**9), style="icml", path=path)
+    demo["sb"].plot(demo["rivals"], m=(10, 10**6), style="icml", path=path)
 
 
 def run(*command, cwd, **variables):

@@ -49,13 +49,7 @@ with sb.Notation(m="n", T="B", p="s", B="L", delta="eta"):
     sb.table(stabilities, style="beamer", notes=False).save(OUT / "slides-stabilities.tex")
     sb.table(rivals, n=sizes, B="n", style="beamer").save(OUT / "slides-gaps.tex")
 
-    curves = {"n": (10, 10**9), "B": [100, 10**6], "panels": "B"}
-    sb.plot(in_print, **curves, style="icml", notes=False, path=OUT / "note-curves.pdf")
-    sb.plot(
-        in_print,
-        **curves,
-        style="beamer",
-        legend="short",
-        notes=False,
-        path=OUT / "slides-curves.pdf",
-    )
+    curves = {"n": (100, 10**6), "B": 1000, "band": True, "legend": "short", "notes": False}
+    pair = sb.compare({x: learners[x] for x in ("Tikhonov", "Subbagged")}, error="emp", at=values)
+    sb.plot(pair, **curves, style="icml", path=OUT / "note-curves.pdf")
+    sb.plot(pair, **curves, style="beamer", path=OUT / "slides-curves.pdf")

@@ -372,7 +372,7 @@ def _check(
     id: o.Word = None, seed: o.Seed = 0, thorough: o.Thorough = False, shrink: o.Shrink = "1",
     json: o.Json = False,
 ) -> None:  # fmt: skip
-    """Test theorems on small worlds, in exact arithmetic.
+    """Search for counterexamples, in exact arithmetic.
 
     Without an ID, it tests the whole catalogue. The result is evidence, not proof. The exit code
     is 1 if a statement is refuted, or no world exercises it.

@@ -53,7 +53,7 @@ thm2 = entry(
     location="Theorem 2, eq. 1",
     premises=[hypothesis(beta(m), index="mean", refit=DETERMINISTIC_REFITS), Symmetric(), bounded],
     conclusion=Gap(sqrt((M**2 + 6 * M * m * beta(m)) / (2 * m * delta)), error="loo"),
-    _both_sides=True,
+    both_sides=True,
 )
 
 ex1 = entry(
@@ -80,7 +80,7 @@ thm4 = entry(
     location="Theorem 4, eq. 2",
     premises=[pointwise(beta(m), index="mean"), Symmetric(), bounded],
     conclusion=Gap(sqrt((M**2 + 12 * M * m * beta(m)) / (2 * m * delta)), error="emp"),
-    _both_sides=True,
+    both_sides=True,
 )
 
 eq3 = entry(
@@ -94,7 +94,7 @@ eq3 = entry(
         "The paper gives each algorithm its own stability; `beta` is the largest. The method "
         "union_bound does the same for any bound."
     ),
-    _both_sides=True,
+    both_sides=True,
 )
 
 def5 = entry(

@@ -37,7 +37,7 @@ thm16_loo = entry(
     ),
     errata=[errata.BASE_STABLE_IN_LOSS, errata.MAJORITY_VOTE],
     corollary_of=(_SUBBAGGING_PROPOSITIONS, "EEP05:thm9"),
-    _both_sides=True,
+    both_sides=True,
 )
 
 thm16_emp = entry(
@@ -49,7 +49,7 @@ thm16_emp = entry(
     conclusion=Gap(sqrt((2 * M**2 + 12 * M * B * p * gamma(p)) / (m * delta)), error="emp"),
     errata=[errata.BASE_STABLE_IN_LOSS, errata.MAJORITY_VOTE],
     corollary_of=(_SUBBAGGING_PROPOSITIONS, "EEP05:thm12"),
-    _both_sides=True,
+    both_sides=True,
 )
 
 _eq25 = B * p * gamma(p) / m + (
@@ -118,7 +118,7 @@ thm16_loo_bagging = entry(
     ),
     errata=[errata.BASE_STABLE_IN_LOSS, errata.MAJORITY_VOTE],
     corollary_of=(_BAGGING_PROPOSITIONS, "EEP05:thm9"),
-    _both_sides=True,
+    both_sides=True,
 )
 
 thm16_emp_bagging = entry(
@@ -129,7 +129,7 @@ thm16_emp_bagging = entry(
     conclusion=Gap(sqrt((2 * M**2 + 12 * M * B * m * bagged_gamma) / (m * delta)), error="emp"),
     errata=[errata.BASE_STABLE_IN_LOSS, errata.MAJORITY_VOTE],
     corollary_of=(_BAGGING_PROPOSITIONS, "EEP05:thm12"),
-    _both_sides=True,
+    both_sides=True,
 )
 
 _eq25_bagging = B * bagged_gamma + (

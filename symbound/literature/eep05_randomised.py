@@ -46,7 +46,7 @@ thm9 = entry(
     location="Theorem 9, eq. 10",
     premises=lemma8.premises,
     conclusion=Gap(sqrt(_second_moment / delta), error="loo"),
-    _both_sides=True,
+    both_sides=True,
 )
 
 def10 = entry(
@@ -73,7 +73,7 @@ thm12 = entry(
     location="Theorem 12, eq. 13",
     premises=lemma11.premises,
     conclusion=Gap(thm9.term, error="emp"),
-    _both_sides=True,
+    both_sides=True,
 )
 
 def13 = entry(

@@ -45,7 +45,7 @@ chebyshev_loo = entry(
     title="Theorem 9 of EEP05 with smaller constants",
     premises=moment_loo.premises,
     conclusion=Gap(sqrt(_second_moment / delta), error="loo"),
-    _both_sides=True,
+    both_sides=True,
 )
 
 chebyshev_emp = entry(
@@ -54,7 +54,7 @@ chebyshev_emp = entry(
     title="Theorem 12 of EEP05 with smaller constants",
     premises=moment_emp.premises,
     conclusion=Gap(chebyshev_loo.term, error="emp"),
-    _both_sides=True,
+    both_sides=True,
 )
 
 chebyshev_symmetric = entry(
@@ -63,7 +63,7 @@ chebyshev_symmetric = entry(
     title="Theorem 4 of EEP05 with the constant of Theorem 2",
     premises=eep05.thm4.premises,
     conclusion=Gap(eep05.thm2.term, error="emp"),
-    _both_sides=True,
+    both_sides=True,
 )
 
 # --- One Chernoff bound for the sample and the seed together ---

@@ -30,7 +30,7 @@ from symbound.theory.facts.properties import (
 )
 from symbound.theory.tags import SAME
 
-entry = partial(proved_general.entry, _edition=2)
+entry = partial(proved_general.entry, edition=2)
 
 # --- Uniform stability ---
 # The replace-one stability is ``times`` the given one, and the seed adds the variance ``noise``.
@@ -287,7 +287,7 @@ bounded_base = entry(
         "This is the thesis of PRMR02: an average over small subsets is stable whatever the base. "
         f"{_EVERY_SEED} {_ONLY_A_BASE}"
     ),
-    _last_resort=True,
+    last_resort=True,
 )
 
 bounded_base_remove = entry(
@@ -297,7 +297,7 @@ bounded_base_remove = entry(
     premises=[PredictionRange(W)],
     conclusion=uniform_remove(W, of="prediction"),
     notes=f"{_EVERY_SEED} {_ONLY_A_BASE}",
-    _last_resort=True,
+    last_resort=True,
 )
 
 # --- Nearest neighbours ---

@@ -82,12 +82,12 @@ def said_by(step: Step) -> str:
 
 def fixes_the_seed(step: Step) -> bool:
     """Whether it counts any learner as deterministic, because it holds at every seed."""
-    return bool(step.theorem and step.theorem._last_resort)
+    return bool(step.theorem and step.theorem.last_resort)
 
 
 def worth_telling(refusals: Mapping[Theorem, T]) -> dict[Theorem, T]:
     """Without the limits and the lemmas of last resort, which nobody expects to give a bound."""
-    return {x: why for x, why in refusals.items() if not (x.limits_theorems or x._last_resort)}
+    return {x: why for x, why in refusals.items() if not (x.limits_theorems or x.last_resort)}
 
 
 def errata_of(theorems: Iterable[Theorem]) -> dict[Erratum, list[str]]:

@@ -150,7 +150,7 @@ class Bound(GapBound):
         if self.claim.two_sided:
             return self
         general = self.general
-        if not any(each._both_sides for each in general.theorems if each.id == self.id):
+        if not any(each.both_sides for each in general.theorems if each.id == self.id):
             raise DerivationError(
                 f"{self.id} is proved for one side only. The bounds from a second moment, such as "
                 "Chebyshev's, hold for both"

@@ -75,7 +75,7 @@ def _result(theorem: Theorem, seed: int, thorough: bool, shrink: sp.Expr) -> Che
     count, closest, applies = 0, 0.0, False
     for each in _all_comparisons(theorem, seed, thorough, shrink):
         applies = True
-        if not each.vacuous or theorem._last_resort:  # which claims only what the range gives
+        if not each.vacuous or theorem.last_resort:  # which claims only what the range gives
             count, closest = count + 1, max(closest, each.ratio)
         if each.fails:
             return CheckResult(theorem.id, REFUTED, count, closest, in_words(each))

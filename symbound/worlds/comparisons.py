@@ -93,7 +93,7 @@ def comparisons(
     formula, symbols = _bound_and_symbols(theorem, shrink)
     seen = set()
     for met in matches(theorem.premises, world, loose):
-        claim = _claim(theorem.conclusion, met.tags, world.loss.description, theorem._both_sides)
+        claim = _claim(theorem.conclusion, met.tags, world.loss.description, theorem.both_sides)
         if not _is_measurable(claim):
             continue
         free = [symbol for symbol in symbols if symbol not in met.valuation.values]

@@ -76,7 +76,7 @@ def test_a_two_sided_bound_must_cover_a_gap_below_zero():
 
     world = World(learners.memoriser(4, seen=1, unseen=0), equal_chances(4), 2)
     assert fails() == {False}
-    assert fails(two_sided=True) == fails(_both_sides=True) == {True}
+    assert fails(two_sided=True) == fails(both_sides=True) == {True}
 
 
 def test_the_bounded_base_lemmas_are_tried_at_every_seed():

@@ -100,7 +100,7 @@ class Chain:
     @cached_property
     def edition(self) -> int:
         """The first edition of the catalogue that has all of its theorems."""
-        return max((theorem._edition for theorem, _ in self.uses), default=1)
+        return max((theorem.edition for theorem, _ in self.uses), default=1)
 
     @cached_property
     def sources(self) -> frozenset[str]:

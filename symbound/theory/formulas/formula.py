@@ -828,8 +828,7 @@ class Formula(Operators):
             return formula_display(self)
 
     def __getstate__(self) -> dict[str, Any]:
-        marks = ("_edition", "_last_resort", "_both_sides")  # any other private name is a cache
-        state = {name: x for name, x in vars(self).items() if name[0] != "_" or name in marks}
+        state = {name: value for name, value in vars(self).items() if not name.startswith("_")}
         # SymPy evaluates what it unpickles, which is prompt only within symbound's own calls.
         return state | {name: pickle.dumps(state[name]) for name in _EXPRESSIONS & state.keys()}
 

@@ -63,12 +63,12 @@ class Knowledge:
         self._count = count()
         self._by_markov = [each for each in theorems if _needs_markov(each, theorems) and not depth]
         useful = _useful(theorems, self._by_markov, for_bounds=depth == 0)
-        self._theorems = [each for each in useful if not each._last_resort]
+        self._theorems = [each for each in useful if not each.last_resort]
         self._take_given()
         self._schedule(None)
         self._saturate()
         if on_small_bags and next(self.matches([_UNIFORM]), None) is None:
-            self._resort_to([each for each in useful if each._last_resort])
+            self._resort_to([each for each in useful if each.last_resort])
 
     def levels(self) -> Iterator["Knowledge"]:
         yield self

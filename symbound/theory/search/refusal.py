@@ -100,7 +100,7 @@ class Unneeded(Refusal):
             return "it has no premises, so it is taken for a definition"
         if self.theorem.limits_theorems:
             return "it is a lower bound, which the lower_limit() of a bound may use"
-        if self.theorem._last_resort:
+        if self.theorem.last_resort:
             return "it serves only a base learner on small bags that has no other uniform stability"
         if self.restated_by:
             return f"its premises hold, but {self.restated_by.id} states the bound that follows"

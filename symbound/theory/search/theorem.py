@@ -53,11 +53,6 @@ class Theorem(Formula):
     for a chain that uses one of those ids and ends in that id.
     """
 
-    # The catalogue's own entries have three more marks.
-    _edition: int  # a later one never changes what an id, or a default error, means
-    _last_resort: bool  # it is true of any learner, and says something only of a base on small bags
-    _both_sides: bool  # its proof bounds the size of the gap
-
     id: str
     premises: tuple[Premise, ...]
     conclusion: Fact
@@ -72,6 +67,9 @@ class Theorem(Formula):
     errata: tuple[Erratum, ...]
     auxiliary: bool
     corollary_of: tuple[tuple[str, ...], str] | None
+    edition: int  # a later one never changes what an id, or a default error, means
+    last_resort: bool  # it is true of any learner, and says something only of a base on small bags
+    both_sides: bool  # its proof bounds the size of the gap
 
     def __init__(
         self,
@@ -90,9 +88,9 @@ class Theorem(Formula):
         known_as: str = "",
         auxiliary: bool = False,
         corollary_of: tuple[tuple[str, ...], str] | None = None,
-        _edition: int = 1,
-        _last_resort: bool = False,
-        _both_sides: bool = False,
+        edition: int = 1,
+        last_resort: bool = False,
+        both_sides: bool = False,
     ) -> None:
         if not isinstance(id, str) or not re.fullmatch(r"\w+:[\w.\-]+", id):
             raise InputError(f'a theorem id has the form "SOURCE:item", but got {id!r}')
@@ -117,10 +115,10 @@ class Theorem(Formula):
             errata=several(errata, Erratum, f"{id}: an Erratum"),
             auxiliary=auxiliary,
             corollary_of=corollary_of,
-            _edition=_edition,
-            _last_resort=_last_resort,
-            _both_sides=(
-                _both_sides
+            edition=edition,
+            last_resort=last_resort,
+            both_sides=(
+                both_sides
                 or isinstance(conclusion, SecondMoment)
                 or getattr(conclusion, "two_sided", False)
             ),

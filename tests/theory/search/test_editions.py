@@ -8,7 +8,7 @@ import pytest
 import symbound as sb
 from symbound.theory.search.assembly import assemble
 
-FIRST = [each for each in sb.catalogue if each._edition == 1]
+FIRST = [each for each in sb.catalogue if each.edition == 1]
 VALUES = dict.fromkeys(["M", "B", "W", "c", "L", "smoothness"], 1)
 VALUES |= {"k": 3, "T": 20, "p": 50, "s": "1/2", "step": "1/100", "m": 5000, "delta": "1/100"}
 
