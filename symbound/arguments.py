@@ -38,6 +38,14 @@ def read_switch(value: Any, keyword: str) -> bool:
     return bool(value) if isinstance(value, Real | None) else read_flag(value, keyword)
 
 
+def flag_or_binding(value: Any, keyword: str, bindings: dict[str, Any]) -> bool:
+    """An option that is True or False. Any other value is a binding of a constant of that name."""
+    if str(value) in ("True", "False", "None"):
+        return str(value) == "True"
+    bindings[keyword] = value
+    return False
+
+
 def read_number(value: Any, keyword: str, unit: str, least: float, most: float = math.inf) -> float:
     is_number = isinstance(value, Real) and not isinstance(value, bool)
     if not (is_number and least <= value <= most):

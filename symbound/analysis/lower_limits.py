@@ -1,4 +1,4 @@
-"""The least gap that any theorem could give from the premises of a bound's last step."""
+"""A gap below which no theorem can go, from the premises of a bound's last step."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -17,7 +17,7 @@ from symbound.theory.assumption import Assumption, settle
 from symbound.theory.bounds import Bound
 from symbound.theory.derived import LowerLimit
 from symbound.theory.facts.chains import Step
-from symbound.theory.facts.claims import GapLimit
+from symbound.theory.facts.claims import GapLimit, Tail
 from symbound.theory.facts.fact import Base, Fact, Premise, is_placeholder, pattern_of
 from symbound.theory.facts.properties import Classifier, Ramp, RandomBags
 from symbound.theory.formulas.binding import History, rebased
@@ -31,13 +31,14 @@ def lower_limit(bound: Bound) -> LowerLimit:
     last = next(each for each in general.theorems if each.id == bound.id)
     if worded := [each for each in last.conditions if each.condition is None]:
         raise _unknown(last, f"is known to meet its condition, that {worded[0].describe()}")
-    deviation = last.conclusion.quantities.get("threshold", sp.S.One)
-    if free := last.own_names - {"m", "delta", *names_in(deviation)}:
+    deviation = [last.conclusion.deviation.name] if isinstance(last.conclusion, Tail) else []
+    if free := last.own_names - {"m", "delta", *deviation}:
         raise DerivationError(
             f"{last.id} has no known lower limit: no premise fixes {named(free)}, which may depend "
             "on the data"
         )
-    found = dict(_applicable(general, last))
+    facts = general.premises_met or tuple(map(pattern_of, last.premises))
+    found = dict(_applicable(general, last, facts))
     if not found:
         raise _unknown(last, "meets all of its premises")
     improved = {limit.improves for limit in found.values()}
@@ -62,17 +63,30 @@ def lower_limit(bound: Bound) -> LowerLimit:
         ids=tuple(entry.id for entry in found),
         derived_for=bound.derived_for,
         limited=last,
+        premises=tuple(_with_constants(last.premises, facts)),
     )
     return rebased(bound, limit)
+
+
+def _with_constants(premises: Sequence[Premise], facts: Sequence[Fact]) -> Iterator[Premise]:
+    """The premises as the theorem words them, at the constants of the facts that met them."""
+    bags = [each.quantities["size"] for each in facts if each.tags.get("scheme") == "subsample"]
+    for premise, fact in zip(premises, facts, strict=True):
+        filled = replace(pattern_of(premise), **fact.quantities)
+        if isinstance(premise, Base):  # whose m is the size of a bag
+            yield Base(filled.substituted({m: bags[0]}, filled.tags)) if bags else premise
+        else:
+            yield filled
 
 
 def _unknown(last: Theorem, why: str) -> DerivationError:
     return DerivationError(f"{last.id} has no known lower limit: no learner in the catalogue {why}")
 
 
-def _applicable(bound: Bound, last: Theorem) -> Iterator[tuple[Theorem, GapLimit]]:
+def _applicable(
+    bound: Bound, last: Theorem, facts: Sequence[Fact]
+) -> Iterator[tuple[Theorem, GapLimit]]:
     """The entries whose learners meet the premises, each with its claim at their constants."""
-    facts = bound.premises_met or tuple(map(pattern_of, last.premises))
     losses = {pattern_of(each).tags.get("loss") for each in last.premises} - {None, SAME, ANY}
     signed = {type(each) for each in facts} & {Classifier, Ramp}
     if losses - {zero_one()} or len(signed) > 1:  # a wide ramp of -1 or +1 spans less than 1

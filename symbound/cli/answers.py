@@ -12,7 +12,7 @@ from symbound.errors import InputError
 from symbound.printing.abbreviation import abbreviate_all
 from symbound.printing.numbers import format_number
 from symbound.printing.text import to_text
-from symbound.render.explanation import caveats_of, limited_by
+from symbound.render.explanation import caveats_of, limited_by, premises_of
 from symbound.theory import prose
 from symbound.theory.assumption import State
 from symbound.theory.bounds import Bound, GapBound
@@ -170,10 +170,8 @@ def _heading(formula: Formula, claim: str) -> str:
 
 
 def limit_heading(limit: LowerLimit) -> str:
-    """The start of a sentence, which spells out the premises of an entry."""
-    premises = limit.entry.premises if limit.entry else ()
-    given = f"Given {'; '.join(each.describe() for each in premises)}. " * bool(premises)
-    return given + limit.describe()
+    """The start of a sentence, which spells out the premises."""
+    return f"Given {'; '.join(premises_of(limit))}. {limit.describe()}"
 
 
 def _rows(answers: Sequence[Answer], indent: str) -> Iterator[str]:

@@ -89,7 +89,7 @@ Perturbation = Annotated[
     Text, _value("--perturbation", "replace|remove", "What happens to the point.")
 ]
 Error = Annotated[Text, _value("--error", "emp|loo", "Only the bounds against this error.")]
-Band = Annotated[bool, _flag("--band", "Add the least that any theorem could give.")]
+Band = Annotated[bool, _flag("--band", "Add a limit that no such theorem can beat.")]
 Envelope = Annotated[bool, _flag("--envelope", "Draw the lower envelope.")]
 Crossings = Annotated[bool, _flag("--crossings", "Mark where curves cross.")]
 Title = Annotated[Text, _value("--title", "TEXT", "The figure's title.")]

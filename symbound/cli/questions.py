@@ -124,7 +124,7 @@ def solve(words: Words, choice: Choice, gap: str, unknown: str | None, as_json: 
             there = asked.under({name: found})
         keys = {"name": letter, "value": value, "expr": expr}
         remarks = [f"the same for every {letter}"] * (name not in asked.unbound | names_in(target))
-        remarks += ["necessary, not sufficient"] * isinstance(formula, LowerLimit)
+        remarks += ["necessary to stay within it, not sufficient"] * isinstance(formula, LowerLimit)
         return Answer(there, f"{letter} = {text}", keys.copy, remarks=remarks, asked=asked)
 
     claim = f"is at most {to_text(target)} at"

@@ -75,6 +75,7 @@ fixed = entry(
 
 _replace = uniform_replace(beta(m), notion=ANY)
 _remove = uniform_remove(beta(m), notion=ANY)
+_EVERY_NOTION = "Its stability is uniform, and so holds in every notion."
 _LUCK = "plus a nearly fair bit times the rest of the range"
 
 mean = entry(
@@ -89,6 +90,7 @@ mean = entry(
         learner="a memoriser whose loss is 0 at its own points, and the stability elsewhere",
         also=_SEEDLESS,
     ),
+    notes=_EVERY_NOTION,
 )
 
 memoriser = entry(
@@ -104,6 +106,7 @@ memoriser = entry(
         also=_SEEDLESS,
         improves=fixed.id,
     ),
+    notes=_EVERY_NOTION,
 )
 
 memoriser_remove = entry(
@@ -122,6 +125,7 @@ memoriser_remove = entry(
         also=(*_SEEDLESS, SecondRemoval),
         improves=fixed.id,
     ),
+    notes=_EVERY_NOTION,
 )
 
 counter = entry(
@@ -137,6 +141,7 @@ counter = entry(
         also=(*_SEEDLESS, SecondRemoval),
         improves=fixed.id,
     ),
+    notes=_EVERY_NOTION,
 )
 
 # --- Hypothesis and pointwise stability, which let a learner fail rarely ---

@@ -6,7 +6,7 @@ then the sub-gamma bound. Each is written once here, and takes the stability of 
 
 from functools import partial
 
-from sympy import Expr, Min, S, log, pi
+from sympy import Expr, Le, Min, S, log, pi
 
 from symbound.expressions.building import sqrt
 from symbound.literature import bfgt20, dw79, hrs16, proved_general
@@ -196,10 +196,11 @@ def _given_bags(size: Expr) -> Gap:
     return Gap(_sub_gamma(B * alpha(size) * size / m), error="emp")
 
 
-def _never_falls_up_to(size: Expr) -> Assumption:
+def _never_falls_up_to(size: Expr) -> list[Assumption]:
     """More than the proof needs, so that the bound does not come and go as m grows."""
     j = EACH_SIZE
-    return Assumption(j * alpha(j) <= (j + 1) * alpha(j + 1), up_to=size - 1)
+    rises = Assumption(Le(j * alpha(j), (j + 1) * alpha(j + 1), evaluate=False), up_to=size - 1)
+    return [Assumption(Le(alpha(1), 2 * alpha(2), evaluate=False)), rises]  # decided with m unbound
 
 
 variance_subbagging = entry(
@@ -240,9 +241,9 @@ sub_gamma_bagging = entry(
     known_as="Bagging sub-gamma bound",
     title="Exponential bound for bagging, with no term in the number of members",
     premises=[bagging, *_stable_base],
-    conditions=[_never_falls_up_to(m)],
+    conditions=_never_falls_up_to(m),
     conclusion=_given_bags(m),
-    notes=f"{_ANY_MEMBERS} The condition says that `m*alpha(m)` never falls as `m` grows.",
+    notes=f"{_ANY_MEMBERS} The conditions say that `m*alpha(m)` never falls as `m` grows.",
 )
 
 _most_distinct = Min(m, draws, evaluate=False)
@@ -252,7 +253,7 @@ sub_gamma_draws = entry(
     known_as="Any-draws sub-gamma bound",
     title="The same for any number of draws",
     premises=[RandomBags(draws, scheme="draws"), *_stable_base],
-    conditions=[_never_falls_up_to(_most_distinct)],
+    conditions=_never_falls_up_to(_most_distinct),
     conclusion=_given_bags(_most_distinct),
     notes=sub_gamma_bagging.notes,
 )

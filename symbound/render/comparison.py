@@ -219,7 +219,8 @@ def _gap_bounds(found: Mapping[Label, Derivation], error: Error | None) -> list[
     said = (f"{label_text(y)} has no bound against the {x.meaning}" for x, y in lacking.items())
     if empty := [label for label, each in found.items() if not len(each)]:
         said = (f"no bound applies to {label_text(label)}" for label in empty)
-    raise DerivationError(f"{', and '.join(said)}; derive gives the reason for each theorem")
+    apart = "" if empty or error else ". To show both errors, give table or plot two comparisons"
+    raise DerivationError(f"{', and '.join(said)}; derive gives the reason for each theorem{apart}")
 
 
 def _stabilities(

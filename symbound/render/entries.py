@@ -33,7 +33,7 @@ from symbound.theory.formulas.resolution import (
     resolve,
 )
 from symbound.theory.prose import inline
-from symbound.theory.search.derivation import Derivation
+from symbound.theory.search.derivation import Derivation, of_the_first_edition
 from symbound.theory.search.theorem import Theorem
 from symbound.theory.tags import Error, Guarantee
 
@@ -227,6 +227,39 @@ def _bound(entry: Entry, now: Mapping[str, Any], later: Collection[str]) -> Entr
         return replace(entry, formula=formula.under(now, later))
     except AssumptionError as failure:
         return replace(entry, failure=failure)
+
+
+def of_later_editions(entries: Sequence[Entry]) -> set[int]:
+    """The places of the bounds that may be left out, since earlier ones will serve."""
+    pools: dict[Any, list[Any]] = {}
+    for entry in entries:
+        if entry.chosen_from is not None:
+            pools.setdefault(entry.chosen_from, []).append(entry.formula)
+    first = {id(bound) for pool in pools.values() for bound in of_the_first_edition(pool)}
+    return {
+        place
+        for place, entry in enumerate(entries)
+        if entry.chosen_from is not None and id(entry.formula) not in first
+    }
+
+
+def without_the_unready(
+    columns: list[list[tuple[Entry, dict[str, Any]]]],
+) -> tuple[list[list[tuple[Entry, dict[str, Any]]]], set[str]]:
+    """Less the newer bounds that alone lack values, so that they never cost a table its numbers.
+
+    Also the names that those lack.
+    """
+    lacking = {
+        place: names
+        for column in columns
+        for place, pair in enumerate(column)
+        if (names := unbound_names([pair]))
+    }
+    if not lacking.keys() <= of_later_editions([entry for entry, _ in columns[0]]):
+        return columns, set()
+    kept = [[pair for place, pair in enumerate(x) if place not in lacking] for x in columns]
+    return kept, set().union(*lacking.values())
 
 
 def unbound_names(column: Iterable[tuple[Entry, Mapping[str, Any]]]) -> list[str]:

@@ -29,6 +29,11 @@ T = TypeVar("T")
 
 _WIDTH = 96
 STATE_HEADINGS = {State.OPEN: "Open", State.YOURS: "Yours to vouch for", State.HOLDS: "Checked"}
+LIMIT_NOTE = (
+    "No theorem with the same premises and constants as the one named can give less than its lower "
+    f"limit: that {LIMITS_THEOREMS}."
+)
+ASSUMING_MORE = "A bound that assumes more can lie below another's limit."
 UNREVIEWED = "The theorems and errata added by symbound are model-written and unreviewed."
 
 
@@ -57,6 +62,12 @@ def limited_by(formula: Formula) -> Theorem | None:
     """The theorem whose premises a limit is about. Those of a catalogue entry are its own."""
     inner = formula.formula
     return inner.limited or inner.entry if isinstance(inner, LowerLimit) else None
+
+
+def premises_of(formula: Formula) -> list[str]:
+    """What a lower limit is about, with the constants. Any other formula has none."""
+    inner = formula.formula
+    return [each.describe() for each in inner.premises] if isinstance(inner, LowerLimit) else []
 
 
 def limit_caveats(formula: Formula) -> list[str]:
@@ -220,8 +231,7 @@ class Account:
         else:
             yield self.with_status()
         yield from [self.sentence(f"It {LIMITS_THEOREMS}.")] * formula.rests_on_a_limit
-        if theorem := limited_by(formula):
-            yield from self._section("Premises", (each.describe() for each in theorem.premises))
+        yield from self._section("Premises", premises_of(formula))
         if formula.steps:
             yield from ("", self.heading("Steps"))
         for number, step in enumerate(formula.steps, start=1):

@@ -6,7 +6,7 @@ import sympy as sp
 
 from symbound.printing.abbreviation import needed
 from symbound.render.displays import display, letter_note, shortened, sum_note, where
-from symbound.render.explanation import STATE_HEADINGS, errata_of, limited_by, name_of, said_by
+from symbound.render.explanation import STATE_HEADINGS, errata_of, name_of, premises_of, said_by
 from symbound.render.markup import Latex, capitalised
 from symbound.theory.assumption import Assumption
 from symbound.theory.derived import Result
@@ -85,8 +85,7 @@ def derivation_latex(formula: Formula) -> str:
     if label := name_of(formula):
         opening = rf"\textbf{{{markup.text(label)}.}} {opening}"
     steps = [] if isinstance(formula, Theorem) else formula.steps
-    premises = theorem.premises if (theorem := limited_by(formula)) else ()
-    sections = {"Premises": itemized(markup.sentence(each.describe()) for each in premises)}
+    sections = {"Premises": itemized(map(markup.sentence, premises_of(formula)))}
     sections["Steps"] = itemized(map(writer.step, steps), "enumerate")
     for state, heading in STATE_HEADINGS.items():
         alike = (each for each in formula.assumptions if each.state is state)

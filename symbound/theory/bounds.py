@@ -12,7 +12,7 @@ from symbound.expressions import substitute
 from symbound.parsing.own_symbols import as_the_users
 from symbound.printing.text import to_text
 from symbound.renaming import users_name
-from symbound.symbols import delta, domain_of, epsilon, symbol
+from symbound.symbols import delta, domain_of, symbol
 from symbound.theory.assumption import Assumption, State, attributed, settle, yours
 from symbound.theory.derived import LowerLimit, Result
 from symbound.theory.description import Loss
@@ -152,15 +152,15 @@ class Bound(GapBound):
         general = self.general
         if not any(each.both_sides for each in general.theorems if each.id == self.id):
             raise DerivationError(
-                f"{self.id} is proved for one side only. The bounds from a second moment, such as "
-                "Chebyshev's, hold for both"
+                f"{self.id} is proved for one side only. Chebyshev's bounds, Theorem 2.1 of "
+                "PRMR02 and symbound:moment-uniform hold for both"
             )
         claim = replace(self.claim, value=general.expr, two_sided=True)
         remark = "note that the cited theorem's proof bounds the size of the gap"
         return _restated(Bound, self, claim, general.assumptions, remark)
 
     def lower_limit(self) -> LowerLimit:
-        """The least gap that any theorem could give from the premises of this bound's last step.
+        """A gap below which no theorem can go, from the premises of this bound's last step.
 
         It limits theorems, and says nothing of your own learner, whose gap may be far smaller. It
         is the largest of the catalogue's lower bounds whose learners meet those premises. If none
@@ -169,8 +169,8 @@ class Bound(GapBound):
         Returns
         -------
         Formula
-            A formula with the status "lower", under the same bindings. Its ``sample_size`` is one
-            that is necessary.
+            A formula with the status "lower", under the same bindings. Its ``sample_size`` is
+            necessary: no such theorem keeps within the gap from a smaller size on.
 
         Examples
         --------
@@ -231,7 +231,7 @@ class TailBound(GapBound):
 
 
 def _to_confidence(tail: TailBound) -> Bound:
-    deviation = _deviation(tail.claim)
+    deviation = tail.claim.deviation
     if "delta" in tail.all_names:
         raise InputError("`delta` already names another quantity here; give that a new name")
     general = _general(tail, deviation.name)
@@ -277,12 +277,8 @@ def _over_family(
     )
 
 
-def _deviation(tail: Tail) -> sp.Symbol:
-    return tail.threshold if tail.threshold.is_Symbol else epsilon
-
-
 def _gap_at(tail: Tail, deviation: sp.Expr) -> Gap:
-    value = substitute(tail.threshold, {_deviation(tail): deviation})
+    value = substitute(tail.threshold, {tail.deviation: deviation})
     return Gap(value, error=tail.error, refit=tail.refit, predictor=tail.predictor)
 
 

@@ -11,7 +11,7 @@ from symbound.printing.text import to_text
 from symbound.symbols import delta
 from symbound.theory.description import Algorithm, Loss
 from symbound.theory.facts.claims import GapLimit
-from symbound.theory.facts.fact import Fact
+from symbound.theory.facts.fact import Fact, Premise
 from symbound.theory.facts.stability import Stability
 from symbound.theory.formulas.formula import Formula
 from symbound.theory.prose import inline
@@ -182,7 +182,7 @@ class StabilityBound(Result):
 
 @dataclass(frozen=True, repr=False, kw_only=True)
 class LowerLimit(Result):
-    """A formula for the least gap that any theorem with certain premises can guarantee.
+    """A formula for a gap below which no theorem with certain premises can go.
 
     It is the largest of the lower bounds ``ids``. The premises are those of ``limited``, or the
     entry's own.
@@ -190,6 +190,7 @@ class LowerLimit(Result):
 
     claim: GapLimit
     limited: "Theorem | None" = field(default=None, compare=False)
+    premises: tuple[Premise, ...] = field(default=(), compare=False)  # with their constants
 
     takes_bounds_as_premises: ClassVar[bool] = True
 

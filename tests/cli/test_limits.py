@@ -39,7 +39,7 @@ def test_each_answer_says_what_is_limited(shell, line):
 
 def test_what_a_limit_solves_for_is_necessary(shell):
     size = next(m for m in range(11, 1000) if memoriser(10 / m, m) <= 0.1)
-    assert f"m = {size} [necessary, not" in shell.prose(f"solve {LIMIT} beta=10/m --gap 0.1")
+    assert f"m = {size} [necessary to stay" in shell.prose(f"solve {LIMIT} beta=10/m --gap 0.1")
     said = shell.prose(f"solve {LIMIT} beta=c/m m=1000 --gap 0.1 --for c")
     largest = float(said.split("c = ")[1].split()[0])
     assert memoriser((largest - 1e-4) / 1000, 1000) < 0.1 <= memoriser(largest / 1000, 1000)

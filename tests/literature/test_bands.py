@@ -1,6 +1,7 @@
 """What a user gets from the sharp bounds and their limits."""
 
 import pickle
+from dataclasses import replace
 
 import pytest
 import sympy as sp
@@ -10,6 +11,13 @@ from symbound.theory.facts.properties import Classifier, Ramp
 from symbound.theory.tags import SAME
 
 UNIT = {"M": 1, "delta": 0.05}
+
+
+OPTIMISTIC = sb.Theorem(
+    "my:tail",
+    premises=[sb.BoundedLoss("M")],
+    conclusion=sb.Tail("exp(-m*epsilon/(2*M))", error="emp", threshold="epsilon + R_emp"),
+)
 
 
 def stable(rate, notion="uniform", perturbation="replace", of="loss", **rest):
@@ -114,6 +122,7 @@ def test_the_seed_does_not_limit_a_theorem_about_its_mean():
         (mine(sb.Symmetric()), "all of its premises"),
         (mine(Classifier(), Ramp("margin")), "all of its premises"),
         (mine(sb.BoundedLoss(1), value="sqrt(R_loo/m)"), "may depend on the data"),
+        (OPTIMISTIC.confidence(), "no premise fixes R_emp"),
         (mine(sb.BoundedLoss("M"), conditions=[sb.Assumption(text="it is lucky")]), "it is lucky"),
     ],
 )
@@ -140,11 +149,14 @@ def test_the_conditions_of_the_last_proof_do_not_inflate_the_necessary_size():
     assert late.lower_limit().sample_size(0.1, beta="1/m", **UNIT) == 995
 
 
-def test_nor_does_the_limits_own_condition():
+def test_nor_does_any_other_condition():
     limit = sb.derive(stable("1/m"), M=1)["symbound:variance"].lower_limit()
-    with pytest.raises(sb.UndecidedError, match="cannot show that a smaller size"):
+    with pytest.raises(sb.UndecidedError, match="no smaller size is shown"):
         limit.sample_size(0.1, delta="m^(-1/10)")  # which the bound reaches at m = 27
     assert 100 < limit.sample_size(0.1, delta="1/m") < 200
+    late = sb.Algorithm("late", [replace(stable("1/m").facts[0], provided="m >= 5000")])
+    with pytest.raises(sb.UndecidedError, match="m >= 5000"):
+        sb.derive(late, **UNIT)["symbound:variance"].lower_limit().sample_size(0.1)
 
 
 def test_a_carried_stability_is_the_premise():
@@ -196,7 +208,11 @@ def test_one_run_of_gradient_descent_has_a_bound():
 def test_bagging_converges_with_one_member_unless_small_bags_are_the_worst():
     found = sb.derive(sb.bagging(stable("1/m^s", of="prediction"), T=1), B=1, **UNIT)
     assert found["symbound:sub-gamma-bagging"].rate(s="3/4").order == sb.symbols.m**-sp.S.Half
-    assert "at every size" in found.subs(s=2, m=100).rejected["symbound:sub-gamma-bagging"]
+    assert "symbound:sub-gamma-bagging" in found.subs(s=2).rejected
+    late = sb.derive(sb.bagging(stable("min(1/m, 100/m^2)", of="prediction")), B=1, **UNIT)
+    assert "at every size" in late.subs(m=200).rejected["symbound:sub-gamma-bagging"]
+    with pytest.raises(sb.SymboundError, match="large"):
+        late["symbound:sub-gamma-bagging"].rate()
 
 
 class TestTwoSided:

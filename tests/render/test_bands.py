@@ -72,7 +72,7 @@ def test_a_shared_limit_is_shown_once_and_a_corollary_names_its_premises(bagged_
     ids = ["EEP05:thm17-emp-bagging", "symbound:sub-gamma-bagging", "symbound:mixed-random"]
     table = sb.table([bagged_svm[id] for id in ids], m=[10**4], band=True, notes=False)
     rows = [line.split()[0] for line in str(table).splitlines()[3:8]]
-    assert rows == ["Theorem", "One-run", "limit", "Bagging", "its"]
+    assert rows == ["Theorem", "One-run", "limit", "Bagging", "theorem's"]
     assert "limit for the 2 above" in str(table)
     assert "(a) its limit is under the premises of Theorem 15, eq. 17" in prose(table)
     printed = "\n".join(x for x in table.latex().splitlines() if not x.startswith("%"))
@@ -83,7 +83,7 @@ def test_a_shared_limit_is_shown_once_and_a_corollary_names_its_premises(bagged_
 
 def test_a_limit_as_large_as_the_loss_is_not_vacuous():
     table = sb.table({"mine": THEOREM_2}, beta=1, M=1, delta=0.05, m=[10], band=True)
-    assert "its limit, under the premises of Theorem 2, eq. 1 [EEP05] 1 The" in prose(table)
+    assert "theorem's limit, under the premises of Theorem 2, eq. 1 [EEP05] 1 The" in prose(table)
 
 
 def test_a_comparison_has_the_limit_of_the_bound_that_wins():
@@ -101,7 +101,7 @@ def test_a_comparison_has_the_limit_of_the_bound_that_wins():
 def test_a_bound_without_a_limit_keeps_its_row(nearest):
     bounds = [nearest["EEP05:thm2"], nearest["symbound:neighbours"]]
     shown = prose(sb.table(bounds, m=1000, delta=[0.05, 0.5], band=True))
-    assert "its limit (a) 0.0997 n/a Nearest-neighbours bound [symbound] (b) 0.156" in shown
+    assert "theorem's limit (a) 0.0997 n/a Nearest-neighbours bound [symbound] (b) 0.156" in shown
     assert "(b) no lower limit is known." in shown
 
 
@@ -224,4 +224,25 @@ def test_proofs_hold_a_bounded_bases_seed_and_state_a_condition_at_every_size(ba
         assert "deterministic" not in proposition
         assert "Hold the seed" in proof
     assert "with any seed held fixed" in prose(bound.explain())
-    assert "at every size $j$ from 1 to $m$" in bagged_svm["symbound:sub-gamma-bagging"].proof()
+    assert "at every size $j$ from 1 to $m - 1$" in bagged_svm["symbound:sub-gamma-bagging"].proof()
+
+
+def test_a_limits_proposition_has_the_constants_of_its_own_chain():
+    found = sb.derive("knn(k=5)", delta=0.05)
+    usual, *_, odd = (each.lower_limit() for each in found.chains("EEP05:thm2"))
+    assert "stability k/m of the loss" in prose(usual.explain())
+    assert r"\pi" in odd.proof().partition("be any number")[0]
+    assert "knn" not in odd.proof()
+
+
+def test_a_newer_bound_that_lacks_a_value_costs_a_table_no_numbers():
+    found = sb.derive("subbagging(arbitrary(), p=10, T=5)", M=1)
+    for m in (1000, [1000]):
+        shown = prose(sb.table(found, error="emp", m=m, delta=0.05))
+        assert "0.0888" in shown  # 50/1000 + sqrt(log(20)/2000)
+        assert "Bounds that need B and width were left out" in shown
+
+
+def test_a_constant_may_still_be_named_band():
+    assert [row["value"] for row in records(sb.table("band/m", band=1, m=[2]))] == ["0.500"]
+    assert sb.plot("band/m", band=2, m=[1, 2]).lines[0].get_ydata().tolist() == [2, 1]

@@ -168,9 +168,10 @@ def rate(
     if doubtful and "m" not in bound.unbound:
         instead = f'the order is 1, and rate("{users_name(doubtful[0])}") lets it grow'
         raise mistaken_size(doubtful[0], "the formula", instead)
-    # A condition on every size may fail for good, as it does at the first size.
-    first = (a.substituted({EACH_SIZE: sp.S.One}) for a in bound.unsettled if a.up_to is not None)
-    needs = [*bound.open_conditions, *(each.condition for each in first)]
+    # A condition on every size may fail for good, as it does at the first size or at the last.
+    ranged = (each for each in bound.unsettled if each.up_to is not None)
+    ends = (x.substituted({EACH_SIZE: end}) for x in ranged for end in (sp.S.One, x.up_to))
+    needs = [*bound.open_conditions, *(each.condition for each in ends)]
     found = rate_of(bound.expr, growing, needs, bound.status)
     source = Formula(bound.expr, bound.status, bound.assumptions, history=History())
     return replace(

@@ -50,15 +50,11 @@ class _Target(Problem):
         super().__init__(reopen(formula, name, bindings, [gap]), name)
         self.formula, self.gap = self.formulas[0], self.formulas[1].expr
         self.excess = self.formula.expr - self.gap
-        # Where one of these fails a lower limit says nothing, so the target may yet be in reach.
-        limits = {each.id for each in self.formula.theorems if each.limits_theorems}
-        self.scope = [x for x in self.formula.unsettled if x.origin in limits and name in x.names]
         self.meets = condition_judge(sp.Le(self.excess, 0, evaluate=False), self.axis)
 
     def answer(self, place: Place) -> Any:
         self.left_open(place)  # a number cannot carry conditions, but they must be able to hold
-        if self.name == self.formula.size_name and place > 1:
-            self._require_scope(sp.Integer(place - 1))
+        self._require_necessary(place - 1)
         return self.axis.number(place)
 
     def start_of_tail(self) -> Place:
@@ -91,14 +87,15 @@ class _Target(Problem):
         where = listed([*named[:_RUNS_NAMED], *["more"] * (len(named) > _RUNS_NAMED)])
         raise UndecidedError(f"the target is met for {where}, so there is no one boundary to give")
 
-    def _require_scope(self, size: sp.Expr) -> None:
-        for each in self.scope:
-            if each.decide({self.variable: size}) is not True:
-                raise each.unmet("so it cannot show that a smaller size is too few", UndecidedError)
+    def _require_necessary(self, smaller: Place) -> None:
+        """Where an assumption fails, a lower limit says nothing, so the target may be in reach."""
+        if self.formula.rests_on_a_limit and self.name == self.formula.size_name and smaller >= 1:
+            for each in (x for x in self.formula.unsettled if self.name in x.names):
+                if each.decide({self.variable: sp.Integer(smaller)}) is not True:
+                    raise each.unmet("so no smaller size is shown to be too few", UndecidedError)
 
     def in_symbols(self, for_good: bool) -> Formula:
-        if self.name == self.formula.size_name:
-            self._require_scope(sp.S.One)
+        self._require_necessary(1)
         answer = in_symbols.boundary(self, self.formula.expr, self.gap, for_good)
         # A real boundary is rounded to the side on which the target is met.
         safe = Status.UPPER if answer.slope < 0 else Status.LOWER

@@ -278,7 +278,9 @@ class Argument:
             closing = _closing(general, values)
             self.prose += [*by, f"{solved},", self.reached, ". ", *closing]
             at_each_size = (x.substituted(letters) for x in theorem.conditions if x.up_to)
-            self.prose += [f"It needs {x.describe()}, which holds here. " for x in at_each_size]
+            self.prose += [
+                f"It needs {x.describe()}, as is assumed or checked. " for x in at_each_size
+            ]
             names = (substitute(each, letters) for each in self._uses[step])
             given = (x for x in names if {x, x.func} & values.keys())
             used = [[x] for each in given for x in self._as_shown(each, general)]

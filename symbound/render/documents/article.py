@@ -19,10 +19,12 @@ from symbound.render.documents.argument import own_steps
 from symbound.render.documents.page import INDENT, floating_figure, preamble, set_in
 from symbound.render.entries import Entry, still_open
 from symbound.render.explanation import (
+    ASSUMING_MORE,
     disclosure,
     disclosure_of,
     errata_of,
     limited_by,
+    premises_of,
     said_by,
     worth_telling,
 )
@@ -190,7 +192,7 @@ class _Article:
             missing = {name for names in self.values.waiting for name in names}
             notes.append(plain(f"For a table of values and a figure, bind {named(missing)}."))
         if self.limits:
-            notes.append(f"A lower limit {LIMITS_THEOREMS}, and is rounded down.")
+            notes.append(f"A lower limit {LIMITS_THEOREMS}, and is rounded down. {ASSUMING_MORE}")
         notes += disclosure_of([*self.results, *self.limits])
         yield rf"\smallskip\small {markup.sentence(' '.join(notes))}\par\endgroup"
 
@@ -247,6 +249,7 @@ class _Article:
             caveat = f" ({limit.status.caveat})" * bool(limit.status.caveat)
             yield "\n".join([
                 rf"\textbf{{{markup.text(limit.readers_name)}}}{algorithm}.",
+                markup.sentence(f"They are: {'; '.join(premises_of(limit))}."),
                 markup.text(f"Against the {limit.against}{caveat},"),
                 f"it is set by {'; or by '.join(learners)}.",
                 markup.sentence(f"If {listed(conditions)}, then") if conditions else "Then",
@@ -429,7 +432,9 @@ def _floor(finding: Finding, markup: Latex) -> str:
     said = f"lower limit ${number}$ under the premises of {markup.text(theorem.readers_name)}"
     size = floor.sample_size if headline.sample_size is not None else None
     return said + (
-        markup.sentence(f", by which `m >= {size}` is necessary") if isinstance(size, int) else ""
+        markup.sentence(f", from which alone `m >= {size}` is necessary")
+        if isinstance(size, int)
+        else ""
     )
 
 

@@ -3,17 +3,18 @@
 import sympy as sp
 
 from symbound.errors import InputError
-from symbound.expressions import BaggingSum
+from symbound.expressions import BaggingSum, names_in
 from symbound.render.documents.argument import DISTINCT, cite, is_only_bound, own_steps
-from symbound.render.explanation import limited_by
+from symbound.render.explanation import limited_by, premises_of
 from symbound.render.markup import Tex
 from symbound.render.typesetter import Display, Inline, Prose, joined
 from symbound.symbols import delta, symbol
 from symbound.theory.assumption import State
 from symbound.theory.derived import LowerLimit
 from symbound.theory.facts.claims import LIMITS_THEOREMS, GapLimit
+from symbound.theory.facts.fact import pattern_of
 from symbound.theory.formulas.resolution import fresh_name
-from symbound.theory.prose import as_words, inline, listed
+from symbound.theory.prose import inline, listed
 from symbound.theory.tags import Guarantee, Predictor, Status
 
 
@@ -32,13 +33,9 @@ def limit_proposition(limit: LowerLimit) -> tuple[Prose, Display, Prose, Prose]:
     claim, theorem = limit.claim, limited_by(limit)
     assert theorem is not None
     before: Prose = [Tex(r"\noindent\textbf{Proposition}\textbf{.} ")]
-    if limit.algorithm:
-        whose = as_words(f"{limit.algorithm} with the loss {limit.loss}")
-        before += ["Take the premises of ", cite(theorem), f", with their constants for {whose}. "]
-    else:
-        premises = "; ".join(each.describe() for each in theorem.premises)
-        before += ["Take the premises of ", cite(theorem), f": {premises}. "]
-    if settings := limit.settings(also=["m", "delta"]):
+    before += ["Take the premises of ", cite(theorem), f": {'; '.join(premises_of(limit))}. "]
+    constants = (x for each in limit.premises for x in pattern_of(each).quantities.values())
+    if settings := limit.settings(also={"m", "delta"}.union(*map(names_in, constants))):
         before.append(f"Let {listed(map(inline, settings.values()))}. ")
     if needs := [each.describe() for each in limit.assumptions if each.state is not State.HOLDS]:
         before.append(f"Assume {'; '.join(needs)}. ")

@@ -13,7 +13,7 @@ from typing import Any
 
 import sympy as sp
 
-from symbound.arguments import read_switch
+from symbound.arguments import flag_or_binding
 from symbound.errors import InputError, SymboundError
 from symbound.expressions import names_in
 from symbound.parsing.reading import Span
@@ -107,6 +107,7 @@ def report(
     >>> [path.name for path in paths[:5]]
     ['report.tex', 'formulas.tex', 'values.tex', 'values.csv', 'figure.pdf']
     """
+    band = flag_or_binding(band, "band", bindings)
     written, notes, _ = write_report(
         found, directory, by_name(at, bindings), gap=gap, style=style, band=band
     )
@@ -127,7 +128,6 @@ def write_report(
     results, gap, venue = results_of(found), read_gap(gap), read_style(style)
     if gap is not None and not all(isinstance(each, Bound) for each in results):
         raise InputError("gap= goes with bounds on the gap; a stability has no sample size")
-    band = read_switch(band, "band")
     if band and not results:
         raise no_band(["no bound applies"])
     page = page_for(None if style is None else venue)

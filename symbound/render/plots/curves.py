@@ -26,6 +26,7 @@ from symbound.render.entries import (
     exceptions,
     integers_among,
     numbers_along,
+    of_later_editions,
     require_numbers,
     still_open,
 )
@@ -35,7 +36,6 @@ from symbound.theory.formulas.evaluation import lambdify
 from symbound.theory.formulas.formula import Formula, from_origin
 from symbound.theory.formulas.resolution import setting
 from symbound.theory.prose import named
-from symbound.theory.search.derivation import of_the_first_edition
 from symbound.theory.tags import Status
 
 Floats = NDArray[np.float64]
@@ -155,7 +155,7 @@ def sampled(
 
     wanted: dict[tuple[Any, ...], tuple[int, list[Pending]]] = {}
     waiting: set[str] = set()
-    later_editions = _of_later_editions(entries)
+    later_editions = of_later_editions(entries)
     for (place, number), column in zip(grid, columns, strict=True):
         panel = setting(panels, place[panels]) if panels else None
         usable: list[Pending] = []
@@ -195,20 +195,6 @@ def sampled(
     notes += [("No bound for ", *title, " has a value here.") for title in absent.values()]
     is_one_family = len(groups) == 1 and any(curve.settings for curve in curves)
     return Sampled(sweep, curves, list(dict.fromkeys(x[0] for x in wanted)), is_one_family, notes)
-
-
-def _of_later_editions(entries: Sequence[Entry]) -> set[int]:
-    """The places of the bounds that a plot may do without, since earlier ones will serve."""
-    pools: dict[Any, list[Any]] = {}
-    for entry in entries:
-        if entry.chosen_from is not None:
-            pools.setdefault(entry.chosen_from, []).append(entry.formula)
-    first = {id(bound) for pool in pools.values() for bound in of_the_first_edition(pool)}
-    return {
-        place
-        for place, entry in enumerate(entries)
-        if entry.chosen_from is not None and id(entry.formula) not in first
-    }
 
 
 def with_limits(found: Sampled) -> Sampled:

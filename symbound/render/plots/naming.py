@@ -8,13 +8,12 @@ from itertools import groupby, pairwise
 import numpy as np
 
 from symbound.render.bands import is_named_in, lacks_a_limit
-from symbound.render.explanation import disclosure, limited_by
+from symbound.render.explanation import LIMIT_NOTE, disclosure, limited_by
 from symbound.render.markup import Cited, Label, capitalised, label_text, pieces_of
 from symbound.render.plots.curves import Curve, Sampled
 from symbound.render.plots.wishes import Wishes
 from symbound.theory.bounds import Bound, TailBound
 from symbound.theory.derived import LowerLimit, StabilityBound
-from symbound.theory.facts.claims import LIMITS_THEOREMS
 from symbound.theory.prose import listed
 from symbound.theory.tags import Refit
 
@@ -158,8 +157,7 @@ def limit_notes(found: Sampled, wishes: Wishes) -> list[Label]:
     """What a figure always says of its lower limits: what they limit, and under whose premises."""
     notes: list[Label] = []
     if any(x.limit is not None or x.formula.rests_on_a_limit for x in found.curves):
-        what = "A lower limit is the least that the premises of the theorem named can give"
-        notes.append((f"{what}: it {LIMITS_THEOREMS}.",))
+        notes.append((LIMIT_NOTE,))
     if whose := _unnamed_premises(found.curves, wishes.legend):
         notes.append(("The premises are those of ", *whose, "."))
     shaded = {curve.key for curve in found.curves if curve.limit is not None}

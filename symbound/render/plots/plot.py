@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
-from symbound.arguments import read_integer, read_switch
+from symbound.arguments import flag_or_binding, read_integer, read_switch
 from symbound.bootstrap.law.distribution import Occupancy
 from symbound.errors import InputError
 from symbound.render import files, grids
@@ -113,6 +113,7 @@ def plot(
     grids.check_size(points)
     against = Error.read_if_given(error, "error")
     is_law = isinstance(subject, Occupancy)
+    band = flag_or_binding(band, "band", bindings)
     fixed, axes = grids.split(by_name(at, bindings), pairs_are_ranges=True, checked=not is_law)
     if colours is not None and colors is not None:
         raise InputError("give colours or colors, not both")
@@ -126,7 +127,7 @@ def plot(
         colors if colours is None else colours,
         read_legend(legend),
         read_switch(notes, "notes"),
-        read_switch(band, "band"),
+        band,
     )
     entries, measured = ([], {}) if is_law else _parts(subject, against)
     if wishes.panels and (ax is not None or measured or not entries):

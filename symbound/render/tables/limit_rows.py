@@ -26,7 +26,7 @@ def _with_their_limit(rows: list[Row]) -> list[Row]:
     limits = [row.limit for row in rows if row.limit]
     if not limits:
         return rows
-    label: Label = (f"limit for the {len(rows)} above" if rows[1:] else "its limit",)
+    label: Label = (f"limit for the {len(rows)} above" if rows[1:] else "theorem's limit",)
     first = limits[0].unnamed_premises
     if first and all(limit.unnamed_premises == first for limit in limits):
         label += (", under the premises of ", first)

@@ -12,22 +12,17 @@ from typing import NamedTuple
 import sympy as sp
 
 from symbound.render.displays import letter_note, sum_note
-from symbound.render.explanation import disclosure
+from symbound.render.explanation import ASSUMING_MORE, LIMIT_NOTE, disclosure
 from symbound.render.grids import Point
 from symbound.render.markup import PLAIN, Cited, Content, Label, Tex, by_ids, capitalised
 from symbound.render.tables.cells import Cell, Row
 from symbound.symbols import symbol
-from symbound.theory.facts.claims import LIMITS_THEOREMS
 from symbound.theory.prose import as_words, listed, named
 from symbound.theory.source import Source
 from symbound.theory.tags import Status
 
 _ASSUMES = "assumes "
 _ASIDE = 20  # the most characters in brackets after a label; more make a footnote
-LIMIT_NOTE = (
-    "A limit is the least that any theorem could give from the premises of the theorem named: it "
-    f"{LIMITS_THEOREMS}."
-)
 
 
 class Note(NamedTuple):
@@ -194,6 +189,7 @@ class Sheet:
         assumed = [each.removeprefix(_ASSUMES) for each in shared if each.startswith(_ASSUMES)]
         needed = [
             LIMIT_NOTE * any(row.is_limit for row in self.rows),
+            ASSUMING_MORE * (sum(row.is_limit for row in self.rows) > 1),
             self.rate_note,
             self._only_theorem and f"All rows: {as_words(self._only_theorem)}.",
             f"Assuming {listed(assumed)}." if assumed else "",

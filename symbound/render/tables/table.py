@@ -9,7 +9,7 @@ from typing import Any, cast
 import sympy as sp
 
 from symbound import numerics
-from symbound.arguments import read_number, read_switch
+from symbound.arguments import flag_or_binding, read_number, read_switch
 from symbound.bootstrap.law.distribution import Occupancy
 from symbound.errors import InputError
 from symbound.literature import proved_limits
@@ -18,7 +18,7 @@ from symbound.printing.numbers import round_significant
 from symbound.progress import track
 from symbound.render import files, grids
 from symbound.render.bands import Band, band_of, is_named_in, lacks_a_limit, no_band
-from symbound.render.choosing import Pending, best_of_each
+from symbound.render.choosing import Pending, best_of_each, left_out
 from symbound.render.entries import (
     Entry,
     axes_for,
@@ -31,6 +31,7 @@ from symbound.render.entries import (
     kept_to,
     require_numbers,
     still_open,
+    without_the_unready,
 )
 from symbound.render.explanation import limited_by
 from symbound.render.grids import Point
@@ -173,7 +174,7 @@ def table(
     k = 1, M = 1 and delta = 0.05. Upper bounds are rounded up. [EEP05] is Elisseeff et al. (2005).
     """
     round_significant(1, digits)  # refuses bad digits before any work
-    rates, band = read_switch(rates, "rates"), read_switch(band, "band")
+    rates, band = read_switch(rates, "rates"), flag_or_binding(band, "band", bindings)
     fixed, axes = grids.split(by_name(at, bindings), checked=not isinstance(subject, Occupancy))
     made = tabulate(
         subject, fixed, axes, error, int(digits), rates, caption,
@@ -228,8 +229,11 @@ def _sheet(
     rates: bool,
     band: bool,
 ) -> Sheet:
-    every = bound_entries(entries, fixed, points)
+    every, waiting = bound_entries(entries, fixed, points), set[str]()
+    if digits:
+        every, waiting = without_the_unready(every)
     columns, compared = best_of_each(every)
+    compared += left_out(waiting)
     # In a comparison, the entry may change along a row. Otherwise it is one, differently bound.
     lines = [
         [entry for entry, _ in (line if line[0][0].contender else line[:1])]

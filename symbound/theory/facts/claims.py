@@ -108,6 +108,11 @@ class Tail(Claim):
     two_sided: bool = tag(None, False)
     predictor: Any = tag(Predictor, Predictor.TRAINED)
 
+    @property
+    def deviation(self) -> sp.Symbol:
+        """The name in the threshold that is free to choose."""
+        return self.threshold if self.threshold.is_Symbol else epsilon
+
     def describe(self) -> str:
         mean = _for_predictor(self.predictor)
         return f"a tail bound against the {self.against}{mean}"

@@ -10,7 +10,7 @@ from typing import Any, ClassVar, Self
 import sympy as sp
 from sympy.core.function import AppliedUndef
 
-from symbound.arguments import read_flag
+from symbound.arguments import read_switch
 from symbound.errors import InputError, suggestion
 from symbound.expressions import substitute
 from symbound.parsing.conversion import to_expression
@@ -201,7 +201,7 @@ def _read_tag(declared: Field[Any], value: Any) -> Any:
     if value is None and not isinstance(declared.default, Wildcard):
         value = declared.default
     if isinstance(declared.default, bool):
-        return read_flag(value, name)
+        return read_switch(value, name)
     if kind is None or value is None or isinstance(value, kind | Wildcard):
         return value
     if isinstance(value, tuple | list):

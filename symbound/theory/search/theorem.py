@@ -272,6 +272,7 @@ class Theorem(Formula):
                 history=history,
                 claim=fact,
                 ids=(self.id,),
+                premises=self.premises,
             )
         common = (self.term, fact.tags.get("status", Status.UPPER), assumptions)
         if not isinstance(fact, Gap | Tail):
