@@ -28,7 +28,7 @@ BENCHMARKS = [
         Side("`symbound derive`, bagged", lambda: _python("-m", "symbound", "derive", ALGORITHM)),
         IMPORT,
         target=1 / 2.5,
-        agree=lambda ours, _: "symbound:cantelli-random" in ours,
+        agree=lambda ours, _: "symbound:sub-gamma-bagging" in ours,
         repeats=11,
     ),
     Benchmark(
@@ -38,7 +38,7 @@ BENCHMARKS = [
         ),
         IMPORT,
         target=1 / 3,
-        agree=lambda ours, _: "symbound:cantelli-random" in ours,
+        agree=lambda ours, _: "symbound:sub-gamma-bagging" in ours,
         repeats=11,
     ),
     Benchmark(
