@@ -251,7 +251,7 @@ _most_distinct = Min(m, draws, evaluate=False)
 sub_gamma_draws = entry(
     "symbound:sub-gamma-draws",
     known_as="Any-draws sub-gamma bound",
-    title="The same for any number of draws",
+    title="Exponential bound for bagging with any number of draws",
     premises=[RandomBags(draws, scheme="draws"), *_stable_base],
     conditions=_never_falls_up_to(_most_distinct),
     conclusion=_given_bags(_most_distinct),
