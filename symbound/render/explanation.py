@@ -8,6 +8,7 @@ from textwrap import fill
 from typing import Any, TypeVar
 
 import sympy as sp
+from sympy.core.function import AppliedUndef
 
 from symbound.expressions import BaggingSum, substitute
 from symbound.printing.abbreviation import Definitions, abbreviate
@@ -19,6 +20,7 @@ from symbound.theory.assumption import Assumption, State
 from symbound.theory.derived import LowerLimit, Result, StabilityBound
 from symbound.theory.facts.chains import Step
 from symbound.theory.facts.claims import LIMITS_THEOREMS, GapLimit
+from symbound.theory.facts.fact import Base, Premise, pattern_of
 from symbound.theory.formulas.formula import Formula
 from symbound.theory.prose import alphabetical, as_words, listed, plain
 from symbound.theory.search.theorem import Theorem
@@ -67,7 +69,15 @@ def limited_by(formula: Formula) -> Theorem | None:
 def premises_of(formula: Formula) -> list[str]:
     """What a lower limit is about, with the constants. Any other formula has none."""
     inner = formula.formula
-    return [each.describe() for each in inner.premises] if isinstance(inner, LowerLimit) else []
+
+    def filled(premise: Premise) -> Premise:
+        if isinstance(premise, Base):
+            return Base(pattern_of(filled(premise.fact)))
+        # A stability is given at its size, since the m of its binding may be that of a bag.
+        return premise.mapped(lambda x: inner.value_of(x) if x.atoms(AppliedUndef) else x)
+
+    premises = inner.premises if isinstance(inner, LowerLimit) else ()
+    return [filled(each).describe() for each in premises]
 
 
 def limit_caveats(formula: Formula) -> list[str]:

@@ -246,3 +246,16 @@ def test_a_newer_bound_that_lacks_a_value_costs_a_table_no_numbers():
 def test_a_constant_may_still_be_named_band():
     assert [row["value"] for row in records(sb.table("band/m", band=1, m=[2]))] == ["0.500"]
     assert sb.plot("band/m", band=2, m=[1, 2]).lines[0].get_ydata().tolist() == [2, 1]
+
+
+def test_a_limit_takes_only_the_value_of_a_carried_stability():
+    limit = THEOREM_2.subs(beta=sb.theorem("EEP05:ex1"), M=1, k=99, m=2000).lower_limit()
+    assert "nearest" not in limit.proof()
+    assert "vouch" not in limit.explain()
+    assert "stability 0.0495" in prose(limit.explain())
+
+
+def test_a_bases_stability_is_given_at_the_size_of_a_bag():
+    bound = sb.theorem("symbound:sub-gamma-subbagging").subs(alpha="1/(lam*m)", lam="1/sqrt(m)")
+    assert "stability sqrt(m)/p of" in prose(bound.lower_limit().explain())
+    assert "alpha" not in bound.lower_limit().proof()

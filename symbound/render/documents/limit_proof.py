@@ -8,7 +8,7 @@ from symbound.render.documents.argument import DISTINCT, cite, is_only_bound, ow
 from symbound.render.explanation import limited_by, premises_of
 from symbound.render.markup import Tex
 from symbound.render.typesetter import Display, Inline, Prose, joined
-from symbound.symbols import delta, symbol
+from symbound.symbols import STABILITIES, delta, symbol
 from symbound.theory.assumption import State
 from symbound.theory.derived import LowerLimit
 from symbound.theory.facts.claims import LIMITS_THEOREMS, GapLimit
@@ -35,7 +35,8 @@ def limit_proposition(limit: LowerLimit) -> tuple[Prose, Display, Prose, Prose]:
     before: Prose = [Tex(r"\noindent\textbf{Proposition}\textbf{.} ")]
     before += ["Take the premises of ", cite(theorem), f": {'; '.join(premises_of(limit))}. "]
     constants = (x for each in limit.premises for x in pattern_of(each).quantities.values())
-    if settings := limit.settings(also={"m", "delta"}.union(*map(names_in, constants))):
+    bound = limit.settings(also={"m", "delta"}.union(*map(names_in, constants)))
+    if settings := {name: x for name, x in bound.items() if name not in STABILITIES}:
         before.append(f"Let {listed(map(inline, settings.values()))}. ")
     if needs := [each.describe() for each in limit.assumptions if each.state is not State.HOLDS]:
         before.append(f"Assume {'; '.join(needs)}. ")

@@ -178,6 +178,9 @@ def _apply(formula: F, bindings: dict[str, Any], locked: frozenset[str]) -> F:
     if formula.history.tidy:
         expr, history = tidy(expr), replace(history, tidy=True)
     bound = admitted(replace(formula, expr=expr, assumptions=assumptions, history=history))
+    if general.takes_bounds_as_premises:  # and its learner is not the carried theorem's
+        kept = tuple(each for each in bound.assumptions if each.condition is not None)
+        bound = replace(bound, assumptions=kept)
 
     status = general.status
     if any(takes_fractional_size(value, integers) for value in given.values()):
