@@ -18,7 +18,7 @@ from symbound.theory.bounds import Bound
 from symbound.theory.derived import LowerLimit
 from symbound.theory.facts.chains import Step
 from symbound.theory.facts.claims import GapLimit, Tail
-from symbound.theory.facts.fact import Base, Fact, Premise, is_placeholder, pattern_of
+from symbound.theory.facts.fact import Base, Fact, Premise, as_stated, is_placeholder, pattern_of
 from symbound.theory.facts.properties import Classifier, Ramp, RandomBags
 from symbound.theory.formulas.binding import History, rebased
 from symbound.theory.prose import named
@@ -150,13 +150,7 @@ def _meets(own: Premise, premise: Premise) -> bool:
     if type(own) is not type(premise) or type(has) is not type(wanted):
         return False
     tags = wanted.tags.keys() - {"loss"}
-    return any(tags.isdisjoint(wanted.mismatches(each, {})) for each in _as_stated(has))
-
-
-def _as_stated(has: Fact) -> Iterator[Fact]:
-    """The facts that an entry's premise names. As a premise it would admit stronger ones too."""
-    stated = [(name, tag) for name, tag in has.tags.items() if tag not in (ANY, SAME)]
-    return (x for x in has.instances if all(x.tags[name] in (tag, None) for name, tag in stated))
+    return any(tags.isdisjoint(wanted.mismatches(each, {})) for each in as_stated(has))
 
 
 def _left_free(value: sp.Expr, values: dict[Any, Any]) -> bool:

@@ -33,7 +33,7 @@ overlap, draws, C1 = map(symbol, ("overlap", "draws", "C1"))
 
 # --- Subbagging, given the subsets ---
 
-_stable_base = Base(uniform_replace(alpha(m), of="prediction"))
+stable_base = Base(uniform_replace(alpha(m), of="prediction"))
 
 
 def _given_subsets(usage: Expr, chance: Expr) -> Expr:
@@ -50,7 +50,7 @@ fixed_subsets = entry(
     "symbound:fixed-subsets",
     known_as="Fixed-subsets bound",
     title="Training-error bound for an average over fixed subsets",
-    premises=[FixedSubsets(p, T, overlap), _stable_base, Lipschitz(B), bounded],
+    premises=[FixedSubsets(p, T, overlap), stable_base, Lipschitz(B), bounded],
     conditions=[p <= m],
     conclusion=Gap(_given_subsets(overlap * p / T, delta), error="emp"),
 )
@@ -61,7 +61,7 @@ random_subsets = entry(
     "symbound:random-subsets",
     known_as="Random-subsets bound",
     title="Training-error bound for an average over random subsets",
-    premises=[subbagging, Members(T), _stable_base, Lipschitz(B), bounded],
+    premises=[subbagging, Members(T), stable_base, Lipschitz(B), bounded],
     conditions=[p <= m],
     conclusion=Gap(_given_subsets(_likely_usage, delta / 2), error="emp"),
     notes=(

@@ -207,7 +207,7 @@ parity_emp = entry(
             "a learner that errs at a marked point by the parity of the number of other marked "
             "points in the sample"
         ),
-        also=parity_loo.conclusion.also,  # type: ignore[attr-defined]
+        also=(*_SEEDLESS, Classifier),
     ),
     notes=_NO_OPTIMISM,
 )

@@ -14,13 +14,12 @@ from symbound.literature.be02 import SEED_MEAN
 from symbound.literature.eep05_bagging import bagging, subbagging
 from symbound.literature.methods import FixedSubsets, NearestNeighbours
 from symbound.literature.patterns import hypothesis, uniform_remove, uniform_replace
-from symbound.literature.proved_bagging import draws, overlap
+from symbound.literature.proved_bagging import draws, overlap, stable_base
 from symbound.literature.proved_general import bounded, cantelli_deviation
 from symbound.losses import zero_one
 from symbound.symbols import B, M, T, W, alpha, beta, delta, k, m, p, rho
 from symbound.theory.assumption import EACH_SIZE, Assumption
 from symbound.theory.facts.claims import Gap, SecondMoment
-from symbound.theory.facts.fact import Base
 from symbound.theory.facts.properties import (
     Lipschitz,
     Members,
@@ -187,7 +186,7 @@ tail_mean_emp = entry(
 
 # --- Ensembles with any number of members ---
 
-_stable_base = (Base(uniform_replace(alpha(m), of="prediction")), Lipschitz(B), bounded)
+_of_the_base = (stable_base, Lipschitz(B), bounded)
 _ANY_MEMBERS = "It holds for any number of members, and needs no range of the predictions."
 
 
@@ -207,7 +206,7 @@ variance_subbagging = entry(
     "symbound:variance-subbagging",
     known_as="Subbagging variance bound",
     title="The sharp variance bound for subbagging, with a fixed number of members",
-    premises=[subbagging, Members(T), *_stable_base],
+    premises=[subbagging, Members(T), *_of_the_base],
     conditions=[p <= m],
     conclusion=Gap(
         B * alpha(p) * p / m
@@ -221,7 +220,7 @@ sub_gamma_subbagging = entry(
     "symbound:sub-gamma-subbagging",
     known_as="Subbagging sub-gamma bound",
     title="Exponential bound for subbagging, with no term in the number of members",
-    premises=[subbagging, *_stable_base],
+    premises=[subbagging, *_of_the_base],
     conditions=[p <= m],
     conclusion=_given_bags(p),
     notes=f"{_ANY_MEMBERS} So the last term of Theorem 17 of EEP05 is not needed for such a base.",
@@ -231,7 +230,7 @@ sub_gamma_subsets = entry(
     "symbound:sub-gamma-subsets",
     known_as="Fixed-subsets sub-gamma bound",
     title="Exponential bound for fixed subsets, however they overlap",
-    premises=[FixedSubsets(p, T, overlap), *_stable_base],
+    premises=[FixedSubsets(p, T, overlap), *_of_the_base],
     conditions=[p <= m],
     conclusion=_given_bags(p),
 )
@@ -240,7 +239,7 @@ sub_gamma_bagging = entry(
     "symbound:sub-gamma-bagging",
     known_as="Bagging sub-gamma bound",
     title="Exponential bound for bagging, with no term in the number of members",
-    premises=[bagging, *_stable_base],
+    premises=[bagging, *_of_the_base],
     conditions=_never_falls_up_to(m),
     conclusion=_given_bags(m),
     notes=f"{_ANY_MEMBERS} The conditions say that `m*alpha(m)` never falls as `m` grows.",
@@ -252,7 +251,7 @@ sub_gamma_draws = entry(
     "symbound:sub-gamma-draws",
     known_as="Any-draws sub-gamma bound",
     title="Exponential bound for bagging with any number of draws",
-    premises=[RandomBags(draws, scheme="draws"), *_stable_base],
+    premises=[RandomBags(draws, scheme="draws"), *_of_the_base],
     conditions=_never_falls_up_to(_most_distinct),
     conclusion=_given_bags(_most_distinct),
     notes=sub_gamma_bagging.notes,
@@ -262,7 +261,7 @@ sub_gamma_duplicates = entry(
     "symbound:sub-gamma-duplicates",
     known_as="Duplicates sub-gamma bound",
     title="Exponential bound for bagging that keeps duplicates",
-    premises=[RandomBags(draws, scheme="copies"), *_stable_base],
+    premises=[RandomBags(draws, scheme="copies"), *_of_the_base],
     conclusion=_given_bags(draws),
     notes=f"{_ANY_MEMBERS} The base's stability must hold on samples with repeats.",
 )

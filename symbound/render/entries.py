@@ -250,13 +250,15 @@ def without_the_unready(
 
     Also the names that those lack.
     """
+    if not (newer := of_later_editions([entry for entry, _ in columns[0]])):
+        return columns, set()
     lacking = {
         place: names
         for column in columns
         for place, pair in enumerate(column)
         if (names := unbound_names([pair]))
     }
-    if not lacking.keys() <= of_later_editions([entry for entry, _ in columns[0]]):
+    if not lacking.keys() <= newer:
         return columns, set()
     kept = [[pair for place, pair in enumerate(x) if place not in lacking] for x in columns]
     return kept, set().union(*lacking.values())

@@ -17,7 +17,7 @@ from symbound.theory.assumption import Assumption, State, attributed, settle, yo
 from symbound.theory.derived import LowerLimit, Result
 from symbound.theory.description import Loss
 from symbound.theory.facts.chains import Step
-from symbound.theory.facts.claims import Claim, Gap, Tail
+from symbound.theory.facts.claims import Claim, Gap, Tail, for_predictor
 from symbound.theory.facts.fact import Fact
 from symbound.theory.formulas.binding import bind
 from symbound.theory.formulas.formula import Formula, read_values
@@ -77,7 +77,7 @@ class GapBound(Result):
     def _how_sure(self) -> str: ...
 
     def describe(self) -> str:
-        mean = ", for the loss averaged over the seed" * (self.predictor is Predictor.SEED_MEAN)
+        mean = for_predictor(self.predictor)
         return f"{self._how_sure} the {self.claim.against}{mean}{self._caveat}"
 
     def concluding(self, fact: Fact) -> Self:

@@ -10,7 +10,7 @@ import sympy as sp
 from symbound.printing.text import to_text
 from symbound.symbols import delta
 from symbound.theory.description import Algorithm, Loss
-from symbound.theory.facts.claims import GapLimit
+from symbound.theory.facts.claims import GapLimit, for_predictor
 from symbound.theory.facts.fact import Fact, Premise
 from symbound.theory.facts.stability import Stability
 from symbound.theory.formulas.formula import Formula
@@ -227,9 +227,7 @@ class LowerLimit(Result):
         )
         sure = f"with probability {inline(1 - self.value_of(delta))}"
         sure = "in expectation" if self.claim.guarantee is Guarantee.EXPECTATION else sure
-        mean = ", for the loss averaged over the seed" * (
-            self.claim.predictor is Predictor.SEED_MEAN
-        )
+        mean = for_predictor(self.claim.predictor)
         return (
             f"Under {premises}, for bounds that hold {sure} against the {self.claim.against}"
             f"{mean}{self._caveat}"

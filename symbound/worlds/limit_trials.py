@@ -22,11 +22,11 @@ from symbound.literature import proved_limits
 from symbound.literature.methods import Family, Leverage, ReducedLeverage
 from symbound.symbols import STABILITIES, symbol
 from symbound.theory.facts.claims import GapLimit
-from symbound.theory.facts.fact import Base, Premise, pattern_of
+from symbound.theory.facts.fact import Base, Premise, as_stated, pattern_of
 from symbound.theory.facts.properties import Classifier, Scheme
 from symbound.theory.facts.stability import Stability
 from symbound.theory.search.theorem import Theorem
-from symbound.theory.tags import ANY, Error, Guarantee, Predictor, Refit
+from symbound.theory.tags import Error, Guarantee, Predictor, Refit
 from symbound.worlds import learners
 from symbound.worlds.comparisons import Comparison
 from symbound.worlds.ensembles import bagged, designed, subsamples
@@ -246,9 +246,7 @@ def true_gap(world: World, limit: GapLimit, delta: Number) -> Number:
 
 def _meets(world: World, premise: Premise, valuation: Valuation) -> bool:
     """Whether it has the premise at these constants, under every choice that the premise leaves."""
-    pattern = pattern_of(premise).mapped(valuation.number)
-    fixed = {n: tag for n, tag in pattern.tags.items() if not (tag is ANY or type(tag) is tuple)}
-    facts = [x for x in pattern.instances if all(x.tags[n] in (fixed[n], None) for n in fixed)]
+    facts = as_stated(pattern_of(premise).mapped(valuation.number))
     return all(
         any(all(map(met.valuation.holds, met.needs)) for met in matches([each], world))
         for each in (map(Base, facts) if isinstance(premise, Base) else facts)

@@ -228,14 +228,14 @@ class Enclosures:
         return BITS + (place.bit_length() // 32 * 64 if self.axis.integer else 0)
 
     def _plainly(self, span: Interval) -> Any:
-        found = intervals.machine(self.expr, (self.variable,)).run([span], ctx.prec)
+        return self._over(self.expr, span)
+
+    def _over(self, expr: sp.Expr, span: Interval) -> Any:
+        found = intervals.machine(expr, (self.variable,)).run([span], ctx.prec)
         return found and (found, found)
 
     def _by_square(self, span: Interval) -> Any:
-        if self._squared == self.expr:
-            return None
-        found = intervals.machine(self._squared, (self.variable,)).run([span], ctx.prec)
-        return found and (found, found)
+        return None if self._squared == self.expr else self._over(self._squared, span)
 
     @cached_property
     def _squared(self) -> sp.Expr:

@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import cache
 from typing import Any
 
 import sympy as sp
@@ -100,11 +101,14 @@ def _for_the_appendix(entries: Iterable[Entry], every: Iterable[Entry]) -> list[
     for entry in every:
         pools.setdefault(entry.contender, []).append(entry.formula)
 
+    @cache
+    def first_labels(contender: Any) -> set[str]:
+        return {each.label for each in of_the_first_edition(pools[contender])}
+
     def belongs(entry: Entry) -> bool:
         if not isinstance(bound := entry.formula, Bound) or is_users(bound):
             return True
-        first = of_the_first_edition(pools[entry.contender])
-        return is_published(bound) and any(each.label == bound.label for each in first)
+        return is_published(bound) and bound.label in first_labels(entry.contender)
 
     return list(filter(belongs, entries))
 

@@ -39,7 +39,7 @@ from symbound.theory.assumption import State
 from symbound.theory.bounds import Bound
 from symbound.theory.derived import Result
 from symbound.theory.facts.chains import Step
-from symbound.theory.facts.claims import LIMITS_THEOREMS
+from symbound.theory.facts.claims import LIMITS_THEOREMS, GapLimit
 from symbound.theory.formulas.resolution import fresh_name
 from symbound.theory.prose import alphabetical, listed, named, plain
 from symbound.theory.search.derivation import Derivation
@@ -238,9 +238,9 @@ class _Article:
             yield f"Each {LIMITS_THEOREMS}: some learner with the premises has a gap this large."
         for limit in self.limits:
             learners = (
-                f"{markup.sentence(said_by(step).removeprefix('set by '))} {self._cited(step)}"
+                f"{markup.sentence(step.fact.learner)} {self._cited(step)}"
                 for step in own_steps(limit)
-                if step.theorem
+                if step.theorem and isinstance(step.fact, GapLimit)
             )
             algorithm = f", for {_code(limit.algorithm, markup)}" * bool(
                 self.answer.findings[0].entry.contender

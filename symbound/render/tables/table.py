@@ -1,24 +1,23 @@
 """Tables of formulas, or of their values over a grid."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, cast
 
 import sympy as sp
 
-from symbound import numerics
 from symbound.arguments import flag_or_binding, read_number, read_switch
 from symbound.bootstrap.law.distribution import Occupancy
 from symbound.errors import InputError
-from symbound.literature import proved_limits
+from symbound.literature.citing import SYMBOUND
 from symbound.printing.letters import one_page
 from symbound.printing.numbers import round_significant
 from symbound.progress import track
 from symbound.render import files, grids
-from symbound.render.bands import Band, band_of, is_named_in, lacks_a_limit, no_band
-from symbound.render.choosing import Pending, best_of_each, left_out
+from symbound.render.bands import no_band
+from symbound.render.choosing import best_of_each, left_out
 from symbound.render.entries import (
     Entry,
     axes_for,
@@ -29,17 +28,15 @@ from symbound.render.entries import (
     exceptions,
     integers_among,
     kept_to,
-    require_numbers,
-    still_open,
     without_the_unready,
 )
-from symbound.render.explanation import limited_by
 from symbound.render.grids import Point
 from symbound.render.markup import Cited, Tex
 from symbound.render.styles import ARTICLE, Style, read_style
 from symbound.render.tables import booktabs, plain_formats
-from symbound.render.tables.cells import NOT_APPLICABLE, Cell, Row, marked, rate_of, value_at
-from symbound.render.tables.limit_rows import with_limit_rows
+from symbound.render.tables.cells import Row
+from symbound.render.tables.limit_rows import said_of_a_limit, with_limit, with_limit_rows
+from symbound.render.tables.rows import formula_row, value_rows, with_rate
 from symbound.render.tables.sheet import Sheet
 from symbound.render.tex_source import read_label
 from symbound.theory.bounds import Bound
@@ -47,13 +44,11 @@ from symbound.theory.derived import Result
 from symbound.theory.formulas.formula import Formula
 from symbound.theory.formulas.given_bindings import At, by_name
 from symbound.theory.formulas.resolution import expressions_of, setting
-from symbound.theory.formulas.size_letters import size_letters
-from symbound.theory.prose import as_words, inline, listed
+from symbound.theory.prose import inline, listed
 from symbound.theory.search.derivation import Derivation
-from symbound.theory.tags import Error, Guarantee, Status
+from symbound.theory.tags import Error, Guarantee
 
 SUFFIXES = {".tex": "latex", ".md": "markdown", ".csv": "csv", ".txt": "text"}
-_NO_LIMIT = "no lower limit is known"
 _COMMA = re.compile(r", (?![^(]*\))")  # outside brackets
 
 
@@ -243,18 +238,18 @@ def _sheet(
     usable = [entry.formula for entry in shown if not entry.failure]
     if not points[0] and any(formula.unbound for formula in usable):
         digits = None
-    rows = _value_rows(columns, digits) if digits else [_formula_row(x) for x, *_ in lines]
+    rows = value_rows(columns, digits) if digits else [formula_row(x) for x, *_ in lines]
     name = _shared_theorem(usable)
     rows = [_attributed(row, line, name) for row, line in zip(rows, lines, strict=True)]
     rows = _headed(rows, [line[0] for line in lines])
-    rows = [_said_of_a_limit(row, line[0]) for row, line in zip(rows, lines, strict=True)]
+    rows = [said_of_a_limit(row, line[0]) for row, line in zip(rows, lines, strict=True)]
     order, which = _by_size(points)
     # The column whose bound gives each row its rate.
     lasts = [next((n for n in order[::-1] if row.cells[n].theorem), -1) for row in rows]
     rate_note = ""
     if rates:
         for index, line in enumerate(track(lines, "Rates")):
-            rows[index] = _with_rate(rows[index], line[lasts[index]])
+            rows[index] = with_rate(rows[index], line[lasts[index]])
             rate_note = f"A rate is that of {which}." if rows[index].theorems[1:] else rate_note
     bounds = [formula for formula in usable if isinstance(formula, Bound)]
     settings = _said_of_all(shown, [entry for entry, _ in every[0]], fixed, points[0])
@@ -273,12 +268,11 @@ def _sheet(
         own = (x for entry in standing for x in exceptions(entry, settings, {*fixed, *points[0]}))
         rows[index] = replace(rows[index], assumes=(*dict.fromkeys(own), *rows[index].assumes))
     sources = [x for entry in shown for x in entry.formula.sources]
-    for index, pairs in enumerate(
-        track(list(zip(*columns, strict=True)), "Limits") if band else ()
-    ):
-        last = (lasts[index] if pairs[0][0].contender else 0) if rates else None
-        rows[index] = _with_limit(rows[index], pairs, digits, last)
-    sources += [proved_limits.fixed.source] * any(row.limit for row in rows)
+    if band:
+        for index, pairs in enumerate(track(list(zip(*columns, strict=True)), "Limits")):
+            last = (lasts[index] if pairs[0][0].contender else 0) if rates else None
+            rows[index] = with_limit(rows[index], pairs, digits, last)
+        sources += [SYMBOUND] * any(row.limit for row in rows)
     kind = "bound" if bounds else "stability" if any(x.stability for x in usable) else "name"
     is_comparison = any(entry.contender for entry in shown)
     subjects = {"bound": "Generalization bounds", "stability": "Bounds on the stability"}
@@ -296,70 +290,6 @@ def _sheet(
         is_comparison=is_comparison,
         rate_note=rate_note,
     )
-
-
-def _said_of_a_limit(row: Row, entry: Entry) -> Row:
-    """The row, with what it must say if it is a lower limit that was passed as a formula."""
-    row = replace(row, is_limit=entry.formula.rests_on_a_limit)
-    if (theorem := limited_by(entry.formula)) is None:
-        return row
-    premises = Cited(theorem.readers_name, theorem.id)
-    remark = as_words(f"under the premises of {premises.name}")
-    return replace(
-        row,
-        cells=tuple(replace(cell, premises=premises) for cell in row.cells),
-        remarks=(remark,) * (not is_named_in(entry.label, theorem)),
-    )
-
-
-def _with_limit(row: Row, pairs: Sequence[Pending], digits: int | None, last: int | None) -> Row:
-    """The row with the limit of each cell's bound, and the rate of that in column ``last``."""
-    bands = {id(entry): entry for entry, _ in pairs}
-    found = {key: band_of(entry) for key, entry in bands.items()}
-    own: list[Band] = [found[id(entry)] for entry, _ in pairs]
-    parts = [
-        _limit_at(band, later, digits) if not cell.reason else Row("", (cell,))
-        for band, (_, later), cell in zip(own, pairs, row.cells, strict=True)
-    ]
-    cells = [part.cells[0] for part in parts]
-    if not (valued := [part for part in parts if not part.cells[0].reason]):
-        is_missed = lacks_a_limit(pairs[0][0].formula) and not all(x.reason for x in row.cells)
-        here = " here" * any(band.limit or band.is_ruled_out for band in own)
-        why = next((x.reason for x in cells if x.reason != _NO_LIMIT), "")
-        remarks = [f"{_NO_LIMIT}{here}"] * is_missed
-        return replace(row, remarks=(*row.remarks, *remarks), why_no_limit=why)
-    entry = pairs[0][0]
-    theorems = [x for band in own if band.limit and (x := limited_by(band.limit.formula))]
-    is_named = entry.contender or is_named_in(entry.label, theorems[0])
-    is_partial = any(x.reason and not y.reason for x, y in zip(cells, row.cells, strict=True))
-    if entry.contender:  # whose columns and marks then name the premises, as they do the theorems
-        cells = [replace(cell, theorem=cell.premises) for cell in cells]
-    limit = Row(
-        "",
-        tuple(cells),
-        status=Status.doubt_among({part.status for part in valued}) or Status.LOWER,
-        assumes=tuple(dict.fromkeys(each for part in valued for each in part.assumes)),
-        id=" ".join(band.limit.formula.row_label for band in own if band.limit),
-        is_limit=True,
-        remarks=(f"{_NO_LIMIT} where it has n/a",) * is_partial,
-        unnamed_premises=None if is_named else valued[0].cells[0].premises,
-    )
-    if last is not None:
-        rated = own[last].limit
-        limit = _with_rate(limit, rated) if rated else replace(limit, rate=NOT_APPLICABLE)
-    return replace(row, limit=limit)
-
-
-def _limit_at(band: Band, later: dict[str, Any], digits: int | None) -> Row:
-    """A row of one cell."""
-    if band.limit is None:
-        return Row("", (Cell(NOT_APPLICABLE, reason=band.reason or _NO_LIMIT),))
-    row = (
-        _value_rows([[(band.limit, later)]], digits, None)[0]
-        if digits
-        else _formula_row(band.limit)
-    )
-    return row if row.cells[0].reason else _said_of_a_limit(row, band.limit)
 
 
 def _shared_theorem(formulas: list[Formula]) -> str:
@@ -422,51 +352,6 @@ def _said_of_all(
         if held.get(name, value) != value and name not in fixed
     }
     return common_settings(usable, {*point, *clashes, *disputed(every)})
-
-
-def _formula_row(entry: Entry) -> Row:
-    formula = entry.formula
-    if entry.failure:
-        cell, assumes = Cell(NOT_APPLICABLE, reason=entry.failure.sentence), []
-    else:
-        cell, assumes = Cell(formula.expr), still_open(formula)
-    return Row(entry.label or "", (cell,), entry.against, formula.status, tuple(assumes))
-
-
-def _value_rows(
-    columns: Sequence[Sequence[Pending]], digits: int, task: str | None = "Evaluating"
-) -> list[Row]:
-    for column in columns:
-        require_numbers(column)
-    values, cells = [], []
-    for column in track(columns, task) if task else columns:
-        values.append([value_at(entry, rest, digits) for entry, rest in column])
-        # Upper bounds do not rank algorithms, so none of those is best.
-        rivals = (
-            x for x, (entry, _) in zip(values[-1], column, strict=True) if not entry.contender
-        )
-        cells.append(marked(values[-1], digits, rivals))
-    rows = []
-    for index, (entry, _) in enumerate(columns[0]):
-        own = [column[index] for column in values]
-        statuses = {value.formula.status for value in own if not value.reason}
-        status = Status.doubt_among(statuses) or entry.formula.status
-        assumes = tuple(dict.fromkeys(each for value in own for each in value.assumes))
-        label = entry.label or entry.general
-        rows.append(Row(label, tuple(x[index] for x in cells), entry.against, status, assumes))
-    return rows
-
-
-def _with_rate(row: Row, entry: Entry) -> Row:
-    order, conditions = rate_of(entry)
-    said = tuple(each for each in entry.formula.open_conditions if inline(each) in row.assumes)
-    if row.is_limit:  # which shows n/a wherever they fail
-        said = entry.formula.open_conditions
-    further = [each for each in conditions if not (said and numerics.decide(each, {}, said))]
-    needs = (f"{inline(each)} (for the rate)" for each in further)
-    size, names = entry.formula.size_name, entry.formula.unbound
-    held = [f"`{x}` is constant (for the rate)" for x in size_letters(names) if x != size]
-    return replace(row, rate=order, assumes=(*row.assumes, *needs, *held))
 
 
 def _meaning(bounds: list[Bound]) -> str:

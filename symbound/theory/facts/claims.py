@@ -44,10 +44,6 @@ class Claim(Fact):
         """The observed error, in words."""
         return self.error.meaning + (f", {self.refit.meaning}" if self.refit else "")
 
-    def _gap(self, template: str = "{}", latex: str = "{}") -> Phrase:
-        """The gap, set in the ``{}`` of a template for text and of one for LaTeX."""
-        return _gap(self.error, template, latex)
-
     def _as_bounded(self) -> Phrase:
         """The gap, or its mean over the seed; and the size of that, if the claim is two-sided."""
         text, latex = "{}", "{}"
@@ -55,16 +51,17 @@ class Claim(Fact):
             text, latex = "E_r[{}]", r"\mathbb{{E}}_r[{}]"
         if self.tags["two_sided"]:
             text, latex = f"|{text}|", rf"\lvert {latex} \rvert"
-        return self._gap(text, latex)
+        return _gap(self.error, text, latex)
 
 
 def _gap(error: Error, template: str, latex: str) -> Phrase:
+    """The gap, set in the ``{}`` of a template for text and of one for LaTeX."""
     subscript = _SUBSCRIPTS[error]
     in_latex = rf"R_{{\mathrm{{gen}}}} - R_{{\mathrm{{{subscript}}}}}"
     return Phrase(template.format(f"R_gen - R_{subscript}"), latex.format(in_latex))
 
 
-def _for_predictor(predictor: Predictor) -> str:
+def for_predictor(predictor: Predictor) -> str:
     return ", for the loss averaged over the seed" if predictor is Predictor.SEED_MEAN else ""
 
 
@@ -86,13 +83,13 @@ class Gap(Claim):
             raise InputError("only a bound in probability can be two-sided")
 
     def describe(self) -> str:
-        mean = _for_predictor(self.predictor)
+        mean = for_predictor(self.predictor)
         return f"a bound in {self.guarantee} against the {self.against}{mean}"
 
     @property
     def statement(self) -> sp.Basic:
         if self.guarantee is Guarantee.EXPECTATION:
-            left = self._gap("E[{}]", r"\mathbb{{E}}[{}]")
+            left = _gap(self.error, "E[{}]", r"\mathbb{{E}}[{}]")
         elif self.predictor is Predictor.SEED_MEAN or self.two_sided:
             left = self._as_bounded()
         else:
@@ -114,7 +111,7 @@ class Tail(Claim):
         return self.threshold if self.threshold.is_Symbol else epsilon
 
     def describe(self) -> str:
-        mean = _for_predictor(self.predictor)
+        mean = for_predictor(self.predictor)
         return f"a tail bound against the {self.against}{mean}"
 
     @property
@@ -132,7 +129,9 @@ class SecondMoment(Claim):
 
     @property
     def statement(self) -> sp.Basic:
-        return sp.Le(self._gap("E[({})^2]", r"\mathbb{{E}}[({})^2]"), self.value, evaluate=False)
+        return sp.Le(
+            _gap(self.error, "E[({})^2]", r"\mathbb{{E}}[({})^2]"), self.value, evaluate=False
+        )
 
 
 @dataclass(frozen=True)
@@ -162,7 +161,7 @@ class GapLimit(Fact):
     def describe(self) -> str:
         limit = f"a limit on any bound in {self.guarantee} against the {self.against}"
         return (
-            limit + _for_predictor(self.predictor) + f", set by {self.learner}" * bool(self.learner)
+            limit + for_predictor(self.predictor) + f", set by {self.learner}" * bool(self.learner)
         )
 
     @property

@@ -167,6 +167,12 @@ def pattern_of(premise: Premise) -> Fact:
     return premise.fact if isinstance(premise, Base) else premise
 
 
+def as_stated(pattern: Fact) -> list[Fact]:
+    """The instances that have the very tags it names. As a premise it admits stronger ones too."""
+    named = {n: tag for n, tag in pattern.tags.items() if not isinstance(tag, Wildcard | tuple)}
+    return [x for x in pattern.instances if all(x.tags[n] in (named[n], None) for n in named)]
+
+
 def is_placeholder(quantity: sp.Expr) -> bool:
     return isinstance(quantity, AppliedUndef) or (quantity.is_Symbol and quantity != m)
 

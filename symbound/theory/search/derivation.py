@@ -314,7 +314,8 @@ class Derivation:
 def of_the_first_edition(bounds: Sequence[Bound]) -> list[Bound]:
     """Those that the catalogue gave first."""
     editions = [max(each.edition for each in bound.general.theorems) for bound in bounds]
-    return [bound for bound, own in zip(bounds, editions, strict=True) if own == min(editions)]
+    first = min(editions, default=None)
+    return [bound for bound, own in zip(bounds, editions, strict=True) if own == first]
 
 
 def of_the_usual_errors(bounds: Sequence[Bound]) -> list[Bound]:
