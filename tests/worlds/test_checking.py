@@ -136,6 +136,10 @@ WEAKENED = {
     "the worst draws": lambda: variant(ours("sub-gamma-draws"), conditions=[]),
     "a Lipschitz loss": lambda: without("symbound:sub-gamma-duplicates", sb.Lipschitz),
     "the mean over SGD's seed": lambda: concluding(ours("sgd-convex"), seed="deterministic"),
+    "a strongly convex mean": lambda: concluding(ours("sgd-strongly-convex"), seed="deterministic"),
+    "a nonconvex mean": lambda: concluding(ours("sgd-nonconvex"), seed="deterministic"),
+    "a nonsmooth mean": lambda: concluding(ours("sgd-nonsmooth"), seed="deterministic"),
+    "the mean over neighbours": lambda: concluding(ours("odd-neighbours"), notion="uniform"),
     "one side": lambda: concluding(ours("mixed"), two_sided=True),
     "union bound": lambda: variant(
         sb.theorem("L05:hoeffding"), premises=[*sb.theorem("L05:hoeffding").premises, Family(Q)]
