@@ -28,19 +28,24 @@ class Neighbours:
         self._metric = METRICS[base.metric], float(base.p)
 
     def scores(self, X: Rows) -> Array:
-        return self._votes(X, np.full(X.shape[0], -1))
+        return self._votes(X, np.ones(X.shape[0]), np.zeros(len(self._bag)))
 
-    def held_out(self) -> tuple[Array, Array]:
-        """For each row, the vote without any copy of it; and a solver's error of zero."""
+    def held_out(self, folds: Array | None = None) -> tuple[Array, Array]:
+        """For each row, the vote of the points outside its fold; and a solver's error of zero.
+
+        ``folds[i]`` is the fold of row i. By default each row, with its copies, is a fold.
+        """
         m = self._X.shape[0]
-        return self._votes(self._X, np.arange(m)), np.zeros(m)
+        folds = np.arange(m) if folds is None else folds
+        return self._votes(self._X, folds, folds[self._bag]), np.zeros(m)
 
-    def _votes(self, X: Rows, removed: Array) -> Array:
+    def _votes(self, X: Rows, removed: Array, folds: Array) -> Array:
+        """Row i's vote is among the points whose entry of ``folds`` is not ``removed[i]``."""
         points, step = self._X[self._bag], max(1, _DISTANCES_AT_ONCE // len(self._bag))
         winners = []
         for start in track(range(0, X.shape[0], step), "Finding neighbours"):
             apart = distances(X[start : start + step], points, *self._metric)
-            present = self._bag != removed[start : start + step, None]
+            present = folds != removed[start : start + step, None]
             rows, slots = np.nonzero(self._nearest(apart, present))
             votes = np.zeros((len(apart), len(self._targets)))
             np.add.at(votes, (rows, self._codes[slots]), 1)
