@@ -3,23 +3,26 @@
 from dataclasses import replace
 from typing import Any
 
+from symbound.arguments import read_flag
 from symbound.symbols import B, M, symbol
 from symbound.theory.call_checks import constructor
 from symbound.theory.description import Loss, locked, parameters
-from symbound.theory.facts.properties import Absent, BoundedLoss, Lipschitz, Ramp
+from symbound.theory.facts.properties import Absent, BoundedLoss, ConvexLoss, Lipschitz, Ramp
 from symbound.theory.tags import ANY, Shape
 
 __all__ = ["absolute", "gibbs", "lipschitz", "ramp", "square", "zero_one"]
 
 _BOUNDED_AND_LIPSCHITZ = (BoundedLoss(M), Lipschitz(B))
+_CONVEX = (*_BOUNDED_AND_LIPSCHITZ, ConvexLoss())
+_CONVEX_FOR_A_VOTE = "For a vote, gibbs() is convex, and is at least half the 0-1 loss"
 _MARGIN, _WIDTH = symbol("margin"), symbol("width")
 
 
 @constructor
-def lipschitz(B: Any = None, M: Any = None) -> Loss:
+def lipschitz(B: Any = None, M: Any = None, *, convex: bool = False) -> Loss:
     """Any loss between 0 and M that is B-Lipschitz in the prediction.
 
-    Both constants are yours to vouch for.
+    Both constants are yours to vouch for, and so is convexity.
 
     Parameters
     ----------
@@ -27,6 +30,9 @@ def lipschitz(B: Any = None, M: Any = None) -> Loss:
         The Lipschitz constant in the prediction, for every label. Symbolic by default.
     M : number, str or expression, optional
         The largest value of the loss, over all predictions and labels. Symbolic by default.
+    convex : bool, default False
+        Whether the loss is also convex in the prediction, for every label. The bound against the
+        out-of-bag error needs that.
 
     Returns
     -------
@@ -39,7 +45,15 @@ def lipschitz(B: Any = None, M: Any = None) -> Loss:
     >>> sb.derive(learner, sb.lipschitz(B=2, M=1))["EEP05:thm6-emp"]
     4/m + 9*sqrt(log(1/delta)/(2*m))
     """
-    return Loss("lipschitz", _BOUNDED_AND_LIPSCHITZ, parameters=parameters(B=B, M=M))
+    given = parameters(B=B, M=M)
+    if read_flag(convex, "convex"):
+        return Loss("lipschitz", _CONVEX, parameters=given, options=("convex=True",))
+    unsaid = Absent(
+        ConvexLoss(),
+        "The loss is not known to be convex in the prediction",
+        "If it is, use the loss lipschitz(convex=True), or else absolute() or square()",
+    )
+    return Loss("lipschitz", _BOUNDED_AND_LIPSCHITZ, parameters=given, absent=(unsaid,))
 
 
 @constructor
@@ -65,7 +79,8 @@ def zero_one() -> Loss:
         "For a vote use the loss ramp(), which is at least the 0-1 loss, "
         "or gibbs(), which is at least half of it",
     )
-    return Loss("zero_one", [BoundedLoss(M)], parameters=locked(M=1), absent=(jumps,), vouched=())
+    absent = jumps, Absent(ConvexLoss(), "The 0-1 loss is not convex", _CONVEX_FOR_A_VOTE)
+    return Loss("zero_one", [BoundedLoss(M)], parameters=locked(M=1), absent=absent, vouched=())
 
 
 @constructor
@@ -93,12 +108,14 @@ def ramp(margin: Any = None) -> Loss:
     >>> sb.derive(sb.svm(lam=1, objective="mean", kappa=1), sb.ramp())["BE02:thm17-emp"]
     1/(m*margin) + (1 + 2/margin)*sqrt(log(1/delta)/(2*m))
     """
+    clipped = "The ramp loss is clipped at 1, so it is not convex"
     return Loss(
         "ramp",
         [*_BOUNDED_AND_LIPSCHITZ, Ramp(_MARGIN)],
         parameters=parameters(margin=margin) + locked(B=1 / _MARGIN, M=1),
         signed=True,
         lacks=tuple(Shape),
+        absent=(Absent(ConvexLoss(), clipped, _CONVEX_FOR_A_VOTE),),
         vouched=(),
     )
 
@@ -121,7 +138,7 @@ def gibbs() -> Loss:
     """
     return Loss(
         "gibbs",
-        _BOUNDED_AND_LIPSCHITZ,
+        _CONVEX,
         parameters=locked(B="1/2", M=1),
         signed=True,
         lacks=(Shape.STRONGLY_CONVEX,),
@@ -178,4 +195,4 @@ def square(width: Any = None) -> Loss:
 
 def _of_residual(name: str, width: Any, **constants: Any) -> Loss:
     given = parameters(width=width) + locked(**constants)
-    return Loss(name, _BOUNDED_AND_LIPSCHITZ, parameters=given, span=_WIDTH, vouched=(BoundedLoss,))
+    return Loss(name, _CONVEX, parameters=given, span=_WIDTH, vouched=(BoundedLoss,))

@@ -121,8 +121,8 @@ STABILITIES = {"alpha": alpha, "beta": beta, "gamma": gamma}
 
 # A notation that takes one of these letters must say what its quantity is called instead.
 MAIN_NAMES = frozenset(__all__)
-_PLAIN_CONSTANTS = ("C", "C1", "L", "Y", "c", "m_full", "mu", "t", "width")
-_RISKS = ("R_gen", "R_emp", "R_loo", "R_test")
+_PLAIN_CONSTANTS = ("C", "C1", "L", "P", "Y", "c", "m_full", "mu", "t", "width")
+_RISKS = ("R_gen", "R_emp", "R_loo", "R_oob", "R_test")
 _ONLY_PRINTED = (*_RISKS, "loss", "D", "G", "I", "K", "d", "f", "i", "r", "x", "z")
 # What a notation may rename.
 CATALOGUE_NAMES = frozenset({*_DECLARED, *_PLAIN_CONSTANTS, *_ONLY_PRINTED})

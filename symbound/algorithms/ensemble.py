@@ -10,7 +10,7 @@ from symbound.symbols import m
 from symbound.theory.assumption import to_assumptions
 from symbound.theory.description import Algorithm, BagSizes, Parameter, kept_apart
 from symbound.theory.facts.fact import Fact
-from symbound.theory.facts.properties import Classifier, PredictionRange, Symmetric, Vote
+from symbound.theory.facts.properties import Absent, Classifier, PredictionRange, Symmetric, Vote
 
 
 def ensemble(
@@ -24,6 +24,7 @@ def ensemble(
     conditions: Iterable[Any] = (),
     options: Iterable[str] = (),
     vouched: tuple[type[Fact], ...] = (),
+    absent: tuple[Absent, ...] = (),
 ) -> Algorithm:
     """Describe an average of fits of ``base``, on bags of the given ``sizes``.
 
@@ -52,6 +53,7 @@ def ensemble(
         assumptions=to_assumptions(conditions),
         parameters=given,
         options=tuple(options),
+        absent=absent,
         vouched=(
             *vouched,
             *(kind for kind in (Symmetric, PredictionRange) if issubclass(kind, base.vouched)),

@@ -10,11 +10,13 @@ from symbound.algorithms.ensemble import ensemble
 from symbound.arguments import read_flag
 from symbound.errors import InputError
 from symbound.expressions.building import sqrt
-from symbound.literature.methods import Leverage, ReducedLeverage
+from symbound.literature.methods import Inclusion, Leverage, ReducedLeverage
+from symbound.literature.proved_oob import inclusion_by_draws, inclusion_in_subsample
 from symbound.theory.call_checks import constructor
 from symbound.theory.description import Algorithm, BagSizes, Parameter, parameters
 from symbound.theory.facts.fact import Fact
 from symbound.theory.facts.properties import (
+    Absent,
     InfinitelyManyMembers,
     Members,
     PredictionRange,
@@ -27,6 +29,12 @@ from symbound.theory.formulas.infinite_ensembles import is_infinity
 __all__ = ["bagging", "bernoulli_bagging", "poisson_bagging", "subbagging"]
 
 m = s.m
+
+_IF_INFINITE = Absent(
+    Inclusion(s.symbol("P")),
+    "The out-of-bag error of an infinite ensemble is its leave-one-out error on fresh bags",
+    "For that, see symbound:out-of-bag, or give T a number",
+)
 
 
 @constructor
@@ -56,7 +64,7 @@ def bagging(
     References
     ----------
     EEP05:prop4.1, EEP05:prop4.2 and EEP05:prop4.3; symbound:draws and symbound:duplicates for the
-    two options; SBW24:cor15 and SBW24:thm18 for any bounded base.
+    two options; SBW24:cor15, SBW24:thm18 and symbound:oob for any bounded base.
 
     Examples
     --------
@@ -76,6 +84,7 @@ def bagging(
         "bagging", base, T, RandomBags(size, scheme=scheme),
         BagSizes(size) if keeps else BagSizes(m if draws is None else sp.Min(m, size), every=True),
         _Leverage(squared_leverage, lambda points: points >= 2),
+        Inclusion(inclusion_by_draws(size), provided=m > 2),
         given=() if draws is None else parameters(draws=draws),
         conditions=[size <= m] if keeps and draws is not None and _needs_at_most_m(base) else [],
         options=["keep_duplicates=True"] * keeps,
@@ -104,8 +113,8 @@ def subbagging(base: Algorithm, p: Any = None, T: Any = None) -> Algorithm:
 
     References
     ----------
-    EEP05:prop4.4, EEP05:prop4.5 and PRMR02:random-subsets; SBW24:cor15 and SBW24:thm18 for any
-    bounded base.
+    EEP05:prop4.4, EEP05:prop4.5 and PRMR02:random-subsets; SBW24:cor15, SBW24:thm18 and
+    symbound:oob for any bounded base.
 
     Examples
     --------
@@ -116,8 +125,9 @@ def subbagging(base: Algorithm, p: Any = None, T: Any = None) -> Algorithm:
         lambda points: s.p / ((points - 1) * (points - s.p)) / 4, lambda points: s.p < points
     )
     bags = RandomBags(s.p, scheme="subsample")
+    inclusion = Inclusion(inclusion_in_subsample(s.p), provided=s.p < m - 1)
     return _resampled(
-        "subbagging", base, T, bags, BagSizes(s.p), leverage, parameters(p=p), [s.p <= m]
+        "subbagging", base, T, bags, BagSizes(s.p), leverage, inclusion, parameters(p=p), [s.p <= m]
     )
 
 
@@ -138,11 +148,11 @@ def bernoulli_bagging(base: Algorithm, p: Any = None, T: Any = None) -> Algorith
     -------
     Algorithm
         The ensemble. Its bounds use only the range of the base's predictions, and are against the
-        leave-one-out error with fresh bags.
+        leave-one-out error with fresh bags, or the out-of-bag error.
 
     References
     ----------
-    SBW24:cor15 and SBW24:thm18.
+    SBW24:cor15, SBW24:thm18 and symbound:oob.
 
     Examples
     --------
@@ -152,8 +162,9 @@ def bernoulli_bagging(base: Algorithm, p: Any = None, T: Any = None) -> Algorith
     """
     leverage = _Leverage(lambda points: s.p / (points * (m - s.p)) / 4, lambda _: s.p < m)
     bags, sizes = RandomBags(s.p, scheme="bernoulli"), BagSizes(m, every=True)
+    inclusion = Inclusion(s.p / m, provided=s.p < m)
     return _resampled(
-        "bernoulli_bagging", base, T, bags, sizes, leverage, parameters(p=p), [s.p <= m]
+        "bernoulli_bagging", base, T, bags, sizes, leverage, inclusion, parameters(p=p), [s.p <= m]
     )
 
 
@@ -175,11 +186,11 @@ def poisson_bagging(base: Algorithm, p: Any = None, T: Any = None) -> Algorithm:
     -------
     Algorithm
         The ensemble. Its bounds use only the range of the base's predictions, and are against the
-        leave-one-out error with fresh bags.
+        leave-one-out error with fresh bags, or the out-of-bag error.
 
     References
     ----------
-    SBW24:cor15 and SBW24:thm18.
+    SBW24:cor15, SBW24:thm18 and symbound:oob.
 
     Examples
     --------
@@ -196,7 +207,8 @@ def poisson_bagging(base: Algorithm, p: Any = None, T: Any = None) -> Algorithm:
         lambda points: (sp.exp(s.p / m) - 1) / points / 4, lambda points: points >= 1
     )
     bags, sizes = RandomBags(s.p, scheme="poisson"), BagSizes(m, every=True)
-    return _resampled("poisson_bagging", base, T, bags, sizes, leverage, parameters(p=p))
+    inclusion = Inclusion(1 - sp.exp(-s.p / m))
+    return _resampled("poisson_bagging", base, T, bags, sizes, leverage, inclusion, parameters(p=p))
 
 
 def _needs_at_most_m(base: Any) -> bool:
@@ -224,6 +236,7 @@ def _resampled(
     bags: RandomBags,
     sizes: BagSizes,
     leverage: _Leverage,
+    inclusion: Inclusion,
     given: tuple[Parameter, ...],
     conditions: Iterable[Any] = (),
     options: Iterable[str] = (),
@@ -234,8 +247,9 @@ def _resampled(
         members = [InfinitelyManyMembers(), SeedInfluence(1, 0), out_of_bag]
         options = ["T=inf", *options]
     else:
-        members, given = [Members(s.T)], given + parameters(T=T)
+        members, given = [Members(s.T), inclusion], given + parameters(T=T)
     return ensemble(
         name, base, [bags, *members, leverage.fact(Leverage, m)], sizes, given,
         keeps=(PredictionRange, Symmetric), conditions=conditions, options=options,
+        absent=(_IF_INFINITE,) * is_infinity(T),
     )  # fmt: skip

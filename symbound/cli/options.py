@@ -88,7 +88,7 @@ Of = Annotated[Text, _value("--of", "loss|prediction", "What changes, in such a 
 Perturbation = Annotated[
     Text, _value("--perturbation", "replace|remove", "What happens to the point.")
 ]
-Error = Annotated[Text, _value("--error", "emp|loo", "Only the bounds against this error.")]
+Error = Annotated[Text, _value("--error", "emp|loo|oob", "Only the bounds against this error.")]
 Band = Annotated[bool, _flag("--band", "Add a limit that no such theorem can beat.")]
 Envelope = Annotated[bool, _flag("--envelope", "Draw the lower envelope.")]
 Crossings = Annotated[bool, _flag("--crossings", "Mark where curves cross.")]

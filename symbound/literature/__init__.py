@@ -30,6 +30,7 @@ _MODULES = (
     "proved_general",
     "proved_bagging",
     "proved_sharp",
+    "proved_oob",
     "proved_limits",
 )
 

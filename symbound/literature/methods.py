@@ -191,6 +191,18 @@ class ReducedLeverage(Fact):
 
 
 @dataclass(frozen=True)
+class Inclusion(Fact):
+    """The chance that a bag holds one point, given that it omits another."""
+
+    probability: sp.Expr
+    wording = (
+        "finitely many random bags of inclusion probability {probability} (a bag holds each point "
+        "with at most that probability; given that it omits one, it holds each other with exactly "
+        "that probability, and any several with at most the product)"
+    )
+
+
+@dataclass(frozen=True)
 class Family(Fact):
     count: sp.Expr
     wording = "a family of {count} such algorithms, fixed in advance"

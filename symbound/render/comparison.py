@@ -106,7 +106,7 @@ def compare(
         returned.
     loss : Loss or str, optional
         The loss for all of them. By default each has its own, as in ``derive``.
-    error : {"emp", "loo"}, optional
+    error : {"emp", "loo", "oob"}, optional
         The observed error that the bounds are against. By default it is the training error if
         every algorithm has such a bound, and otherwise the leave-one-out error.
     via : str, optional
@@ -219,6 +219,8 @@ def _gap_bounds(found: Mapping[Label, Derivation], error: Error | None) -> list[
     said = (f"{label_text(y)} has no bound against the {x.meaning}" for x, y in lacking.items())
     if empty := [label for label, each in found.items() if not len(each)]:
         said = (f"no bound applies to {label_text(label)}" for label in empty)
+    if error and (why := found[lacking[error]].why_none(error)):
+        raise DerivationError(", and ".join(said) + why)
     apart = "" if empty or error else ". To show both errors, give table or plot two comparisons"
     raise DerivationError(f"{', and '.join(said)}; derive gives the reason for each theorem{apart}")
 

@@ -110,7 +110,8 @@ def kept_to(error: Error | None, entries: list[Entry]) -> list[Entry]:
     kept = [x for x in entries if not isinstance(x.formula, GapBound) or x.formula.error is error]
     if kept:
         return kept
-    raise DerivationError(f"no bound here is against the {error.meaning}")
+    why = next((x.chosen_from.why_none(error) for x in entries if x.chosen_from is not None), "")
+    raise DerivationError(f"no bound here is against the {error.meaning}{why}")
 
 
 def _gathered(subject: Any, choose: Callable[[Derivation], Iterable[Bound]]) -> list[Entry]:

@@ -116,7 +116,10 @@ def headlines(found: Derivation, gap: sp.Expr | None = None) -> Headlines:
     groups, picks = [], []
     usual = of_the_usual_errors(list(found))
     for error in Error:
-        if not (bounds := [bound for bound in usual if bound.error is error]):
+        bounds = [bound for bound in usual if bound.error is error]
+        if error is Error.OOB:  # never the default, but often the only bound that says anything
+            bounds = [bound for bound in found if bound.error is error]
+        if not bounds:
             continue
         rivals: list[Any] = of_one_kind(bounds)
         pools = [of_the_source_papers(rivals), list(filter(is_users, rivals)), rivals]

@@ -10,9 +10,11 @@ from symbound.render.explanation import caveats_of, defined, disclosure, with_ca
 from symbound.render.headlines import Headline, Headlines, headlines
 from symbound.render.markup import MARKDOWN, PLAIN
 from symbound.theory.bounds import Bound
+from symbound.theory.facts.properties import ConvexLoss
 from symbound.theory.formulas.resolution import reachable
 from symbound.theory.prose import inline, listed, named
 from symbound.theory.search.derivation import Derivation
+from symbound.theory.search.refusal import MissingPremise
 from symbound.theory.tags import Error, Refit, Status
 
 _NO_BOUND = "No bound applies; rejected gives the reason for each theorem."
@@ -33,7 +35,7 @@ def overview(
     """The answer as plain text. ``more`` says where the other bounds are."""
     if not len(found):
         return "\n".join([*header(found), "", _NO_BOUND])
-    answer = headlines(found, gap)
+    answer = _answer(found, gap)
     short, definitions = abbreviate_all(_formulas(answer), avoid=_names(found))
     formulas = iter(short)
     together = "   ".join(header(found))
@@ -57,7 +59,7 @@ def derivation_display(found: Derivation) -> str:
     paragraphs = ["  \n".join(map(MARKDOWN.text, header(found)))]
     if not len(found):
         return f"{paragraphs[0]}\n\n{_NO_BOUND}\n"
-    answer = headlines(found)
+    answer = _answer(found)
     with one_page(_names(found)):
         short, definitions = abbreviate_all(_formulas(answer), avoid=_names(found))
         formulas = iter(short)
@@ -75,6 +77,13 @@ def derivation_display(found: Derivation) -> str:
         paragraphs += [f"where {', '.join(meanings)}."] * bool(meanings)
         paragraphs.append(MARKDOWN.sentence(" ".join(_notes(found, answer, _ALL))))
     return "\n\n".join(filter(None, paragraphs)) + "\n"
+
+
+def _answer(found: Derivation, gap: sp.Expr | None = None) -> Headlines:
+    """The out-of-bag error comes first, since it is the one that users of an ensemble have."""
+    answer = headlines(found, gap)
+    groups = sorted(answer.groups, key=lambda group: group[0].bound.error is not Error.OOB)
+    return Headlines(groups, answer.notes)
 
 
 def _names(found: Derivation) -> frozenset[str]:
@@ -139,6 +148,9 @@ def _notes(found: Derivation, answer: Headlines, more: str) -> Iterator[str]:
     for error in (Error.EMP, Error.LOO):
         if not any(bound.error is error for bound in found):
             yield f"No bound is against the {error.meaning}."
+    match found.lacking(Error.OOB):
+        case _, MissingPremise(premise=ConvexLoss()):  # a bound that another loss would give
+            yield f"No bound is against the {Error.OOB.meaning}{found.why_none(Error.OOB)}."
     if len(found) > len(answer.every):
         yield more.format(count=len(found))
     yield from disclosure(each.bound.label for each in answer.every)

@@ -64,7 +64,7 @@ class GapBound(Result):
 
     @property
     def error(self) -> Error:
-        """The observed error that the risk is compared with: "emp", "loo" or "holdout"."""
+        """The observed error that the risk is compared with: "emp", "loo", "holdout" or "oob"."""
         return self.claim.error
 
     @property

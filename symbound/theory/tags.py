@@ -99,10 +99,17 @@ class Error(Tag):
     EMP = "emp"
     LOO = "loo"
     HOLDOUT = "holdout"
+    OOB = "oob"
 
     @property
     def meaning(self) -> str:
-        return {"emp": "training", "loo": "leave-one-out", "holdout": "hold-out"}[self] + " error"
+        kinds = {
+            "emp": "training",
+            "loo": "leave-one-out",
+            "holdout": "hold-out",
+            "oob": "out-of-bag",
+        }
+        return f"{kinds[self]} error"
 
 
 class Guarantee(Tag):

@@ -17,7 +17,7 @@ from symbound.expressions import BaggingSum, Rule, names_in, substitute
 from symbound.literature.citing import OCR_ONLY
 from symbound.printing.escaping import escape_latex
 from symbound.render.documents.equation import sign_of, stated
-from symbound.render.documents.hypotheses import LEVERAGES, kind_of, subject
+from symbound.render.documents.hypotheses import OF_THE_BAGS, kind_of, subject
 from symbound.render.explanation import fixes_the_seed
 from symbound.render.markup import Tex, capitalised
 from symbound.render.typesetter import Display, Inline, Part, Prose, joined, size_letter
@@ -172,7 +172,7 @@ class Argument:
                 self.prose += [f"So, {step.remark},", self._statement(step.fact), ". "]
             elif step.theorem:
                 self._step(step, step.theorem, step.fact)
-            elif isinstance(step.fact, LEVERAGES):
+            elif isinstance(step.fact, OF_THE_BAGS):
                 self.prose += [capitalised(self._subject(step)), *self._has(step), ". "]
             if isinstance(step.fact, Claim) or step is chain[-1]:
                 self.reached = self._statement(step.fact)

@@ -14,7 +14,14 @@ from symbound.theory.description import Algorithm, Loss
 from symbound.theory.facts import properties
 from symbound.theory.facts.chains import Step, about_level
 from symbound.theory.facts.fact import Base, Fact, pattern_of
-from symbound.theory.facts.properties import BoundedLoss, Lipschitz, Ramp, RandomBags, Scheme
+from symbound.theory.facts.properties import (
+    BoundedLoss,
+    ConvexLoss,
+    Lipschitz,
+    Ramp,
+    RandomBags,
+    Scheme,
+)
 from symbound.theory.facts.stability import Stability
 from symbound.theory.formulas.formula import Formula
 from symbound.theory.formulas.resolution import term_of
@@ -31,7 +38,7 @@ _METHODS = (
     methods.HoldOut, RandomBags, *_FIXED_BAGS,
 )  # fmt: skip
 _MEMBERS = (properties.Members, properties.InfinitelyManyMembers)
-LEVERAGES = (methods.Leverage, methods.ReducedLeverage)  # which follow from the bags
+OF_THE_BAGS = (methods.Leverage, methods.ReducedLeverage, methods.Inclusion)  # which settle them
 _NAMES = {
     "svm": "the support vector machine, trained in the hinge loss with labels `-1` or `1`",
     "svr": "support vector regression, trained in the absolute loss beyond a fixed tolerance",
@@ -105,14 +112,14 @@ def kind_of(stability: Stability) -> str:
 
 
 def _is_of_the_loss(fact: Fact) -> bool:
-    return isinstance(fact, BoundedLoss | Lipschitz | Ramp)
+    return isinstance(fact, BoundedLoss | ConvexLoss | Lipschitz | Ramp)
 
 
 def _is_assumed(fact: Fact, level: Algorithm | None) -> bool:
     """Whether it has to be said, rather than being plain from what the algorithm is."""
     if isinstance(fact, Lipschitz) and fact.of is Of.PREDICTION:
         return False
-    follows = isinstance(fact, (*LEVERAGES, properties.SeedInfluence))
+    follows = isinstance(fact, (*OF_THE_BAGS, properties.SeedInfluence))
     return not (follows and level and level.has(RandomBags))
 
 
@@ -157,6 +164,7 @@ def _loss(loss: Loss | None, facts: Sequence[Fact]) -> Prose:
         for x in facts
         if isinstance(x, Lipschitz) and x.of is not Of.PREDICTION
     ]
+    has += ["convex in it"] * (ConvexLoss() in facts)
     is_lipschitz = any(isinstance(x, Lipschitz) and x.of is not Of.PREDICTION for x in facts)
     where = f", {'on the convex hull of the predictions of' if is_lipschitz else 'for'} all fits"
     where += " and refits"

@@ -25,15 +25,14 @@ from symbound.render.typesetter import (
 )
 from symbound.symbols import delta, symbol
 from symbound.theory.derived import LowerLimit
-from symbound.theory.facts.claims import Claim, Gap, Inequality
+from symbound.theory.facts.claims import SUBSCRIPTS, Claim, Gap, Inequality
 from symbound.theory.facts.fact import Fact
 from symbound.theory.facts.stability import Stability
 from symbound.theory.formulas.formula import Formula
 from symbound.theory.formulas.resolution import term_of
 from symbound.theory.prose import Phrase, inline
-from symbound.theory.tags import Error, Guarantee, Perturbation, Predictor, Seed, Status
+from symbound.theory.tags import Guarantee, Perturbation, Predictor, Seed, Status
 
-_OBSERVED = {Error.EMP: "R_emp", Error.LOO: "R_loo", Error.HOLDOUT: "R_test"}
 _BINOMIAL_LIMIT = " the largest risk under which so few mistakes have probability at least {}"
 
 
@@ -150,7 +149,7 @@ def _glossary(formula: Formula, claim: Fact | None) -> Prose:
     items: list[Prose] = []
     seed: Prose = [Phrase("E_r", r"\mathbb{E}_r"), " the mean over the seed"]
     if isinstance(claim, Claim):
-        items = [["`R_gen` is the risk"], [f"`{_OBSERVED[claim.error]}` the {claim.against}"]]
+        items = [["`R_gen` is the risk"], [f"`R_{SUBSCRIPTS[claim.error]}` the {claim.against}"]]
         if claim.tags.get("guarantee") is not Guarantee.EXPECTATION:
             items[1:1] = [seed] * (claim.tags.get("predictor") is Predictor.SEED_MEAN)
     elif isinstance(claim, Stability) and claim.perturbation in tuple(Perturbation):

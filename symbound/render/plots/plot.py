@@ -58,7 +58,7 @@ def plot(
         The axes to draw on. By default they are those of a new figure, which opens no window.
     path : str or path, optional
         A .pdf, .svg, .png or .pgf file to save the figure in. By default nothing is saved.
-    error : {"emp", "loo", "holdout"}, optional
+    error : {"emp", "loo", "holdout", "oob"}, optional
         Keep to the bounds against the training, leave-one-out or hold-out error. By default none is
         left out for its error.
     envelope : bool, default False

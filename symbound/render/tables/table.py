@@ -127,7 +127,7 @@ def table(
         the occupancy law.
     at : mapping, optional
         Bindings as a mapping, whose keys are names or SymPy symbols.
-    error : {"emp", "loo", "holdout"}, optional
+    error : {"emp", "loo", "holdout", "oob"}, optional
         Keep to the bounds against the training, leave-one-out or hold-out error. By default all are
         shown.
     digits : int, default 3

@@ -1,8 +1,9 @@
 """What a theorem may conclude, other than a stability.
 
-The gap is the risk minus an observed error: the training, leave-one-out or hold-out error. A Gap
-bounds the gap itself, a Tail the probability that it is large, and a SecondMoment its mean square.
-A GapLimit says how small no bound on the gap can be. An Inequality bounds anything else.
+The gap is the risk minus an observed error: the training, leave-one-out, hold-out or out-of-bag
+error. A Gap bounds the gap itself, a Tail the probability that it is large, and a SecondMoment its
+mean square. A GapLimit says how small no bound on the gap can be. An Inequality bounds anything
+else.
 """
 
 from dataclasses import dataclass, field
@@ -18,8 +19,11 @@ from symbound.theory.tags import SAME, Error, Guarantee, Predictor, Refit, Statu
 
 LIMITS_THEOREMS = "limits theorems, not your own learner"  # said wherever a lower limit appears
 
+# Said wherever the out-of-bag error is defined, since software tends to skip such points.
+CHARGE = "a point that no member omits is charged the largest loss, `M`"
+
 # The subscript of R for each observed error.
-_SUBSCRIPTS = {Error.EMP: "emp", Error.LOO: "loo", Error.HOLDOUT: "test"}
+SUBSCRIPTS = {Error.EMP: "emp", Error.LOO: "loo", Error.HOLDOUT: "test", Error.OOB: "oob"}
 
 
 @dataclass(frozen=True)
@@ -42,6 +46,8 @@ class Claim(Fact):
     @property
     def against(self) -> str:
         """The observed error, in words."""
+        if self.error is Error.OOB:
+            return f"{self.error.meaning}, in which {CHARGE}"
         return self.error.meaning + (f", {self.refit.meaning}" if self.refit else "")
 
     def _as_bounded(self) -> Phrase:
@@ -56,7 +62,7 @@ class Claim(Fact):
 
 def _gap(error: Error, template: str, latex: str) -> Phrase:
     """The gap, set in the ``{}`` of a template for text and of one for LaTeX."""
-    subscript = _SUBSCRIPTS[error]
+    subscript = SUBSCRIPTS[error]
     in_latex = rf"R_{{\mathrm{{gen}}}} - R_{{\mathrm{{{subscript}}}}}"
     return Phrase(template.format(f"R_gen - R_{subscript}"), latex.format(in_latex))
 
@@ -93,7 +99,7 @@ class Gap(Claim):
         elif self.predictor is Predictor.SEED_MEAN or self.two_sided:
             left = self._as_bounded()
         else:
-            left = symbol("R_gen") - symbol(f"R_{_SUBSCRIPTS[self.error]}")
+            left = symbol("R_gen") - symbol(f"R_{SUBSCRIPTS[self.error]}")
         return sp.Le(left, self.value, evaluate=False)
 
 

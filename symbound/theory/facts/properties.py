@@ -33,6 +33,13 @@ class Lipschitz(Fact):
 
 
 @dataclass(frozen=True)
+class ConvexLoss(Fact):
+    wording = (
+        "a loss that is convex in the prediction, and nonnegative, on the predictions' convex hull"
+    )
+
+
+@dataclass(frozen=True)
 class Ramp(Fact):
     margin: sp.Expr
     wording = (

@@ -209,16 +209,29 @@ class Derivation:
     def refusals(self) -> dict[Theorem, Refusal]:
         """The records that ``rejected`` puts in words."""
         used = {theorem.id for bound in self for theorem in bound.theorems}
-        refusals: dict[Theorem, Refusal] = {}
-        usable = set(self._usable)
-        for theorem in self._catalogue:
-            if theorem.id in self._failures:
-                refusals[theorem] = FailedStep(self._failures[theorem.id])
-            elif theorem not in usable:
-                refusals[theorem] = SourceNotChosen(theorem.source)
-            elif theorem.id not in used:
-                refusals[theorem] = refusal(theorem, self._knowledge, self._usable)
-        return refusals
+        unused = (x for x in self._catalogue if x.id in self._failures or x.id not in used)
+        return {theorem: self._refusal(theorem) for theorem in unused}
+
+    def _refusal(self, theorem: Theorem) -> Refusal:
+        if theorem.id in self._failures:
+            return FailedStep(self._failures[theorem.id])
+        if theorem not in self._usable:
+            return SourceNotChosen(theorem.source)
+        return refusal(theorem, self._knowledge, self._usable)
+
+    def lacking(self, error: Error | None) -> tuple[Theorem, Refusal] | None:
+        """If no bound is against this error, and just one theorem could be: that, and why not."""
+        if error is None or any(bound.error is error for bound in self):
+            return None
+        about = [x for x in self._catalogue if x.conclusion.tags.get("error") is error]
+        return (about[0], self._refusal(about[0])) if len(about) == 1 else None
+
+    def why_none(self, error: Error | None) -> str:
+        """The same, as words to end a refusal with."""
+        if (lack := self.lacking(error)) is None:
+            return ""
+        theorem, why = lack
+        return ". " + (". ".join(why.obstacles) or f"For {theorem.id}: {why.describe()}")
 
     @property
     def sources(self) -> tuple[Source, ...]:
@@ -261,6 +274,8 @@ class Derivation:
         The result is not bound to the values, so it can be evaluated anywhere.
         """
         in_expectation = Guarantee.read(guarantee, "guarantee") is Guarantee.EXPECTATION
+        if why := self.why_none(Error.read_if_given(error, "error")):
+            raise DerivationError(f"no bound here has error={error!r}{why}")
         bounds = [bound for bound in self if bound.status is Status.UPPER]
         bounds = _having(bounds, "guarantee", Guarantee, guarantee)
         bounds = _having(
@@ -269,9 +284,10 @@ class Derivation:
         bounds = _having(_having(bounds, "error", Error, error), "refit", Refit, refit)
         bounds = of_the_usual_errors(bounds)
         if len({bound.error for bound in bounds}) > 1:
+            errors = [each for each in Error if any(bound.error is each for bound in self)]
             raise InputError(
-                "bounds against the training error and the leave-one-out error are not comparable. "
-                "Choose error='emp' or error='loo'"
+                f"bounds against {listed(f'the {each.meaning}' for each in errors)} are not "
+                f"comparable. Choose {listed((f'error={each!r}' for each in errors), 'or')}"
             )
         usual = min(
             (bound.refit for bound in bounds if bound.refit), key=list(Refit).index, default=None
