@@ -16,7 +16,7 @@ from symbound.algorithms.random_bags import bagging, subbagging
 from symbound.algorithms.regularised import least_squares, svm, svr, tikhonov
 from symbound.arguments import read_integer
 from symbound.errors import InputError
-from symbound.estimators.inputs import read_positive
+from symbound.estimators.inputs import read_interval, read_positive
 from symbound.estimators.supported import (
     BAGGING,
     UNIT_KERNELS,
@@ -52,8 +52,9 @@ def from_sklearn(
 ) -> Algorithm:
     """The description of an estimator, for ``derive``. One that no theorem covers is refused.
 
-    ``kappa`` bounds the Euclidean norm of a row, ``label_bound`` the size of a regression label,
-    and ``n_classes`` the number of classes: each over the whole population, not just a sample.
+    ``kappa`` bounds the Euclidean norm of a row, ``label_bound`` the size of a regression label
+    (or is a pair, its least and greatest value), and ``n_classes`` the number of classes: each over
+    the whole population, not just a sample.
     ``m``, the number of training rows, is needed when ``max_samples`` is a fraction.
     """
     require_covered(estimator)
@@ -71,7 +72,7 @@ def from_sklearn(
     if needs_two_classes(estimator) and classes not in (None, 2):
         raise InputError(
             f"the theorems cover {type(estimator).__name__} for two classes only. Merge the "
-            "classes into two, or use KNeighborsClassifier without bagging"
+            "classes into two, or use KNeighborsClassifier without bagging, or certify a forest"
         )
 
     if not neighbours:
@@ -167,8 +168,8 @@ def _minimiser(base: Any, kappa: Any, label_bound: Any) -> Algorithm:
         described = _assuming(_logistic(**given), _TWO_CLASSES)
     else:
         kind = least_squares if isinstance(base, Ridge | KernelRidge) else svr
-        largest = None if label_bound is None else read_positive(label_bound, "label_bound")
-        described = kind(**given, Y=largest)
+        ends = () if label_bound is None else read_interval(label_bound, "label_bound")
+        described = kind(**given, Y=max(map(abs, ends), default=None))
     if kappa is None or has_unit_kernel(base):
         return described
     norm = to_text(read_positive(kappa, "kappa"))

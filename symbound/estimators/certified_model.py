@@ -6,7 +6,6 @@ It is always an ensemble: an estimator without bagging is one member, fitted on 
 from typing import Any
 
 import numpy as np
-from sklearn.base import clone
 from sklearn.dummy import DummyRegressor
 from sklearn.ensemble import BaggingRegressor
 from sklearn.neighbors import KNeighborsClassifier
@@ -16,6 +15,7 @@ from symbound.estimators.adapters import bag_size, base_of, kernel_bound, needs_
 from symbound.estimators.inputs import Array, Rows, encode, read_features, read_numbers, reporting
 from symbound.estimators.minimisers import Minimiser
 from symbound.estimators.neighbours import Neighbours
+from symbound.estimators.refitting import seeded
 from symbound.estimators.supported import BAGGING, classifies
 from symbound.progress import track
 
@@ -24,8 +24,9 @@ class Model:
     """A fitted predictor. Its score is the mean of its members' scores, or votes of -1 and +1."""
 
     def __init__(
-        self, estimator: Any, X: Rows, y: Array, columns: list[Any] | None, kappa: Any, seed: int
-    ) -> None:
+        self, estimator: Any, X: Rows, y: Array, columns: list[Any] | None, kappa: Any,
+        random: np.random.Generator,
+    ) -> None:  # fmt: skip
         self._name, self._columns, self._rows = repr(estimator), columns, X
         self._signed = needs_two_classes(estimator)
         self.classes_: Array | None
@@ -34,15 +35,14 @@ class Model:
         )
         self._targets = 2 * targets - 1 if self._signed else targets
 
-        random = np.random.default_rng(seed).spawn(1)[0]  # apart from data simulated with this seed
         keys, reach = random.permutation(len(y)), kernel_bound(base_of(estimator), kappa)
         with reporting(estimator):
-            base = _seeded(base_of(estimator), random)
+            base = seeded(base_of(estimator), random)
             self._members: list[Neighbours | Minimiser] = [
                 Neighbours(base, X, self._targets, bag, keys)
                 if isinstance(base, KNeighborsClassifier)
                 else Minimiser(base, X, self._targets, bag, float(reach or 0))
-                for bag in track(_bags(_seeded(estimator, random), len(y)), "Fitting")
+                for bag in track(_bags(seeded(estimator, random), len(y)), "Fitting")
             ]
         self._drift = float(np.mean([member.drift for member in self._members]))
 
@@ -85,14 +85,6 @@ class Model:
 
 def column_names(X: Any) -> list[Any] | None:
     return list(X.columns) if hasattr(X, "columns") else None
-
-
-def _seeded(estimator: Any, random: np.random.Generator) -> Any:
-    """A copy whose ``random_state`` is set, so that it never uses NumPy's global generator."""
-    copy = clone(estimator)
-    if getattr(copy, "random_state", 0) is None:
-        copy.set_params(random_state=int(random.integers(2**31)))
-    return copy
 
 
 def _bags(estimator: Any, m: int) -> list[Array]:

@@ -5,15 +5,39 @@ They are heuristics. A false alarm only withholds a certificate, and so cannot m
 
 from collections import Counter
 from itertools import pairwise
+from typing import Any
 
 import numpy as np
-from scipy.sparse import issparse
+from scipy.sparse import csr_array, issparse
 
-from symbound.errors import AssumptionError
+from symbound.errors import AssumptionError, InputError
 from symbound.estimators.confidence_interval import mean_interval
-from symbound.estimators.inputs import Array, Rows
+from symbound.estimators.inputs import Array, Rows, read_features
 
 _SURE = 1 - 1e-6
+
+
+def in_numbers(X: Any) -> Rows:
+    """Any rows in numbers, for these checks alone: text is hashed, and a missing value is 0."""
+    try:
+        return read_features(X)
+    except InputError:
+        if issparse(X):
+            rows = csr_array(X, copy=True)
+            rows.data = np.nan_to_num(rows.data, posinf=0, neginf=0)
+            return read_features(rows)
+        cells = np.asarray(X, None if hasattr(X, "shape") else object)
+        if np.ma.is_masked(X) or not (cells.ndim and cells.size):
+            raise
+    return np.column_stack([_column(each) for each in cells.reshape(len(cells), -1).T])
+
+
+def _column(cells: Array) -> Array:
+    try:
+        numbers = np.fromiter(map(float, cells.tolist()), float)
+    except (OverflowError, TypeError, ValueError):
+        return np.array([hash(str(cell)) % 2**40 for cell in cells], float)
+    return np.nan_to_num(numbers, posinf=0, neginf=0)
 
 
 def refuse_centred(X: Rows) -> None:

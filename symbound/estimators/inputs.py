@@ -28,6 +28,16 @@ def read_positive(value: Any, keyword: str) -> sp.Expr:
     return number
 
 
+def read_interval(value: Any, keyword: str) -> tuple[sp.Expr, sp.Expr]:
+    """The ends of an interval, from a pair or from a bound on the absolute value."""
+    if isinstance(value, str) or not np.iterable(value):
+        return -(largest := read_positive(value, keyword)), largest
+    ends = [to_expression(each) for each in value]
+    if len(ends) != 2 or not all(x.is_number and x.is_real for x in ends) or ends[0] >= ends[1]:
+        raise InputError(f"{keyword} must be a number or a pair (low, high), not {value!r}")
+    return ends[0], ends[1]
+
+
 def read_chance(value: Any, keyword: str) -> sp.Expr:
     if (chance := read_positive(value, keyword)) >= 1:
         raise InputError(f"{keyword} must lie strictly between 0 and 1, not {value!r}")
@@ -90,6 +100,7 @@ def read_labels(y: Any, rows: int) -> Array:
     if labels.shape not in ((rows,), (rows, 1)):
         raise InputError(
             f"y must hold one label for each of the {rows} rows of X, but has shape {labels.shape}"
+            + ". Certify each output on its own" * (labels.ndim == 2 and len(labels) == rows)
         )
     if np.ma.is_masked(y) or any(map(_is_missing, labels.ravel().tolist())):
         raise InputError("y holds NaN or a missing label")

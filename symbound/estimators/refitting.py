@@ -4,6 +4,7 @@ import threading
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
+from copy import deepcopy
 from functools import cache
 from typing import Any
 
@@ -23,6 +24,11 @@ def _thread_pools() -> Any:
     return ThreadpoolController()
 
 
+def one_thread() -> Any:
+    """A block in which compiled libraries use no further threads."""
+    return _thread_pools().limit(limits=1)
+
+
 @contextmanager
 def undisturbed() -> Iterator[None]:
     """Make the fits inside this block repeatable, and restore NumPy's global generator after it.
@@ -30,12 +36,34 @@ def undisturbed() -> Iterator[None]:
     They run under a lock, on one thread, and without parallel workers. Workers would draw from
     other generators, and the number of threads can change a sum's last digit, and with it a tie.
     """
-    with GLOBAL_GENERATORS, _thread_pools().limit(limits=1), parallel_config("sequential"):
+    with GLOBAL_GENERATORS, one_thread(), parallel_config("sequential"):
         state = np.random.get_state(legacy=False)
         try:
             yield
         finally:
             np.random.set_state(state)
+
+
+def seeded(estimator: Any, random: np.random.Generator) -> Any:
+    """An unfitted copy in which each ``random_state`` of None is set, the outermost first."""
+    copy = clone(estimator)
+    unset = [
+        key
+        for key, value in copy.get_params().items()
+        if key.split("__")[-1] == "random_state" and value is None
+    ]
+    return copy.set_params(**{key: int(random.integers(2**31)) for key in sorted(unset, key=len)})
+
+
+def kept_fits(estimator: Any) -> list[str]:
+    """The classes of the fitted parts that outlive cloning, as a frozen step does.
+
+    A deep copy visits whatever a parameter holds, such as the owner of a bound method.
+    """
+    visited: dict[int, Any] = {}
+    with reporting(estimator):
+        deepcopy(clone(estimator), visited)
+    return sorted({type(part).__name__ for part in visited.values() if _is_fitted(part)})
 
 
 def warn_if_fitted(estimator: Any, instead: str) -> None:
@@ -52,13 +80,13 @@ def warn_if_fitted(estimator: Any, instead: str) -> None:
 
 
 def _fitted_parts(estimator: Any) -> set[str]:
-    """The names of the parts that hold learnt attributes, with "" for the estimator itself.
+    """The names of the parts that are fitted, with "" for the estimator itself."""
+    parts = {"": estimator} | estimator.get_params()
+    return {name for name, part in parts.items() if _is_fitted(part)}
 
-    scikit-learn's ``check_is_fitted`` would also count the steps that have nothing to learn.
-    """
-    return {
-        name
-        for name, part in ({"": estimator} | estimator.get_params()).items()
-        if isinstance(part, BaseEstimator)
-        and any(key.endswith("_") and not key.startswith("_") for key in vars(part))
-    }
+
+def _is_fitted(part: Any) -> bool:
+    # scikit-learn's ``check_is_fitted`` would also count the steps that have nothing to learn.
+    return isinstance(part, BaseEstimator) and any(
+        key.endswith("_") and not key.startswith("_") for key in vars(part)
+    )

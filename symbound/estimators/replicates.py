@@ -5,13 +5,11 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from sklearn import get_config
 from sklearn.base import clone, is_classifier
 from sklearn.utils import _safe_indexing, check_array
-from sklearn.utils.metadata_routing import get_routing_for_object
-from sklearn.utils.validation import has_fit_parameter
 
 from symbound.errors import InputError
+from symbound.estimators.ensembles import takes_weights
 from symbound.estimators.inputs import Array, reporting
 from symbound.estimators.refitting import undisturbed
 from symbound.estimators.supported import BAGGING
@@ -119,16 +117,9 @@ def with_empty_slot(ensemble: Any, X: Any, y: Array, slot: int) -> Any:
                 "a removal left a bag empty. Use larger bags, or perturbation='replace'"
             )
         seen = rows[:, ensemble.estimators_features_[index]]
-        if _takes_weights(member):
+        if takes_weights(member):
             member.fit(seen, targets, sample_weight=np.bincount(bag, minlength=len(y)))
         else:
             member.fit(seen[bag], targets[bag])
         reduced.estimators_[index] = member
     return reduced
-
-
-def _takes_weights(member: Any) -> bool:
-    """Whether scikit-learn gives this member its bag as weights on all rows, and not as rows."""
-    if get_config()["enable_metadata_routing"]:
-        return bool(get_routing_for_object(member).consumes("fit", ["sample_weight"]))
-    return bool(has_fit_parameter(member, "sample_weight"))

@@ -1,0 +1,88 @@
+"""scikit-learn's own fit of an estimator, for the bounds that need only its predictions."""
+
+from collections.abc import Iterator
+from copy import copy
+from numbers import Real
+from typing import Any
+
+import numpy as np
+from scipy.sparse import issparse
+from sklearn.base import is_classifier
+
+from symbound.estimators.declared_ranges import Ranges
+from symbound.estimators.ensembles import ENSEMBLES, has_trees
+from symbound.estimators.evidence import Fit, RegressionLoss, Request
+from symbound.estimators.independence import in_numbers, refuse_centred
+from symbound.estimators.inputs import Array, read_labels, read_numbers, reporting
+from symbound.estimators.observed_loss import MISTAKES, Scorer
+from symbound.estimators.refitting import seeded
+from symbound.progress import working
+
+
+class Clipped:
+    """The mean prediction of a regressor's members, each clipped to the range of the labels.
+
+    ``estimator_`` is scikit-learn's fit. A regressor that is no bagged ensemble is one member.
+    """
+
+    classes_ = None
+
+    def __init__(self, fitted: Any, low: float, high: float) -> None:
+        self.estimator_, self._range = fitted, (low, high)
+
+    def predict(self, X: Any) -> Array:
+        """A number for each row."""
+        members = list(members_of(self.estimator_))
+        each = (np.ravel(member.predict(X)).astype(float).clip(*self._range) for member in members)
+        return np.asarray(sum(each)) / len(members)
+
+    def __repr__(self) -> str:
+        return f"<certified model of {self.estimator_!r}, clipped to {self._range}>"
+
+
+def fitted(request: Request, bound: str, check_centring: bool = True) -> Fit:
+    """Check the data against the declared ranges, and fit a copy of the estimator to them."""
+    estimator, classifier = request.estimator, is_classifier(request.estimator)
+    request.refuse("kappa", "margin", for_=bound)
+    rows = in_numbers(request.X)
+    labels = read_labels(request.y, rows.shape[0])
+    if classifier:
+        request.refuse("label_bound", "loss", for_="a classifier")
+        ranges, scorer = Ranges.of_classes(request.n_classes), MISTAKES
+        # scikit-learn takes numbers in an array of objects for an unknown kind of label.
+        numbers = labels.dtype == object and all(isinstance(each, Real) for each in labels)
+        targets = np.array(labels.tolist()) if numbers else labels
+    else:
+        request.refuse("n_classes", for_="a regressor")
+        ranges, targets = Ranges.of_labels(request.label_bound), read_numbers(labels, "y")
+        scorer = Scorer.within(ranges.width, request.loss or RegressionLoss.SQUARE)
+    ranges.check(rows, labels)
+    if check_centring:
+        refuse_centred(rows)
+    weights = {} if request.sample_weight is None else {"sample_weight": request.sample_weight}
+    with reporting(estimator), working("Fitting"):
+        model = seeded(estimator, request.generator(0))
+        model.fit(request.X, targets, **weights)
+    if ranges.labels and not has_trees(estimator):  # a tree predicts between its labels
+        model = Clipped(model, *ranges.labels)
+    return Fit(model=model, rows=rows, labels=labels, targets=targets, ranges=ranges, scorer=scorer)
+
+
+def members_of(fitted: Any) -> Iterator[Any]:
+    """Each member as an ensemble of one, so that scikit-learn's own code gives its share."""
+    if type(fitted) not in ENSEMBLES:
+        yield fitted
+        return
+    for place, member in enumerate(fitted.estimators_):
+        alone = copy(fitted)
+        alone.estimators_, alone.n_estimators, alone.n_jobs, alone.verbose = [member], 1, 1, 0
+        if hasattr(fitted, "estimators_features_"):
+            alone.estimators_features_ = [fitted.estimators_features_[place]]
+        yield alone
+
+
+def indexable(X: Any) -> Any:
+    """The rows, in a form from which scikit-learn can pick some."""
+    if issparse(X):
+        return X.tocsr()
+    return X if hasattr(X, "shape") or isinstance(X, list) else np.asarray(X)
