@@ -210,7 +210,8 @@ def _first_to_apply(request: Request) -> tuple[ModuleType, Evidence, SymboundErr
     methods = [by_stability, *[out_of_bag] * isinstance(request.estimator, ENSEMBLES)]
     methods += [holdout] * (request.holdout is not None)
     # A method that covers the estimator has more to say than one that does not.
-    refusal = failure = None
+    refusal: SymboundError | None = None
+    failure: SymboundError | None = None
     for method in methods if request.error is None else [_METHODS[request.error]]:
         try:
             method.require(request)
@@ -220,6 +221,8 @@ def _first_to_apply(request: Request) -> tuple[ModuleType, Evidence, SymboundErr
         try:
             return method, method.find(request), failure or refusal
         except SymboundError as problem:
+            if failure and method is out_of_bag and str(problem) != str(failure):
+                failure = type(failure)(f"{failure}. Nor is there an out-of-bag bound: {problem}")
             failure = failure or problem
     obstacle = failure or refusal
     assert obstacle is not None

@@ -25,7 +25,7 @@ from symbound.estimators.supported import classifies
 
 # A row that was scaled to norm 1 can come out longer by a few units in the last place.
 _ROUNDING = 1 + 1e-14
-_LARGEST_LABEL = 1e300
+_LARGEST_LABEL = 1e150  # whose square is still a float
 
 
 @dataclass(frozen=True)
@@ -55,13 +55,13 @@ class Ranges:
     def of_labels(cls, label_bound: Any) -> "Ranges":
         _require(label_bound, "label_bound, a bound on a label's size or a pair (low, high),")
         low, high = map(float, read_interval(label_bound, "label_bound"))
-        if max(-low, high) > _LARGEST_LABEL:
-            raise InputError("label_bound is too large for floating point. Rescale the labels")
         return cls(labels=(low, high))
 
     @property
     def width(self) -> float:
         assert self.labels is not None
+        if max(map(abs, self.labels)) > _LARGEST_LABEL:
+            raise InputError("label_bound is too large for floating point. Rescale the labels")
         return sum_up(self.labels[1], -self.labels[0])
 
     def check(self, X: Rows, y: Array) -> None:
@@ -84,7 +84,7 @@ class Ranges:
         if self.two_needed and count != 2:
             raise AssumptionError(
                 f"the theorems cover this estimator for two classes, but y has {count}. "
-                "Forests and KNeighborsClassifier are covered for any number"
+                "Forests, and KNeighborsClassifier without bagging, are covered for any number"
             )
         if count > self.classes:
             raise AssumptionError(f"n_classes is {self.classes}, but y has {count} classes")

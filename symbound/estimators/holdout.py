@@ -53,15 +53,17 @@ def on_holdout(fit: Fit, request: Request) -> Evidence:
         mistakes = sum(a != b for a, b in zip(predicted.tolist(), labels.tolist(), strict=True))
         error = Fraction(int(mistakes), len(labels))
         theorem, known = l05.binomial, known | {l05.errors: mistakes}
+        counted = f"errors = {mistakes}: the mistakes on them"
     else:
         error = scorer.mean_loss(predicted, read_numbers(labels, "y"))
         theorem, known = l05.hoeffding, known | {s.M: scorer.largest + scorer.cost(fit.drift)}
+        counted = f"M = {known[s.M]:g}: the largest loss"
     gap = theorem.evaluate(known)
     account = Account(
         against=MEANING,
         name=theorem.id,
         statement=f"R_gen - R_holdout <= {to_text(theorem.expr)}",
-        quantities=tuple(f"{key} = {value}" for key, value in known.items() if key != s.delta),
+        quantities=(f"m = {len(labels)} hold-out rows", counted),
         assumptions=tuple(
             f"the earlier fit of {name} saw none of the hold-out rows"
             for name in kept_fits(request.estimator)

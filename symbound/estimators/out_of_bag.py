@@ -147,7 +147,7 @@ def _of_regressor(
             "row, given that it omits another",
             "K: the largest d*P**d, over whole numbers d",
             f"Dev = {format_number(float(dev))}: the imbalance of the bags",
-            f"R_oob charges M for each of the {(~tested).sum()} rows that every bag holds",
+            f"R_oob charges M for a row that every bag holds, of which there are {(~tested).sum()}",
         ),
         assumptions=(_OWN_BAG,),
     )

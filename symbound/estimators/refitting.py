@@ -52,7 +52,8 @@ def seeded(estimator: Any, random: np.random.Generator) -> Any:
         for key, value in copy.get_params().items()
         if key.split("__")[-1] == "random_state" and value is None
     ]
-    return copy.set_params(**{key: int(random.integers(2**31)) for key in sorted(unset, key=len)})
+    copy.set_params(**{key: int(random.integers(2**31)) for key in sorted(unset, key=len)})
+    return copy
 
 
 def kept_fits(estimator: Any) -> list[str]:

@@ -13,7 +13,7 @@ from symbound.estimators.declared_ranges import Ranges
 from symbound.estimators.ensembles import ENSEMBLES, has_trees
 from symbound.estimators.evidence import Fit, RegressionLoss, Request
 from symbound.estimators.independence import in_numbers, refuse_centred
-from symbound.estimators.inputs import Array, read_labels, read_numbers, reporting
+from symbound.estimators.inputs import Array, encode, read_labels, read_numbers, reporting
 from symbound.estimators.observed_loss import MISTAKES, Scorer
 from symbound.estimators.refitting import seeded
 from symbound.progress import working
@@ -50,7 +50,7 @@ def fitted(request: Request, bound: str, check_centring: bool = True) -> Fit:
         request.refuse("label_bound", "loss", for_="a classifier")
         ranges, scorer = Ranges.of_classes(request.n_classes), MISTAKES
         # scikit-learn takes numbers in an array of objects for an unknown kind of label.
-        numbers = labels.dtype == object and all(isinstance(each, Real) for each in labels)
+        numbers = all(isinstance(each, Real) for each in encode(labels)[0].tolist())
         targets = np.array(labels.tolist()) if numbers else labels
     else:
         request.refuse("n_classes", for_="a regressor")

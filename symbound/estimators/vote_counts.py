@@ -34,7 +34,7 @@ def fresh_rows(omitted: Array, depth: int) -> list[tuple[Fraction, Fraction]]:
     """
     blocks = np.array_split(omitted, math.ceil(len(omitted) / BLOCK_ROWS))
     moments = [_moments(block, depth) for block in track(blocks, "Comparing bags")]
-    return [(mean, spread) for mean, spread in np.sum(moments, axis=0)]
+    return [(mean, spread) for mean, spread in np.array(moments).sum(axis=0)]
 
 
 def _root_above(square: Fraction) -> Fraction:

@@ -210,7 +210,7 @@ def test_leave_one_out_of_an_ensemble_empties_a_slot_and_is_not_out_of_bag(k, bo
 
 def test_fresh_bags_never_stand_in_for_the_same_seed():
     with pytest.raises(sb.DerivationError, match="bootstrap=False"):
-        certify(BaggingClassifier(KNeighborsClassifier(3)), X, Y)
+        certify(BaggingClassifier(KNeighborsClassifier(3)), X, Y, error="loo")
 
 
 def test_a_bag_may_hold_one_class_or_nothing():
@@ -353,7 +353,11 @@ def test_a_certificate_repeats_pickles_and_leaves_the_global_generator_alone():
         (NEAREST, X, Y, {"delta": 1}, "between 0 and 1"),
         (NEAREST, X, Y, {"margin": 0.5}, "margin is for"),
         (NEAREST, X, Y, {"candidates": 0}, "candidates"),
-        (NEAREST, X, Y, {"error": "oob"}, "error cannot be"),
+        (NEAREST, X, Y, {"error": "test"}, "error cannot be"),
+        (NEAREST, X, Y, {"loss": "square"}, "loss has no meaning"),
+        (RIDGE, X, Y, BOUNDED | {"loss": "absolute"}, "in the square loss"),
+        (RIDGE, X, Y, UNIT | {"label_bound": (0, 1)}, "y runs from -1.0 to 1.0"),
+        (NEAREST, X, Y, {"sample_weight": np.ones(40)}, "sample_weight is not covered"),
         (NEAREST, X, Y, {"error": "holdout"}, r"give holdout=\(X, y\)"),
         (NEAREST, X, Y, {"holdout": X}, "a pair"),
         (NEAREST, X, Y, {"holdout": (X[:, :2], Y)}, "3 features"),
