@@ -4,16 +4,19 @@ A row has one key, in every bag and every refit. With the key counted as part of
 is deterministic and symmetric. scikit-learn breaks ties by position.
 """
 
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
 
-from symbound.estimators.distances import distances
+from symbound.estimators.distances import Tree, distances
 from symbound.estimators.inputs import Array, Rows
 from symbound.estimators.supported import METRICS
 from symbound.progress import track
 
 _DISTANCES_AT_ONCE = 2**21
+_TREE_ROWS = 100  # fewer do not repay building a tree
+_TREE_SHARE = 1 / 32  # of the points: proposing more costs as much as measuring them all
 
 
 class Neighbours:
@@ -41,22 +44,58 @@ class Neighbours:
 
     def _votes(self, X: Rows, removed: Array, folds: Array) -> Array:
         """Row i's vote is among the points whose entry of ``folds`` is not ``removed[i]``."""
-        points, step = self._X[self._bag], max(1, _DISTANCES_AT_ONCE // len(self._bag))
-        winners = []
-        for start in track(range(0, X.shape[0], step), "Finding neighbours"):
-            apart = distances(X[start : start + step], points, *self._metric)
-            present = folds != removed[start : start + step, None]
-            rows, slots = np.nonzero(self._nearest(apart, present))
-            votes = np.zeros((len(apart), len(self._targets)))
-            np.add.at(votes, (rows, self._codes[slots]), 1)
-            winners.append(votes.argmax(axis=1))
-        return self._targets[np.concatenate(winners)]
+        points, codes, k = self._X[self._bag], self._codes, self._k
+        winners = np.full(X.shape[0], -1)  # until the row's vote is certain
+        if X.shape[0] >= _TREE_ROWS and Tree.suits(X, points, *self._metric):
+            kept = _without_spare_copies(points, folds, k)
+            points, codes, folds = points[kept], codes[kept], folds[kept]
+            tree = Tree(points, *self._metric)
+            count = k + k // 2 + 3  # as a rule, more than k stay if a third are left out
+            waiting = tree.reaches(X)
+            while len(waiting) and count <= _TREE_SHARE * len(points):
+                for rows in self._batches(waiting, count * X.shape[1]):
+                    near, apart, beyond = tree.propose(X[rows], count)
+                    won, radius = self._vote(apart, folds[near] != removed[rows, None], codes[near])
+                    # Strictly: another point at this very radius might have a lower key.
+                    winners[rows] = np.where(radius < beyond, won, -1)
+                waiting, count = waiting[winners[waiting] < 0], 4 * count
+        for rows in self._batches(np.flatnonzero(winners < 0), len(codes)):
+            apart = distances(X[rows], points, *self._metric)
+            winners[rows], _ = self._vote(apart, folds != removed[rows, None], codes)
+        return self._targets[winners]
 
-    def _nearest(self, apart: Array, present: Array) -> Array:
-        """A mask of the k nearest points that are ``present``. In a tie, the first wins."""
+    def _batches(self, rows: Array, floats_each: int) -> Iterator[Array]:
+        step = max(1, _DISTANCES_AT_ONCE // max(floats_each, len(self._targets)))
+        return track([rows[i : i + step] for i in range(0, len(rows), step)], "Finding neighbours")
+
+    def _vote(self, apart: Array, present: Array, codes: Array) -> tuple[Array, Array]:
+        """The vote of the k nearest points that are ``present``, and the distance of the k-th.
+
+        In a tie, the first point wins.
+        """
         apart[~present] = np.inf
         last = min(self._k, apart.shape[1]) - 1
         radius = np.partition(apart, last)[:, [last]]
         inside, on_edge = apart < radius, present & (apart == radius)
         room = self._k - inside.sum(axis=1, keepdims=True)
-        return inside | (on_edge & (on_edge.cumsum(axis=1) <= room))
+        rows, slots = np.nonzero(inside | (on_edge & (on_edge.cumsum(axis=1) <= room)))
+        votes = np.zeros((len(apart), len(self._targets)))
+        np.add.at(votes, (rows, np.broadcast_to(codes, apart.shape)[rows, slots]), 1)
+        return votes.argmax(axis=1), radius.ravel()
+
+
+def _without_spare_copies(points: Array, folds: Array, k: int) -> Array:
+    """The indices of the points that can vote, whichever fold is left out.
+
+    Of equal points, only the first k of a fold can. Of those, the first 2k leave k in any case.
+    """
+    kept = np.flatnonzero(_earlier_copies(*points.T, folds) < k)
+    return kept[_earlier_copies(*points[kept].T) < 2 * k]
+
+
+def _earlier_copies(*columns: Array) -> Array:
+    """For each row, how many earlier rows equal it in every column."""
+    order = np.lexsort(columns)  # which is stable
+    places = np.arange(len(order))
+    fresh = np.r_[True, np.any([c[order[1:]] != c[order[:-1]] for c in columns], axis=0)]
+    return (places - np.maximum.accumulate(places * fresh))[np.argsort(order)]
