@@ -17,6 +17,7 @@ from symbound.progress import track
 _DISTANCES_AT_ONCE = 2**21
 _TREE_ROWS = 100  # fewer do not repay building a tree
 _TREE_SHARE = 1 / 32  # of the points: proposing more costs as much as measuring them all
+_TRIAL_STEP = 32  # the tree is first tried on one row in so many
 
 
 class Neighbours:
@@ -50,15 +51,20 @@ class Neighbours:
             kept = _without_spare_copies(points, folds, k)
             points, codes, folds = points[kept], codes[kept], folds[kept]
             tree = Tree(points, *self._metric)
-            count = k + k // 2 + 3  # as a rule, more than k stay if a third are left out
-            waiting = tree.reaches(X)
-            while len(waiting) and count <= _TREE_SHARE * len(points):
-                for rows in self._batches(waiting, count * X.shape[1]):
-                    near, apart, beyond = tree.propose(X[rows], count)
-                    won, radius = self._vote(apart, folds[near] != removed[rows, None], codes[near])
-                    # Strictly: another point at this very radius might have a lower key.
-                    winners[rows] = np.where(radius < beyond, won, -1)
-                waiting, count = waiting[winners[waiting] < 0], 4 * count
+            reached = tree.reaches(X)
+            # Wide ties, or a fold that holds all near points, can make every search a waste.
+            for waiting in reached[::_TRIAL_STEP], np.delete(reached, np.s_[::_TRIAL_STEP]):
+                tried, count = len(waiting), k + k // 2 + 3  # with room to leave a third out
+                while len(waiting) and count <= _TREE_SHARE * len(points):
+                    for rows in self._batches(waiting, count * X.shape[1]):
+                        near, apart, beyond = tree.propose(X[rows], count)
+                        present = folds[near] != removed[rows, None]
+                        won, radius = self._vote(apart, present, codes[near])
+                        # Strictly: another point at this very radius might have a lower key.
+                        winners[rows] = np.where(radius < beyond, won, -1)
+                    waiting, count = waiting[winners[waiting] < 0], 4 * count
+                if len(waiting) > tried / 2:
+                    break
         for rows in self._batches(np.flatnonzero(winners < 0), len(codes)):
             apart = distances(X[rows], points, *self._metric)
             winners[rows], _ = self._vote(apart, folds != removed[rows, None], codes)

@@ -133,10 +133,10 @@ def test_only_copies_that_cannot_vote_are_dropped(count, k):
         check(rows, k, bag=bag, folds=random.integers(count, size=ROWS))
 
 
-def test_a_fold_may_hold_every_near_point(eager, compared):
+def test_the_tree_is_given_up_if_a_fold_holds_every_near_point(eager, compared):
     X = np.random.default_rng(0).normal(size=(ROWS, 2))
-    check(X, folds=(X[:, 0] > 1).astype(int))
-    assert 0 < sum(compared) < ROWS
+    check(X, folds=(X[:, 0] > 1.5).astype(int))
+    assert 0.9 * ROWS < sum(compared) < ROWS
 
 
 @pytest.mark.parametrize(
