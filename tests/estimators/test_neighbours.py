@@ -106,6 +106,19 @@ def test_rows_at_distances_that_only_rounding_tells_apart(eager, compared):
     assert not compared
 
 
+def test_the_tree_may_round_squares_that_underflow_in_another_way(eager, monkeypatch):
+    # As it can on a machine that fuses a product with a sum.
+    class RoundingUp(distances.KDTree):
+        def query(self, *arguments, **options):
+            rough, near = super().query(*arguments, **options)
+            return np.sqrt(rough**2 + 5e-324), near
+
+    monkeypatch.setattr(distances, "KDTree", RoundingUp)
+    X = np.random.default_rng(0).normal(size=(ROWS, 3)) * 3e-162
+    X[0] = 1  # or else the tree would reach no row
+    check(X, 1)
+
+
 def test_a_point_at_the_radius_may_have_a_lower_key(eager, compared, monkeypatch):
     # These sums are exact and need no margin, which would hide a comparison that is not strict.
     monkeypatch.setattr(distances, "_MARGIN", 0)
