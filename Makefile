@@ -26,7 +26,7 @@ derivations: $(VENV)/.core
 	$(BIN)/python derivations/build.py
 
 experiments: $(VENV)/.development
-	$(BIN)/python derivations/experiments/certificates.py
+	$(BIN)/python derivations/experiments/certificates.py $(DATA)
 	$(BIN)/python derivations/experiments/measured_stability.py
 
 clean:

@@ -101,6 +101,7 @@ def test_nor_does_a_tree_when_those_rows_are_sparse_or_have_gaps(estimator, data
     assert changed_members(estimator, **data) == 0
 
 
+@pytest.mark.filterwarnings("ignore:divide by zero")  # GaussianNB's prior for a class of weight 0
 @pytest.mark.parametrize(
     ("base", "message"),
     [
@@ -115,6 +116,7 @@ def test_members_that_do_change_are_refused(base, message):
         certify(BaggingClassifier(base), X, Y)
 
 
+@pytest.mark.filterwarnings("ignore:divide by zero")
 def test_a_pipeline_that_routes_weights_is_refused():
     with sklearn.config_context(enable_metadata_routing=True):
         asking, declining = (

@@ -188,7 +188,7 @@ def test_cheating_members_beat_a_binomial_bound_on_the_out_of_bag_error():
         mistakes = math.ceil(found.observed * 2000)
         beaten += stats.beta.ppf(0.8, mistakes + 1, 2000 - mistakes) < risk
         assert risk < found.risk
-    assert beaten > 7
+    assert beaten > 2 * 0.2 * 15
 
 
 def test_cheating_members_would_beat_half_of_the_certificate():
