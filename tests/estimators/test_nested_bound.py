@@ -109,7 +109,16 @@ def test_each_bet_earns_its_rate_wherever_the_ensemble_errs(classes, members, un
 
 
 @pytest.mark.parametrize(
-    "answer", [None, [1e9, 0, 0], [1, -5, -5], [1, 3, 0.1], [0, np.nan, np.inf]]
+    "answer",
+    [
+        None,
+        [1e9, 0, 0],
+        [1, -5, -5],
+        [1, 3, 0.1],
+        [1, 0.5, -0.1],
+        [1, -0.3, 0.6],
+        [0, np.nan, np.inf],
+    ],
 )
 def test_a_wrong_answer_from_the_solver_cannot_raise_a_rate(answer, monkeypatch):
     found = SimpleNamespace(x=None if answer is None else np.array(answer, float))
@@ -118,6 +127,15 @@ def test_a_wrong_answer_from_the_solver_cannot_raise_a_rate(answer, monkeypatch)
     bets = Bets(omitted, False)
     assert (bets.rates >= 0).all()
     assert (bets.rates <= least_earnings(bets, omitted, 3)).all()
+
+
+def test_a_near_tie_earns_the_rate_that_allows_for_it():
+    omitted = bags(150, 6)
+    exact, allowing = Bets(omitted, True), Bets(omitted, True, near_tie=0.1)
+    ballots, earned = earnings(exact, omitted, 2)
+    mean = np.array([0.55, 0.45])[ballots].prod(axis=1) @ earned
+    assert (allowing.rates <= mean).all()
+    assert (exact.rates > mean).any()
 
 
 def test_a_coarse_grid_for_the_solver_costs_only_tightness(monkeypatch):

@@ -24,6 +24,7 @@ from sklearn.svm import SVC
 
 import symbound as sb
 from symbound.estimators import certify
+from symbound.estimators.nested_bound import Bets
 from symbound.estimators.out_of_bag import _drawn, imbalance
 from symbound.render.explanation import UNREVIEWED
 from tests.estimators import cheats
@@ -64,6 +65,16 @@ def test_the_model_and_its_out_of_bag_error_are_those_of_scikit_learn(estimator)
     assert found.observed < found.risk == pytest.approx(found.observed + found.gap)
     assert found.constant_error == pytest.approx(1 - np.bincount(Y).max() / 300)
     assert (found.bound, found.slack) == (None, 0)
+
+
+def test_a_forests_certificate_is_the_bound_on_its_trees_votes():
+    found = certify(FOREST, X, Y, delta=0.1)
+    omitted = omissions(found.model, 300)
+    votes = np.array([tree.predict(X) for tree in found.model.estimators_]).T
+    tallies = [(((votes - Y[:, None]) % 3 == shift) & omitted).sum(axis=1) for shift in range(3)]
+    bets = Bets(omitted, two_classes=False)
+    expected = bets.risk(bets.costs(tallies[0], np.column_stack(tallies[1:])), math.log(10))
+    assert expected < found.risk < expected * 1.0001  # the allowance for near ties
 
 
 def test_a_forest_on_digits_beats_the_best_constant_and_says_how():
