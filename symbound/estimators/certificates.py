@@ -205,7 +205,7 @@ def _certificate(request: Request) -> Certificate:
 def _first_to_apply(request: Request) -> tuple[ModuleType, Evidence, SymboundError | None]:
     """The method, what it found, and what stopped the methods before it.
 
-    No method is chosen for its result, so the choice costs no union bound.
+    The data stop a method only by breaking its assumptions, so the choice costs no union bound.
     """
     methods = [by_stability, *[out_of_bag] * isinstance(request.estimator, ENSEMBLES)]
     methods += [holdout] * (request.holdout is not None)

@@ -87,7 +87,7 @@ class Fit:
     targets: Array  # the labels, as the scorer takes them
     ranges: Ranges
     scorer: Scorer
-    drift: float = 0.0  # how far a solver may have left its scores from the exact ones
+    drift: float = 0.0  # how far a solver, or rounding, may have left its scores from exact
 
 
 class Account(NamedTuple):

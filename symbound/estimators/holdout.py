@@ -33,7 +33,7 @@ def require(request: Request) -> None:
 
 
 def find(request: Request) -> Evidence:
-    fit = stock_fit.fitted(request, "a hold-out bound", check_centring=False)
+    fit = stock_fit.fitted(request, out_of_bag=False)
     return on_holdout(fit, request)
 
 

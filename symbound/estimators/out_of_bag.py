@@ -11,10 +11,11 @@ from sklearn.utils import _safe_indexing
 from symbound import symbols as s
 from symbound.errors import AssumptionError, InputError
 from symbound.estimators import stock_fit
-from symbound.estimators.ensembles import require_own_bags
+from symbound.estimators.ensembles import has_trees, require_own_bags
 from symbound.estimators.evidence import Account, Evidence, Fit, Request
 from symbound.estimators.inputs import Array, reporting
 from symbound.estimators.nested_bound import Bets
+from symbound.estimators.renumbering import renumber_within_bags
 from symbound.estimators.safe_rounding import price_of, sum_up
 from symbound.literature.proved_oob import inclusion_by_draws, inclusion_in_subsample, oob_variance
 from symbound.numerics.values import evaluate
@@ -34,7 +35,7 @@ def require(request: Request) -> None:
 
 def find(request: Request) -> Evidence:
     request.require_our_theorems("the out-of-bag bound")
-    fit = stock_fit.fitted(request, "an out-of-bag bound")
+    fit = stock_fit.fitted(request, out_of_bag=True)
     ensemble = fit.model.estimator_ if isinstance(fit.model, stock_fit.Clipped) else fit.model
     omitted, draws = _bags(ensemble, len(fit.labels))
     if not omitted.any():
@@ -70,6 +71,9 @@ def _outputs(ensemble: Any, method: str, X: Any, omitted: Array) -> Iterator[tup
 def _of_classifier(request: Request, fit: Fit, omitted: Array) -> Evidence:
     (m, members), random = omitted.shape, request.generator(1)
     codes = np.searchsorted(fit.model.classes_, fit.targets)
+    if not has_trees(fit.model):  # a tree uses only the order of the classes
+        with reporting(fit.model):
+            renumber_within_bags(fit.model, request.X, codes)
     totals = np.zeros((m, len(fit.model.classes_)))
     votes = np.zeros(totals.shape, np.int32)
     for rows, chances in _outputs(fit.model, "predict_proba", request.X, omitted):
@@ -96,7 +100,11 @@ def _of_classifier(request: Request, fit: Fit, omitted: Array) -> Evidence:
                 for rate, cost in zip(bets.rates.tolist(), costs, strict=True)
             ),
         ),
-        assumptions=(_OWN_BAG, *["there are two classes, in the whole population"] * two_classes),
+        assumptions=(
+            _OWN_BAG,
+            "at every point, a member's predict_proba gives probabilities that sum to 1",
+            *["there are two classes, in the whole population"] * two_classes,
+        ),
     )
     return Evidence.of_risk(fit, observed, bets.risk(costs, price_of(request.level)), account)
 
@@ -121,7 +129,7 @@ def _of_regressor(
     assert fit.ranges.labels is not None
     totals, omitters = np.zeros(m), omitted.sum(axis=1)
     for rows, predicted in _outputs(ensemble, "predict", request.X, omitted):
-        totals[rows] += np.ravel(predicted).astype(float).clip(*fit.ranges.labels)
+        totals[rows] += stock_fit.clipped(predicted, *fit.ranges.labels)
     tested = omitters > 0
     mean = scorer.mean_loss(totals[tested] / omitters[tested], fit.targets[tested])
     observed = mean + (Fraction(scorer.largest) - mean) * Fraction(int((~tested).sum()), m)
@@ -131,8 +139,7 @@ def _of_regressor(
     known = {key: sp.Rational(value) for key, value in (point | {s.m: m, s.p: draws}).items()}
     dev = imbalance(omitted)
     spread = sp.sqrt((1 - request.level) / request.level * oob_variance(inclusion))
-    # More than the rounding in a mean of the members' predictions, and in its loss, can cost.
-    rounding = (members + 8) * 2.0**-50 * max(map(abs, fit.ranges.labels)) * scorer.slope
+    rounding = 2 * scorer.cost(fit.drift)  # once in the observed error, and once in the risk
     gap = sum_up(evaluate(s.B * s.W * sp.Rational(dev) + spread, known, "up"), rounding)
     account = Account(
         against="out-of-bag error",

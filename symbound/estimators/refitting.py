@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 from joblib import parallel_config
 from sklearn.base import BaseEstimator, clone
+from sklearn.frozen import FrozenEstimator
 from threadpoolctl import ThreadpoolController
 
 from symbound.estimators.inputs import reporting
@@ -64,7 +65,16 @@ def kept_fits(estimator: Any) -> list[str]:
     visited: dict[int, Any] = {}
     with reporting(estimator):
         deepcopy(clone(estimator), visited)
-    return sorted({type(part).__name__ for part in visited.values() if _is_fitted(part)})
+        parts = [part for part in visited.values() if isinstance(part, BaseEstimator)]
+        kept = [part for part in parts if _is_fitted(part) or _differs_from_new(part)]
+    inner = (part.estimator if isinstance(part, FrozenEstimator) else part for part in kept)
+    return sorted({type(part).__name__ for part in inner})
+
+
+def _differs_from_new(part: BaseEstimator) -> bool:
+    """Whether it may hold a fit in private: it cannot be cloned afresh, or has more than a clone."""
+    new = clone(part)
+    return new is part or vars(part).keys() > vars(new).keys()
 
 
 def warn_if_fitted(estimator: Any, instead: str) -> None:

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 import sklearn
 from scipy import sparse
-from sklearn.base import clone, is_classifier
+from sklearn.base import BaseEstimator, TransformerMixin, clone, is_classifier
 from sklearn.ensemble import (
     BaggingClassifier,
     BaggingRegressor,
@@ -138,6 +138,18 @@ class TweakedTree(DecisionTreeClassifier):
     pass
 
 
+class Private(TransformerMixin, BaseEstimator):
+    def fit(self, X, y):
+        self._labels = y
+        return self
+
+    def transform(self, X):
+        return X
+
+    def __sklearn_is_fitted__(self):
+        return hasattr(self, "_labels")
+
+
 FITTED, SCALER = clone(NEAREST).fit(X, Y), StandardScaler().fit(X)
 
 
@@ -163,6 +175,8 @@ def bagged(*steps):
         (BaggingClassifier(FrozenEstimator(FITTED)), "KNeighborsClassifier keeps an earlier fit"),
         (bagged(FrozenEstimator(SCALER), NEAREST), "StandardScaler keeps an earlier fit"),
         (bagged(VotingClassifier([("a", make_pipeline(FrozenEstimator(FITTED)))])), "earlier fit"),
+        (bagged(FrozenEstimator(Private().fit(X, Y)), NEAREST), "Private keeps an earlier fit"),
+        (bagged(FunctionTransformer(Private().fit(X, Y).transform), NEAREST), "Private keeps"),
         (bagged(FunctionTransformer(SCALER.transform), NEAREST), "apply it to X beforehand"),
         (bagged(FunctionTransformer(partial(SCALER.transform)), NEAREST), "earlier fit"),
         (

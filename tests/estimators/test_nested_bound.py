@@ -131,9 +131,9 @@ def test_a_wrong_answer_from_the_solver_cannot_raise_a_rate(answer, monkeypatch)
 
 def test_a_near_tie_earns_the_rate_that_allows_for_it():
     omitted = bags(150, 6)
-    exact, allowing = Bets(omitted, True), Bets(omitted, True, near_tie=0.1)
+    exact, allowing = Bets(omitted, True), Bets(omitted, True, near_tie=0.2)
     ballots, earned = earnings(exact, omitted, 2)
-    mean = np.array([0.55, 0.45])[ballots].prod(axis=1) @ earned
+    mean = np.array([0.6, 0.4])[ballots].prod(axis=1) @ earned
     assert (allowing.rates <= mean).all()
     assert (exact.rates > mean).any()
 

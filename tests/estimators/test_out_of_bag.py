@@ -9,6 +9,7 @@ import pytest
 from scipy import sparse, stats
 from sklearn.base import clone
 from sklearn.datasets import load_digits
+from sklearn.dummy import DummyClassifier
 from sklearn.ensemble import (
     BaggingClassifier,
     BaggingRegressor,
@@ -18,7 +19,7 @@ from sklearn.ensemble import (
 )
 from sklearn.linear_model import LinearRegression
 from sklearn.neighbors import KNeighborsClassifier
-from sklearn.pipeline import make_pipeline
+from sklearn.pipeline import Pipeline, make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVC
 
@@ -138,7 +139,7 @@ def test_a_regressors_certificate_by_its_definition(estimator, inclusion, loss, 
     variance = (largest**2 + kappa * (4 * slope) ** 2 * (1 + 2 / (inclusion * members))) / 1200
     gap = 4 * slope * dev + mpmath.sqrt(9 * variance)
     assert found.observed == pytest.approx(np.mean(losses))
-    assert gap < found.gap < gap * (1 + 1e-11)
+    assert gap < found.gap < gap * (1 + 1e-10)
     assert Fraction(found.risk) >= Fraction(found.gap) + Fraction(found.observed) * (1 - 2**-52)
     assert ("mean squared error" if power == 2 else "mean absolute error") in str(found)
 
@@ -160,6 +161,45 @@ def test_members_that_can_leave_the_range_are_clipped_to_it():
     assert found.observed == pytest.approx(np.mean((out_of_bag - Y / 2) ** 2))
     assert found.model.predict(fresh) == pytest.approx(each(fresh).mean(axis=1))
     assert found.model.predict(fresh) != pytest.approx(ensemble.predict(fresh).clip(0, 1))
+
+
+def test_a_member_that_predicts_nothing_is_given_the_middle_of_the_range(monkeypatch):
+    monkeypatch.setattr(CheatingRegressor, "predict", lambda _, rows: np.full(len(rows), np.nan))
+    found = certify(BaggingRegressor(CheatingRegressor(), 40), *cheats.draw(50, 0), **UNIT)
+    assert found.observed == 0.25
+    assert found.model.predict([[0]]) == 0.5
+
+
+def test_rounding_in_the_leaves_is_paid_for():
+    low, cells = 1e13 + 3, np.arange(20_000)[:, None] % 2
+    options = {"label_bound": (low, low + 1), "loss": "absolute"}
+    found = certify(RandomForestRegressor(20), cells, low + cells[:, 0], **options)
+    assert 0.1 < abs(found.model.predict([[0], [1]]) - [low, low + 1]).mean() < found.risk
+
+
+def test_a_member_learns_nothing_from_the_numbers_of_classes_outside_its_bag(monkeypatch):
+    def count_classes(self, rows, y):
+        self.classes_, self.highest_ = np.unique(y), y.max()
+        return self
+
+    monkeypatch.setattr(DummyClassifier, "fit", count_classes)
+    monkeypatch.setattr(
+        DummyClassifier,
+        "predict_proba",
+        lambda self, rows: np.eye(len(self.classes_))[[self.highest_ % 2] * len(rows)],
+    )
+    ensemble = certify(BaggingClassifier(DummyClassifier(), 9), X[:40], np.arange(40)).model
+    for member, bag in zip(ensemble.estimators_, ensemble.estimators_samples_, strict=True):
+        assert member.predict_proba(X[:1]).argmax() == (len(set(bag)) - 1) % 2
+
+
+@pytest.mark.parametrize("last", [SVC(), KNeighborsClassifier(3)])
+def test_rare_classes_leave_a_usual_members_predictions_as_they_were(last):
+    y, fresh = np.r_[-1, 1, 3, 2 * Y[3:]], sample(200, 1)[0]
+    estimator = BaggingClassifier(make_pipeline(last), 9, max_features=2, random_state=0)
+    found = certify(estimator, X, y)
+    assert any(type(member) is not Pipeline for member in found.model.estimators_)
+    assert (found.model.predict_proba(fresh) == estimator.fit(X, y).predict_proba(fresh)).all()
 
 
 def trials(kind, trick, runs, leaky=False, m=400, members=7, **options):
@@ -260,7 +300,7 @@ def test_an_ensemble_that_had_a_certificate_keeps_its_default_error():
 
 @pytest.mark.parametrize(("m", "members"), [(2, 5), (3, 1), (12, 1), (12, 40)])
 def test_tiny_samples_and_ensembles_get_a_weak_certificate(m, members):
-    found = certify(RandomForestClassifier(members, random_state=0), X[:m], np.zeros(m))
+    found = certify(RandomForestClassifier(members, random_state=0), X[:m], np.arange(m) < 1)
     assert 1 - 0.05 ** (1 / m) <= found.risk <= 1  # what m rows could show, even as a test set
 
 
@@ -277,6 +317,7 @@ def test_tiny_samples_and_ensembles_get_a_weak_certificate(m, members):
         (BaggingRegressor(max_samples=299, bootstrap=False), X, Y / 2, UNIT, "omit two rows"),
         (BaggingClassifier(KNeighborsClassifier(), bootstrap=False), X, Y, {}, "has 3.*every bag"),
         (FOREST, X, Y, {"n_classes": 2}, "y has 3"),
+        (BaggingClassifier(KNeighborsClassifier(1)), X, 0 * Y, {}, "only one class"),
         (FOREST, X, Y, {"kappa": 2}, "kappa has no meaning"),
         (FOREST, X, Y, {"margin": 2}, "margin has no meaning"),
         (FOREST, X, Y, {"loss": "square"}, "loss has no meaning"),
