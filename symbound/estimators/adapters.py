@@ -35,8 +35,9 @@ from symbound.theory.prose import inline
 
 _Described = TypeVar("_Described", bound=Description)
 
-_TWO_CLASSES = yours("there are two classes, in the whole population")
-_FIXED = yours("the parameters, the seed and any scaling of the data were fixed in advance")
+TWO_CLASSES = "there are two classes, in the whole population"
+FIXED = "the parameters, the seed and any scaling of the data were fixed in advance"
+_TWO_CLASSES, _FIXED = yours(TWO_CLASSES), yours(FIXED)
 _UNWEIGHTED = yours("it is fitted without sample weights")
 _KEYED = yours("ties are broken as in the model of certify, not by position as in scikit-learn")
 _AVERAGED = yours("the ensemble predicts by its members' mean score, as the model of certify does")

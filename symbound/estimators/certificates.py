@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import sympy as sp
+from sklearn.neighbors import KNeighborsClassifier
 
 from symbound import symbols as s
 from symbound.api import catalogue
@@ -18,7 +19,7 @@ from symbound.estimators.evidence import Account, Against, Evidence, RegressionL
 from symbound.estimators.independence import repeated
 from symbound.estimators.inputs import read_chance
 from symbound.estimators.observed_loss import Scorer
-from symbound.estimators.refitting import warn_if_fitted
+from symbound.estimators.refitting import kept_fits, warn_if_fitted
 from symbound.printing.numbers import format_number
 from symbound.printing.text import to_text
 from symbound.render.explanation import UNREVIEWED, disclosure, wrapped
@@ -29,10 +30,6 @@ _METHODS = {
     Against.EMP: by_stability, Against.LOO: by_stability, Against.OOB: out_of_bag,
     Against.CV: cross_validation, Against.HOLDOUT: holdout,
 }  # fmt: skip
-_ALWAYS_ASSUMED = (
-    "the parameters, the seed and any scaling of the data were fixed in advance",
-    "the data are drawn i.i.d.",
-)
 
 
 class _Wording(NamedTuple):
@@ -76,7 +73,8 @@ class Certificate:
             self._summary(), "", f"By {account.name}:", f"    {account.statement}", "", "Here",
             *(wrapped(each, "  - ") for each in (level, *account.quantities)),
             "", "Yours to vouch for",
-            *(wrapped(each, "  - ") for each in (*account.assumptions, *_ALWAYS_ASSUMED)),
+            *(wrapped(each, "  - ") for each in account.assumptions),
+            "", "Source", wrapped(account.source, "  - "),
             *["", UNREVIEWED] * account.ours,
         ])  # fmt: skip
 
@@ -102,8 +100,8 @@ class Certificate:
             (self.slack or None, "up", "slack for the inexact solver"),
             (self.constant_error, "nearest", "error of the best constant, for comparison"),
         ]
-        if against != holdout.MEANING:
-            rows.append((self.holdout_error, "nearest", holdout.MEANING))
+        if (self.holdout_error, self.holdout_risk) != (self.observed, self.risk):
+            rows.append((self.holdout_error, "nearest", "error on the hold-out set"))
             rows.append((self.holdout_risk, "up", "bound from the hold-out set alone"))
         headline = (
             f"With probability at least {to_text(1 - delta)}, the "
@@ -162,7 +160,11 @@ def certify(
         sources=_read_sources(sources), seed=read_integer(seed, "seed", 0),
     )  # fmt: skip
     certificate = _certificate(request)
-    warn_if_fitted(estimator, "the bound is for certificate.model, and can be false of your fit")
+    warn_if_fitted(
+        estimator,
+        "the bound is for certificate.model, and can be false of your fit. Only a hold-out bound "
+        "can keep a fit, as FrozenEstimator(estimator)",
+    )
     return certificate
 
 
@@ -180,14 +182,17 @@ def _certificate(request: Request) -> Certificate:
     fit, basis, remarks = found.fit, found.basis, []
     held: Evidence | None
     if method is holdout:
-        assert isinstance(basis, Account)
-        held, remarks = found, [f"It holds only if {each}." for each in basis.assumptions]
+        held = found
+        for name in kept_fits(request.estimator):
+            remarks.append(f"It holds only if the earlier fit of {name} saw no hold-out row.")
         if obstacle:
             remarks.append(f"It has no bound without the hold-out set: {obstacle.gist}.")
     else:
         held = None if request.holdout is None else holdout.on_holdout(fit, request)
         if repeats := repeated(fit.rows).sum():
             remarks.append(f"{repeats} rows equal another. If you copied rows, this bound is void.")
+        if request.error is None and isinstance(request.estimator, KNeighborsClassifier):
+            remarks.append("error='cv' is usually tighter. Trying both makes two candidates.")
     wording = None
     if isinstance(basis, Account):
         wording = _Wording(basis, fit.scorer.loss, request.delta, request.candidates)
@@ -221,8 +226,10 @@ def _first_to_apply(request: Request) -> tuple[ModuleType, Evidence, SymboundErr
         try:
             return method, method.find(request), failure or refusal
         except SymboundError as problem:
-            if failure and method is out_of_bag and str(problem) != str(failure):
-                failure = type(failure)(f"{failure}. Nor is there an out-of-bag bound: {problem}")
+            if failure and str(problem) not in str(failure):
+                bound = "a hold-out" if method is holdout else "an out-of-bag"
+                both = f"{failure}. Nor is there {bound} bound: {problem}"
+                failure = type(failure)(both, gist=problem.gist)
             failure = failure or problem
     obstacle = failure or refusal
     assert obstacle is not None

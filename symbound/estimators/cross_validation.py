@@ -13,7 +13,8 @@ from sklearn.neighbors import KNeighborsClassifier
 
 from symbound.errors import AssumptionError, InputError
 from symbound.estimators import by_stability
-from symbound.estimators.evidence import Account, Evidence, Request
+from symbound.estimators.adapters import TWO_CLASSES
+from symbound.estimators.evidence import FIXED_AND_INDEPENDENT, Account, Evidence, Request
 from symbound.estimators.observed_loss import MISTAKES
 from symbound.estimators.safe_rounding import least_rejected, price_of, sum_up
 from symbound.numerics.arithmetic.balls import rational
@@ -21,7 +22,10 @@ from symbound.numerics.arithmetic.balls import rational
 
 def require(request: Request) -> None:
     if not isinstance(request.estimator, KNeighborsClassifier):
-        raise InputError("error='cv' is for KNeighborsClassifier without bagging. Leave error out")
+        raise InputError(
+            "error='cv' is for KNeighborsClassifier, without bagging or a pipeline. Scale X by "
+            "constants and pass it alone, or use another error"
+        )
     by_stability.require(request)
 
 
@@ -50,7 +54,7 @@ def find(request: Request) -> Evidence:
             "R_cv: the mean of the folds' rates of mistakes",
             "klinv(a, y): the largest b whose binary divergence kl(a, b) is at most y",
         ),
-        assumptions=("there are two classes, in the whole population",) * two_classes,
+        assumptions=(*[TWO_CLASSES] * two_classes, *FIXED_AND_INDEPENDENT),
     )
     risk = risk_from_folds(observed, m, count, witnesses, request.level)
     return Evidence.of_risk(fit, observed, risk, account)

@@ -1,13 +1,15 @@
 """What ``certify`` asks of a method of bounding the risk, and what it gets back."""
 
+import re
 from dataclasses import dataclass
 from fractions import Fraction
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 import sympy as sp
 
 from symbound.errors import InputError
+from symbound.estimators.adapters import FIXED
 from symbound.estimators.declared_ranges import Ranges
 from symbound.estimators.inputs import Array, Rows
 from symbound.estimators.observed_loss import Scorer
@@ -15,8 +17,22 @@ from symbound.estimators.safe_rounding import sum_up
 from symbound.theory.bounds import Bound
 from symbound.theory.tags import Tag
 
+FIXED_AND_INDEPENDENT = (FIXED, "the data are drawn i.i.d.")
+_SPELLINGS = {
+    "leave one out": "loo", "out of bag": "oob", "cross validation": "cv", "hold out": "holdout",
+    "mse": "square", "squared": "square", "squared error": "square",
+    "mae": "absolute", "absolute error": "absolute",
+}  # fmt: skip
 
-class Against(Tag):
+
+class _AlsoSpelt(Tag):
+    @classmethod
+    def read(cls, value: Any, keyword: str) -> Self:
+        short = _SPELLINGS.get(" ".join(re.findall("[a-z0-9]+", str(value).casefold())))
+        return super().read(short if short in list(cls) else value, keyword)
+
+
+class Against(_AlsoSpelt):
     """The observed error that a certificate starts from."""
 
     EMP = "emp"
@@ -26,7 +42,7 @@ class Against(Tag):
     HOLDOUT = "holdout"
 
 
-class RegressionLoss(Tag):
+class RegressionLoss(_AlsoSpelt):
     SQUARE = "square"
     ABSOLUTE = "absolute"
 
@@ -98,6 +114,7 @@ class Account(NamedTuple):
     statement: str
     quantities: tuple[str, ...]
     assumptions: tuple[str, ...]
+    source: str = "Proofs of the certificates, in the manual of the symbound package"
     ours: bool = True
 
 

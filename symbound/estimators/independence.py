@@ -19,6 +19,8 @@ _SURE = 1 - 1e-6
 
 def in_numbers(X: Any) -> Rows:
     """Any rows in numbers, for these checks alone: text is hashed, and a missing value is 0."""
+    if X is None:
+        raise InputError("give the training rows as X, even for a fit that is frozen")
     try:
         return read_features(X)
     except InputError:
@@ -57,7 +59,8 @@ def refuse_centred(X: Rows) -> None:
         raise AssumptionError(
             "columns of X average to zero, so they were centred on these rows, which are then "
             "not independent. Scale by constants that are fixed in advance or fitted to other "
-            "data. For load_diabetes, pass scaled=False"
+            "data. For load_diabetes, pass scaled=False",
+            gist="X was centred on these rows",
         )
 
 

@@ -32,9 +32,12 @@ def read_interval(value: Any, keyword: str) -> tuple[sp.Expr, sp.Expr]:
     """The ends of an interval, from a pair or from a bound on the absolute value."""
     if isinstance(value, str) or not np.iterable(value):
         return -(largest := read_positive(value, keyword)), largest
-    ends = [to_expression(each) for each in value]
+    try:
+        ends = [to_expression(each) for each in value]
+    except SymboundError:
+        ends = []
     if len(ends) != 2 or not all(x.is_number and x.is_real for x in ends) or ends[0] >= ends[1]:
-        raise InputError(f"{keyword} must be a number or a pair (low, high), not {value!r}")
+        raise InputError(f"{keyword} must be a finite number or pair (low, high), not {value!r}")
     return ends[0], ends[1]
 
 

@@ -11,8 +11,9 @@ from sklearn.utils import _safe_indexing
 from symbound import symbols as s
 from symbound.errors import AssumptionError, InputError
 from symbound.estimators import stock_fit
+from symbound.estimators.adapters import TWO_CLASSES
 from symbound.estimators.ensembles import has_trees, require_own_bags
-from symbound.estimators.evidence import Account, Evidence, Fit, Request
+from symbound.estimators.evidence import FIXED_AND_INDEPENDENT, Account, Evidence, Fit, Request
 from symbound.estimators.inputs import Array, reporting
 from symbound.estimators.nested_bound import Bets
 from symbound.estimators.renumbering import renumber_within_bags
@@ -103,7 +104,8 @@ def _of_classifier(request: Request, fit: Fit, omitted: Array) -> Evidence:
         assumptions=(
             _OWN_BAG,
             "at every point, a member's predict_proba gives probabilities that sum to 1",
-            *["there are two classes, in the whole population"] * two_classes,
+            *[TWO_CLASSES] * two_classes,
+            *FIXED_AND_INDEPENDENT,
         ),
     )
     return Evidence.of_risk(fit, observed, bets.risk(costs, price_of(request.level)), account)
@@ -156,7 +158,8 @@ def _of_regressor(
             f"Dev = {format_number(float(dev))}: the imbalance of the bags",
             f"R_oob charges M for a row that every bag holds, of which there are {(~tested).sum()}",
         ),
-        assumptions=(_OWN_BAG,),
+        assumptions=(_OWN_BAG, "every label in the population is in range", *FIXED_AND_INDEPENDENT),
+        source="Proofs, in the manual of the symbound package",
     )
     return Evidence(fit, observed, gap, sum_up(observed, gap), account)
 

@@ -48,12 +48,12 @@ def undisturbed() -> Iterator[None]:
 def seeded(estimator: Any, random: np.random.Generator) -> Any:
     """An unfitted copy in which each ``random_state`` of None is set, the outermost first."""
     copy = clone(estimator)
-    unset = [
-        key
-        for key, value in copy.get_params().items()
-        if key.split("__")[-1] == "random_state" and value is None
-    ]
+    given = copy.get_params()
+    unset = [key for key in given if key.split("__")[-1] == "random_state" and given[key] is None]
     copy.set_params(**{key: int(random.integers(2**31)) for key in sorted(unset, key=len)})
+    for part in given.values():  # a splitter has no parameters that set_params reaches
+        if hasattr(part, "get_n_splits") and getattr(part, "random_state", 0) is None:
+            part.random_state = int(random.integers(2**31))
     return copy
 
 
@@ -62,9 +62,11 @@ def kept_fits(estimator: Any) -> list[str]:
 
     A deep copy visits whatever a parameter holds, such as the owner of a bound method.
     """
-    visited: dict[int, Any] = {}
     with reporting(estimator):
-        deepcopy(clone(estimator), visited)
+        copy = clone(estimator)
+        named = copy, *copy.get_params().values()
+        visited = {id(part): part for part in named if isinstance(part, FrozenEstimator)}
+        deepcopy(copy, visited)  # which does not look inside what it has visited
         parts = [part for part in visited.values() if isinstance(part, BaseEstimator)]
         kept = [part for part in parts if _is_fitted(part) or _differs_from_new(part)]
     inner = (part.estimator if isinstance(part, FrozenEstimator) else part for part in kept)
@@ -72,7 +74,7 @@ def kept_fits(estimator: Any) -> list[str]:
 
 
 def _differs_from_new(part: BaseEstimator) -> bool:
-    """Whether it may hold a fit in private: it cannot be cloned afresh, or has more than a clone."""
+    """Whether it may hold a fit in private: it is its own clone, or has more than a clone."""
     new = clone(part)
     return new is part or vars(part).keys() > vars(new).keys()
 

@@ -152,14 +152,16 @@ _TUNED = (
     "certify the one that you choose with candidates=Q"
 )
 _OTHER_WAYS = (
-    "certify also takes forests and bagged ensembles, and with holdout=(X, y) any estimator"
+    "certify takes a forest or a bagged ensemble with error='oob', and with holdout=(X, y) any "
+    "estimator"
 )
 _ADVICE = {
     "SVC": _NO_OFFSET.format("LinearSVC(loss='hinge')"),
     "SVR": _NO_OFFSET.format("LinearSVR or KernelRidge"),
     "Pipeline": (
         "A fitted step, such as a scaler, is part of the algorithm, and one row can move it. "
-        "Transform X by a map that is fixed in advance, and pass the last step alone"
+        "Transform X by a map that is fixed in advance, and pass the last step alone; or move the "
+        "steps inside a bag, as in BaggingClassifier(make_pipeline(...))"
     ),
 }
 

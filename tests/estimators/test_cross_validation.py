@@ -70,6 +70,18 @@ def test_the_folds_depend_on_the_seed_and_not_on_the_data(folds):
     assert (folds[0] != folds[2]).any()
 
 
+def test_the_folds_are_apart_from_the_keys_that_break_ties(folds):
+    for seed in range(20):
+        first = certify(NEAREST, 0 * X, np.arange(203), error="cv", seed=seed).model.predict(X[:1])
+        folds[-1] = folds[-1][first[0]]
+    assert set(folds) == {0, 1, 2}
+
+
+def test_the_default_error_points_to_this_one():
+    assert "error='cv'" in str(certify(NEAREST, X, Y))
+    assert "error='cv'" not in str(certify(NEAREST, X, Y, error="loo"))
+
+
 def test_one_neighbour_on_all_digits():
     found = certify(NEAREST, *load_digits(return_X_y=True), error="cv")
     assert 0.012 < found.risk < 0.06

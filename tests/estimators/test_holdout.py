@@ -5,11 +5,13 @@ import pandas as pd
 import pytest
 from scipy import stats
 from sklearn.base import clone
+from sklearn.calibration import CalibratedClassifierCV
 from sklearn.compose import make_column_transformer
 from sklearn.ensemble import GradientBoostingClassifier, RandomForestClassifier
 from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.frozen import FrozenEstimator
-from sklearn.linear_model import LinearRegression
+from sklearn.linear_model import LinearRegression, Ridge
+from sklearn.model_selection import KFold
 from sklearn.naive_bayes import MultinomialNB
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
@@ -86,7 +88,21 @@ def test_a_frozen_fit_is_kept_and_pointed_out():
     mine = SVC().fit(X[:50], Y[:50])
     found = certify(FrozenEstimator(mine), X, Y, **HELD)
     assert found.risk == binomial(mine, FRESH, TRUTH)
-    assert "only if the earlier fit of SVC saw none of the hold-out rows" in str(found)
+    assert "only if the earlier fit of SVC saw no hold-out row" in str(found)
+    assert "chosen on the hold-out rows" in found.explain()
+
+
+def test_the_seed_reaches_a_splitter():
+    calibrated = CalibratedClassifierCV(SVC(), cv=KFold(2, shuffle=True))
+    first, again = (certify(calibrated, X, Y, **HELD).model.predict_proba(X) for _ in range(2))
+    assert (first == again).all()
+    assert calibrated.cv.random_state is None
+
+
+def test_columns_in_another_order_do_not_hide_an_overlap():
+    pipeline = make_pipeline(make_column_transformer(("passthrough", ["x"])), SVC())
+    with pytest.raises(sb.AssumptionError, match="also in X"):
+        certify(pipeline, mixed(X), Y, holdout=(mixed(X)[["x", "size"]].assign(more=1), Y))
 
 
 def test_rows_may_be_scaled_by_the_training_rows_alone():
@@ -130,6 +146,10 @@ def test_rows_may_hold_text_and_are_still_checked_for_overlap(form, first):
         (SVC(), {"holdout": (FRESH, TRUTH + 1), "n_classes": 2}, "y has 3"),
         (SVC(), HELD | {"error": "loo"}, "no theorem on stability"),
         (SVC(), HELD | {"kappa": 2}, "kappa has no meaning"),
+        (SVC(), {"holdout": (FRESH - FRESH.mean(axis=0), TRUTH)}, "centred"),
+        (Ridge(fit_intercept=False), HELD, "give kappa.*Nor is there a hold-out.*give label_bound"),
+        (FrozenEstimator(object()), HELD, "FrozenEstimator failed"),
+        (SVC(), {"holdout": (FRESH, TRUTH.astype(str))}, "only one of y and the hold-out"),
         (LinearRegression(), HELD, "give label_bound"),
         (LinearRegression(), {"holdout": (FRESH, 2 * TRUTH), "label_bound": 1}, "label has size"),
         (StandardScaler(), HELD, "no scikit-learn classifier or regressor"),

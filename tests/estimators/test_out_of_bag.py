@@ -78,6 +78,13 @@ def test_a_forests_certificate_is_the_bound_on_its_trees_votes():
     assert expected < found.risk < expected * 1.0001  # the allowance for near ties
 
 
+def test_the_out_of_bag_error_leaves_out_the_rows_that_every_bag_holds():
+    found = certify(RandomForestClassifier(1), X, Y, error="Out-of-bag", candidates=5)
+    out = omissions(found.model, 300)[:, 0]
+    assert found.observed == (found.model.predict(X) != Y)[out].mean() > 0
+    assert "delta = 0.01, for each of 5 candidates" in found.explain()
+
+
 def test_a_forest_on_digits_beats_the_best_constant_and_says_how():
     found = certify(RandomForestClassifier(40), *load_digits(return_X_y=True))
     assert 0.03 < found.risk < 0.5
@@ -124,7 +131,7 @@ def test_a_member_whose_probabilities_are_none_is_refused(chances, monkeypatch):
         (BaggingRegressor(None, 9, max_samples=240, bootstrap=False), mpmath.mpf(240) / 299),
     ],
 )
-@pytest.mark.parametrize(("loss", "power", "slope"), [(None, 2, 8), ("absolute", 1, 1)])
+@pytest.mark.parametrize(("loss", "power", "slope"), [(None, 2, 8), ("MAE", 1, 1)])
 def test_a_regressors_certificate_by_its_definition(estimator, inclusion, loss, power, slope):
     found = certify(estimator, X, Y, label_bound=(-1, 3), loss=loss, delta=0.1)
     omitted, members, largest = omissions(found.model, 300), estimator.n_estimators, 4**power
@@ -177,6 +184,7 @@ def test_rounding_in_the_leaves_is_paid_for():
     assert 0.1 < abs(found.model.predict([[0], [1]]) - [low, low + 1]).mean() < found.risk
 
 
+@pytest.mark.filterwarnings("ignore:The number of unique classes")
 def test_a_member_learns_nothing_from_the_numbers_of_classes_outside_its_bag(monkeypatch):
     def count_classes(self, rows, y):
         self.classes_, self.highest_ = np.unique(y), y.max()
@@ -311,6 +319,7 @@ def test_tiny_samples_and_ensembles_get_a_weak_certificate(m, members):
         (REGRESSOR, X, Y, UNIT, "y runs from 0.0 to 2.0"),
         (REGRESSOR, X, Y, {"label_bound": (2, 0)}, r"pair \(low, high\)"),
         (REGRESSOR, X, Y, {"label_bound": (0, 1, 2)}, r"pair \(low, high\)"),
+        (REGRESSOR, X, Y, {"label_bound": (0, np.inf)}, "label_bound must be a finite"),
         (REGRESSOR, X, Y, {"label_bound": 1e200}, "too large"),
         (REGRESSOR, X, Y, {"label_bound": 2, "loss": "huber"}, "loss cannot be"),
         (REGRESSOR, X, Y, {"label_bound": 2, "n_classes": 3}, "n_classes has no meaning"),
