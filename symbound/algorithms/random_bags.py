@@ -24,17 +24,13 @@ from symbound.theory.facts.properties import (
     SeedInfluence,
     Symmetric,
 )
-from symbound.theory.formulas.infinite_ensembles import is_infinity
+from symbound.theory.formulas.infinite_ensembles import NO_OUT_OF_BAG, is_infinity
 
 __all__ = ["bagging", "bernoulli_bagging", "poisson_bagging", "subbagging"]
 
 m = s.m
 
-_IF_INFINITE = Absent(
-    Inclusion(s.symbol("P")),
-    "The out-of-bag error of an infinite ensemble is its leave-one-out error on fresh bags",
-    "For that, see symbound:out-of-bag, or give T a number",
-)
+_IF_INFINITE = Absent(Inclusion(s.symbol("P")), NO_OUT_OF_BAG)
 
 
 @constructor

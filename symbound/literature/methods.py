@@ -194,11 +194,11 @@ class ReducedLeverage(Fact):
 class Inclusion(Fact):
     """The chance that a bag holds one point, given that it omits another."""
 
-    probability: sp.Expr
+    value: sp.Expr
     wording = (
-        "finitely many random bags of inclusion probability {probability} (a bag holds each point "
-        "with at most that probability; given that it omits one, it holds each other with exactly "
-        "that probability, and any several with at most the product)"
+        "finitely many random bags of inclusion probability {value} (a bag holds each point with "
+        "at most that probability; given that it omits one, it holds each other with exactly that "
+        "probability, and any several with at most the product)"
     )
 
 

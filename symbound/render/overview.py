@@ -35,7 +35,7 @@ def overview(
     """The answer as plain text. ``more`` says where the other bounds are."""
     if not len(found):
         return "\n".join([*header(found), "", _NO_BOUND])
-    answer = _answer(found, gap)
+    answer = headlines(found, gap)
     short, definitions = abbreviate_all(_formulas(answer), avoid=_names(found))
     formulas = iter(short)
     together = "   ".join(header(found))
@@ -59,7 +59,7 @@ def derivation_display(found: Derivation) -> str:
     paragraphs = ["  \n".join(map(MARKDOWN.text, header(found)))]
     if not len(found):
         return f"{paragraphs[0]}\n\n{_NO_BOUND}\n"
-    answer = _answer(found)
+    answer = headlines(found)
     with one_page(_names(found)):
         short, definitions = abbreviate_all(_formulas(answer), avoid=_names(found))
         formulas = iter(short)
@@ -77,13 +77,6 @@ def derivation_display(found: Derivation) -> str:
         paragraphs += [f"where {', '.join(meanings)}."] * bool(meanings)
         paragraphs.append(MARKDOWN.sentence(" ".join(_notes(found, answer, _ALL))))
     return "\n\n".join(filter(None, paragraphs)) + "\n"
-
-
-def _answer(found: Derivation, gap: sp.Expr | None = None) -> Headlines:
-    """The out-of-bag error comes first, since it is the one that users of an ensemble have."""
-    answer = headlines(found, gap)
-    groups = sorted(answer.groups, key=lambda group: group[0].bound.error is not Error.OOB)
-    return Headlines(groups, answer.notes)
 
 
 def _names(found: Derivation) -> frozenset[str]:

@@ -15,6 +15,7 @@ from symbound.literature.methods import (
     BalancedSubsets,
     DisjointBlocks,
     FixedSubsets,
+    Inclusion,
     Leverage,
     ReducedLeverage,
     WeightedBlocks,
@@ -33,14 +34,18 @@ from symbound.worlds.finite_laws import (
     sequences,
     to_sympy,
 )
+from symbound.worlds.learners import guesser
 from symbound.worlds.samples import Sample, Sequences, Sorted, Tallies
-from symbound.worlds.world import NO_SEED, Fit, Learner, Seeds, cached_on_instance
+from symbound.worlds.world import NO_SEED, Fit, Learner, OutOfBagTest, Seeds, cached_on_instance
 
 
 class Bags(NamedTuple):
-    """A way to draw a bag. ``law(m)`` is the law of its slots; ``size(m)`` is as in RandomBags."""
+    """A way to draw a bag. ``law(m)`` is the law of its slots; ``size(m)`` is as in RandomBags.
 
-    scheme: Scheme
+    The law treats all slots alike. It has no ``scheme`` if the catalogue has no name for it.
+    """
+
+    scheme: Scheme | None
     size: Callable[[int], int]
     law: Callable[[int], Law]
 
@@ -72,6 +77,16 @@ def coin_flips(p: int) -> Bags:
     return Bags(Scheme.BERNOULLI, lambda m: p, law)
 
 
+def all_but_one(slip: Number) -> Bags:
+    """A bag omits one point, or with the chance ``slip`` two."""
+
+    def law(m: int) -> Law:
+        sizes = (m - 1, 1 - slip), (m - 2, slip)
+        return [(bag, v * w) for size, v in sizes for bag, w in subsamples(size).law(m)]
+
+    return Bags(None, lambda m: m - 1, law)
+
+
 def leverage(points: int, one: Number, both: Number) -> sp.Expr | None:
     """SBW24's constant, from the chances that a bag holds one given point, and two."""
     if points < 2 or not 0 < one < 1 or both > one**2:
@@ -91,6 +106,15 @@ def _leverages(m: int, holding: Callable[[int, int], Number]) -> Iterator[Fact]:
         if (value := leverage(m - spared, holding(1, spared), holding(2, spared))) is None:
             return
         yield kind(value)
+
+
+def _inclusion(m: int, holding: Callable[[int, int], Number]) -> Iterator[Fact]:
+    if (
+        m > 1
+        and holding(1, 0) <= (chance := holding(1, 1))
+        and all(holding(count, 1) <= chance**count for count in range(2, m))
+    ):
+        yield Inclusion(to_sympy(chance))
 
 
 def _without(law: Law, slots: Iterable[int], bag: Callable[[Any], Any] = lambda bag: bag) -> Law:
@@ -126,7 +150,8 @@ class Bagged(Learner):
         return NO_SEED if self.members is None else Seeds(self.member_law(m), self.members)
 
     def is_defined(self, m: int) -> bool:
-        return self.bags.size(m) <= m or self.bags.scheme in (Scheme.DRAWS, Scheme.COPIES)
+        scheme = self.bags.scheme
+        return bool(scheme) and (self.bags.size(m) <= m or scheme in (Scheme.DRAWS, Scheme.COPIES))
 
     def refits(self, m: int) -> tuple[Refit, ...]:
         can_spare = _without(self.bags.law(m), [0])
@@ -141,9 +166,25 @@ class Bagged(Learner):
             law = _without(self.bags.law(m), range(m - spared, m))
             return sum((w for bag, w in law if set(range(count)) <= set(bag)), ZERO)
 
-        members = InfinitelyManyMembers() if self.members is None else Members(self.members)
+        members: list[Fact] = [InfinitelyManyMembers()]
+        if self.members is not None:
+            members = [Members(self.members), *_inclusion(m, holding)]
+        if self.bags.scheme is None:
+            return members
         bags = RandomBags(self.bags.size(m), scheme=self.bags.scheme)
-        return [bags, members, *_leverages(m, holding)]
+        return [bags, *members, *_leverages(m, holding)]
+
+    def out_of_bag(self, sample: Sample, m: int) -> Law:
+        if self.members is None:
+            return super().out_of_bag(sample, m)
+
+        def tests(seed: Any) -> Iterator[OutOfBagTest]:
+            fits = [(bag, _member(self.inner, sample, bag, own)) for bag, own in seed]
+            for slot, point in enumerate(sample):
+                rest = [fit for bag, fit in fits if slot not in bag]
+                yield point, fmpq(1, m), _average(rest) if rest else None
+
+        return [((self.rule(sample, r), list(tests(r))), w) for r, w in self.seeds(m).law]
 
     def runs(self, sample: Sample, m: int, refit: Refit | None) -> Law:
         if refit is not Refit.FRESH_BAGS:
@@ -168,9 +209,10 @@ def bagged(base: Learner, bags: Bags, members: int | None) -> Bagged:
         return mean_vector([(_member(base, sample, *member), share) for member, share in law])
 
     size = "m" if bags.scheme is Scheme.BOOTSTRAP else bags.size(0)
+    kind = f"{bags.scheme}, of size {size}" if bags.scheme else "of all points but one or two"
     ensemble = Bagged(
-        f"the average of {members or 'infinitely many'} members on random bags ({bags.scheme}, of "
-        f"size {size}), each of which is {base.name}",
+        f"the average of {members or 'infinitely many'} members on random bags ({kind}), each of "
+        f"which is {base.name}",
         base.points, rule, Sorted if base.reads.symmetric else Sequences,
         inner=base, bags=bags, members=members,
     )  # fmt: skip
@@ -221,6 +263,46 @@ def subbagged(base: Learner, p: int) -> Learner:
     """
     name = f"the average over all subsets of {p} points of {base.name}"
     return _Subbagged(name, base.points, base.rule, Tallies, inner=base, p=p)
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class _TwoGuessers(Learner):
+    inner: Learner
+    p: int
+
+    def is_defined(self, m: int) -> bool:
+        return self.p <= m
+
+    def base(self, m: int) -> tuple[Learner, int]:
+        return self.inner, self.p
+
+    def facts(self, m: int) -> list[Fact]:
+        def holding(count: int, spared: int) -> Number:
+            return fmpq(comb(self.p, count), comb(m - spared, count))
+
+        return [Members(2), *_inclusion(m, holding)]
+
+    def out_of_bag(self, sample: Sample, m: int) -> Law:
+        """Only the number of points that the two bags share matters, and it is hypergeometric."""
+        p, law = self.p, []
+        for (seed, chance), shared in product(self.seed.law, range(max(2 * p - m, 0), p + 1)):
+            fits = [self.inner.on_sequence((), own) for own in seed]
+            both = _average(fits)
+            counts = (None, shared), (both, m - 2 * p + shared), *((f, p - shared) for f in fits)
+            tests = [(0, fmpq(count, m), fit) for fit, count in counts]
+            ways = comb(p, shared) * comb(m - p, p - shared)
+            law.append(((both, tests), chance * fmpq(ways, comb(m, p))))
+        return law
+
+
+def two_guessers(p: int) -> Learner:
+    """``bagged(guesser(), subsamples(p), 2)``, for a large sample. Its seed leaves the bags out."""
+    base = guesser()
+    return _TwoGuessers(
+        f"the average of 2 members on random subsets of {p} points, each of which is {base.name}",
+        1, lambda sample, seed: _average([base.on_sequence((), own) for own in seed]),
+        seed=Seeds(base.seed.law, 2), inner=base, p=p,
+    )  # fmt: skip
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

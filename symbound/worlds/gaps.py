@@ -12,11 +12,14 @@ def gap_law(world: World, error: Error, refit: Refit | None, seed_mean: bool) ->
     if error is Error.HOLDOUT and not ignores_the_sample(world):
         raise Unmeasurable
     refit = world.refit_for(refit)
-    if world.solved:
+    if world.solved and error is not Error.OOB:
         return world.solved.gap_law(world, refit is not None, seed_mean)
     law = []
     for sample, chance in world.samples:
-        gaps = _given_the_sample(world, sample, refit)
+        if error is Error.OOB:
+            gaps = _out_of_bag(world, sample)
+        else:
+            gaps = _given_the_sample(world, sample, refit)
         law += [(mean(gaps), chance)] if seed_mean else [(gap, chance * w) for gap, w in gaps]
     return merged(law)
 
@@ -30,7 +33,7 @@ def has_a_family(world: World) -> bool:
 @cached_on_instance
 def family_gap_law(world: World, error: Error, refit: Refit | None, two_sided: bool) -> Law:
     """The law of the largest gap in that family, or of the largest size of one."""
-    if error is Error.HOLDOUT and not ignores_the_sample(world):
+    if error is Error.OOB or (error is Error.HOLDOUT and not ignores_the_sample(world)):
         raise Unmeasurable
     gaps = {s: mean(_given_the_sample(world, s, world.refit_for(refit))) for s, _ in world.samples}
     gaps = {sample: abs(gap) if two_sided else gap for sample, gap in gaps.items()}
@@ -48,6 +51,19 @@ def ignores_the_sample(world: World) -> bool:
         return not world.largest_change(Of.PREDICTION)
     first = world.runs(world.samples[0][0], Of.PREDICTION, None)
     return all(world.runs(sample, Of.PREDICTION, None) == first for sample, _ in world.samples)
+
+
+def _out_of_bag(world: World, sample: Sample) -> Law:
+    """The law of the gap over the seed. A point that no member omits costs the largest loss."""
+    loss, law = world.loss.value, []
+    for (fit, tests), chance in world.learner.out_of_bag(sample, world.m):
+        risk = mean((loss(fit[z], z), w) for z, w in enumerate(world.chances))
+        observed = mean(
+            (world.largest_loss if rest is None else loss(rest[z], z), share)
+            for z, share, rest in tests
+        )
+        law.append((risk - observed, chance))
+    return law
 
 
 def _given_the_sample(world: World, sample: Sample, refit: Refit | None) -> Law:

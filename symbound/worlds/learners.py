@@ -34,6 +34,10 @@ def constant(predictions: Sequence[Number]) -> Learner:
     return by_point(name, len(predictions), lambda tally, z, _: predictions[z])
 
 
+def guesser() -> Learner:
+    return by_point("a fair bit, whatever the sample", 1, lambda tally, z, r: r[0], coins())
+
+
 def memoriser(points: int, seen: Number = 0, unseen: Number = 1) -> Learner:
     name = f"a memoriser, which predicts {seen} at its own points and {unseen} elsewhere"
     return by_point(name, points, lambda tally, z, _: seen if tally[z] else unseen)

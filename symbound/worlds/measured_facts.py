@@ -8,7 +8,7 @@ check exercise a new premise, measure it here, or declare it on a learner of the
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from functools import cache
-from itertools import product
+from itertools import pairwise, product
 from typing import Any, NamedTuple
 
 import sympy as sp
@@ -22,6 +22,7 @@ from symbound.theory.facts.fact import Fact
 from symbound.theory.facts.properties import (
     BoundedLoss,
     Classifier,
+    ConvexLoss,
     Lipschitz,
     PredictionRange,
     SecondRemoval,
@@ -85,9 +86,21 @@ def stability_kinds(deterministic: bool, refits: tuple[Refit, ...], loss: Loss) 
 
 
 def _bounded(world: World) -> Iterator[Fact]:
-    low, high = hull(world.extremes(Of.LOSS))
-    if low >= 0:
-        yield BoundedLoss(to_sympy(max(high, world.loss.reaches)))
+    if hull(world.extremes(Of.LOSS))[0] >= 0:
+        yield BoundedLoss(to_sympy(world.largest_loss))
+
+
+def _convex(world: World) -> Iterator[Fact]:
+    loss = world.loss
+    if loss.kinks is None:
+        return
+    low, high = hull(world.extremes(Of.PREDICTION))
+    corners = sorted({low, high, *(kink for kink in loss.kinks if low < kink < high)})
+    for point in range(len(world.chances)):
+        slopes = [loss.slope(piece, point) for piece in pairwise(corners)]
+        if slopes != sorted(slopes) or any(loss.value(each, point) < 0 for each in corners):
+            return
+    yield ConvexLoss()
 
 
 def _lipschitz(world: World) -> Iterator[Fact]:
@@ -192,6 +205,7 @@ def _mistakes(world: World) -> list[Fact]:
 
 _MEASURES: dict[type[Fact], Callable[[World], Iterable[Fact]]] = {
     BoundedLoss: _bounded,
+    ConvexLoss: _convex,
     Lipschitz: _lipschitz,
     Symmetric: _symmetric,
     PredictionRange: _range,

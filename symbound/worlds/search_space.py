@@ -16,12 +16,14 @@ from symbound.theory.facts.properties import Scheme
 from symbound.worlds import learners, method_learners, witnesses
 from symbound.worlds.ensembles import (
     Bags,
+    all_but_one,
     bagged,
     coin_flips,
     designed,
     draws,
     subbagged,
     subsamples,
+    two_guessers,
 )
 from symbound.worlds.finite_laws import ONE, Number, equal_chances
 from symbound.worlds.finite_losses import ITSELF, FiniteLoss, absolute, linear, ramp, zero_one
@@ -60,7 +62,7 @@ def worlds(seed: int, thorough: bool) -> list[tuple[World, LookupLearner | None]
 def _listed() -> list[World]:
     return [
         *_structured(), *_randomised(), *_neighbours(), *_regularised(), *_descents(),
-        *_ensembles(), *_designs(), *overfitting(costly=False), *_exhaustive(1),
+        *_ensembles(), *_out_of_bag(), *_designs(), *overfitting(costly=False), *_exhaustive(1),
         *_solved(), *_solved_ensembles(),
     ]  # fmt: skip
 
@@ -198,6 +200,18 @@ def _ensembles() -> Iterator[World]:
         yield World(subbagged(learners.average((0, 1)), p), FAIR, m, _DISTANCE)
         yield World(subbagged(learners.label_parity(), p), FAIR, m, _DISTANCE)
         yield World(subbagged(learners.majority(), p), FAIR, m, _RAMP, base_loss=_MISTAKE)
+
+
+def _out_of_bag() -> Iterator[World]:
+    """Each has members enough, or points enough, to outweigh the points that no member omits."""
+    steady = learners.constant((0, fmpq(1, 100)))
+    yield World(bagged(steady, coin_flips(1), 6), FAIR, 2, _DISTANCE)
+    # The tests of all the points pass together or fail together.
+    parity = bagged(learners.label_parity(), all_but_one(fmpq(1, 1000)), 6)
+    yield World(parity, FAIR, 3, _DISTANCE)
+    # Either member alone has no loss, and their average has, which no convex loss allows.
+    peak = FiniteLoss("the distance to 0 or 1", lambda f, z: min(abs(f), abs(1 - f)), (HALF, ONE))
+    yield World(two_guessers(30), _NO_BIT, 120, peak)
 
 
 def overfitting(costly: bool) -> Iterator[World]:

@@ -29,6 +29,8 @@ from symbound.worlds.finite_losses import ITSELF, FiniteLoss, listing
 from symbound.worlds.samples import Sample, Sequences, Tallies
 
 Fit = tuple[Number, ...]  # the prediction at each point
+# A point, its share of the sample, and the mean fit of the members that omit it, if any do.
+OutOfBagTest = tuple[int, Number, Fit | None]
 _Function = TypeVar("_Function", bound=Callable[..., Any])
 
 
@@ -107,6 +109,10 @@ class Learner:
     def runs(self, sample: Sample, m: int, refit: Refit | None) -> Law:
         """The law of the fit, seed by seed. With a ``refit``, one of the m points is gone."""
         return [(self.rule(sample, seed), chance) for seed, chance in self.seeds(m).law]
+
+    def out_of_bag(self, sample: Sample, m: int) -> Law:
+        """The law of a finite ensemble's fit, paired with a list of OutOfBagTest."""
+        raise Unmeasurable
 
     @cached_on_instance
     def on_sequence(self, sequence: Sample, seed: Any) -> Fit:
@@ -263,6 +269,10 @@ class World:
         fits = [fit for sample, refit in training_sets for fit, _ in self.runs(sample, of, refit)]
         ends = [(min(column), max(column)) for column in zip(*fits, strict=True)]
         return [hull(ends)] * len(ends) if self.renamable else ends
+
+    @cached_property
+    def largest_loss(self) -> Number:
+        return max(hull(self.extremes(Of.LOSS))[1], self.loss.reaches)
 
     @cached_on_instance
     def largest_gap(self, of: Of) -> Number:

@@ -38,7 +38,8 @@ _METHODS = (
     methods.HoldOut, RandomBags, *_FIXED_BAGS,
 )  # fmt: skip
 _MEMBERS = (properties.Members, properties.InfinitelyManyMembers)
-OF_THE_BAGS = (methods.Leverage, methods.ReducedLeverage, methods.Inclusion)  # which settle them
+# The facts that follow from how the bags are drawn.
+OF_THE_BAGS = (methods.Leverage, methods.ReducedLeverage, methods.Inclusion)
 _NAMES = {
     "svm": "the support vector machine, trained in the hinge loss with labels `-1` or `1`",
     "svr": "support vector regression, trained in the absolute loss beyond a fixed tolerance",

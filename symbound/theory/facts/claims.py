@@ -19,9 +19,6 @@ from symbound.theory.tags import SAME, Error, Guarantee, Predictor, Refit, Statu
 
 LIMITS_THEOREMS = "limits theorems, not your own learner"  # said wherever a lower limit appears
 
-# Said wherever the out-of-bag error is defined, since software tends to skip such points.
-CHARGE = "a point that no member omits is charged the largest loss, `M`"
-
 # The subscript of R for each observed error.
 SUBSCRIPTS = {Error.EMP: "emp", Error.LOO: "loo", Error.HOLDOUT: "test", Error.OOB: "oob"}
 
@@ -46,8 +43,8 @@ class Claim(Fact):
     @property
     def against(self) -> str:
         """The observed error, in words."""
-        if self.error is Error.OOB:
-            return f"{self.error.meaning}, in which {CHARGE}"
+        if self.error is Error.OOB:  # software tends to skip such points, so this is always said
+            return f"{self.error.meaning} (charging the largest loss `M` for a point in every bag)"
         return self.error.meaning + (f", {self.refit.meaning}" if self.refit else "")
 
     def _as_bounded(self) -> Phrase:

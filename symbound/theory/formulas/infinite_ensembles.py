@@ -18,11 +18,17 @@ from symbound.parsing.conversion import to_expression
 from symbound.symbols import STABILITIES, T, is_integer, symbol
 from symbound.theory.assumption import Assumption, State, settle
 from symbound.theory.prose import inline
+from symbound.theory.tags import Error
 
 if TYPE_CHECKING:
     from symbound.theory.formulas.formula import Formula
 
 F = TypeVar("F", bound="Formula")
+
+NO_OUT_OF_BAG = (
+    "The out-of-bag error of an infinite ensemble is its leave-one-out error on fresh bags, which "
+    "symbound:out-of-bag covers for an algorithm made with T=inf. Use that, or give `T` a number"
+)
 
 
 def is_infinity(value: Any) -> bool:
@@ -38,6 +44,8 @@ def read_value(name: str, value: Any) -> sp.Expr:
 
 def in_the_limit(formula: F) -> F:
     """The formula as T grows. Its assumptions must hold for all large T."""
+    if any(each.conclusion.tags.get("error") is Error.OOB for each in formula.theorems):
+        raise AssumptionError(f"this bound needs a finite `T`. {NO_OUT_OF_BAG}")
     if formula.theorems:
         _require_one_learner(formula)
     assumptions = settle((x for each in formula.assumptions for x in _for_large(each)), {})
