@@ -23,7 +23,7 @@ _LONG_PART = 10
 _LONG_CALL = 7  # a max or a ceiling is a quantity of its own, so is named sooner
 _SUM_LENGTH = 8
 _MANY_FORMULAS = 5  # a bracket that recurs within each of so many is named, though it be short
-_MANY_TIMES = 5  # and so is a power that stands so often in one formula
+_MANY_TIMES = 5  # and so is one that stands so often in one formula
 _LETTERS = "UVXYZACGJLN"  # none means anything in the catalogue's statements; S is for a sum
 _STAND_IN = sp.Symbol("W", positive=True)
 _CHOICES = (sp.Min, sp.Max, sp.floor, sp.ceiling)
@@ -93,7 +93,7 @@ def _repeated(formulas: list[sp.Basic]) -> sp.Expr | None:
     spread = Counter(x for each in counts for x, n in each.items() if n > 1 and x.is_Add)
     long += [x for x, n in spread.items() if n >= _MANY_FORMULAS and _length(x) > 4]
     often = (x for each in counts for x, n in each.items() if n >= _MANY_TIMES)
-    long += [x for x in often if x.is_Pow and _length(x) > 4]
+    long += [x for x in often if x.is_Add and _length(x) > 4]
     return max(sums or long, key=_length, default=None)
 
 

@@ -17,6 +17,7 @@ POINT = {
     "kappa": "0.8", "failure": "0.0001", "overlap": "8", "max_weight": "2.3", "margin": "0.4",
     "errors": "4", "draws": "30", "L": "1.1", "smoothness": "2.1", "mu": "0.35", "c": "0.27",
     "step": "0.2", "step_sum": "3.3", "step_squares": "0.55", "C": "0.09", "C1": "0.095",
+    "P": "0.71",
 }  # fmt: skip
 STABILITIES = {"beta": "0.3/m^0.9", "gamma": "0.7/m^0.6", "alpha": "1.2/m^0.4"}
 
@@ -138,6 +139,9 @@ def proved_here(m, p, T, k, M, B, W, delta, epsilon, rho, lam, sigma, kappa, fai
     mean, usage = slot * p / m, sqrt(p / T + (1 - 1 / T) * p**2 / m) + sqrt(p * l2 / T)
     shared = M**2 / m + 4 * M * mean
     out_of_bag = M**2 / (4 * m) + (1 - 1 / m) * (B * W * rest["C1"]) ** 2
+    P = rest["P"]
+    dependence = max(d * P**d for d in range(1, 100)) * (1 + 2 / (P * T))
+    imbalance = P / (1 - P) * min(2, 1 + 3 / ((T + 1) * (1 - P)))
     values = {
         "lipschitz": B * gamma(m),
         "to-hypothesis": b,
@@ -168,6 +172,7 @@ def proved_here(m, p, T, k, M, B, W, delta, epsilon, rho, lam, sigma, kappa, fai
         "draws": B * bootstrap_mean(50, 30),
         "draws-vote": 2 * bootstrap_mean(50, 30),
         "out-of-bag": B * W * C + sqrt(odds * out_of_bag),
+        "oob": sqrt((M**2 + (B * W) ** 2 * (dependence + imbalance)) / (4 * m * delta)),
     }
     return {f"symbound:{item}": value for item, value in values.items()}
 

@@ -101,6 +101,7 @@ def random_point(names, m, draw):
         "epsilon": f"{draw.uniform(0.1, 9) / math.sqrt(m):.3g}",
         "step": "0.001",
         "mu": "0.01",
+        "P": "0.632",
     }
     return {name: point[name] for name in names}
 

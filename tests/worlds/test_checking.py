@@ -14,7 +14,7 @@ from symbound.literature.patterns import hypothesis, uniform_replace
 from symbound.symbols import STABILITIES, M, Q, T, W, beta, delta, epsilon, m, rho, symbol
 from symbound.theory.assumption import yours
 from symbound.theory.facts.claims import Claim, Inequality
-from symbound.theory.facts.properties import SeedInfluence
+from symbound.theory.facts.properties import ConvexLoss, SeedInfluence
 from symbound.theory.prose import Phrase
 from symbound.theory.tags import ANY
 from symbound.worlds.counterexamples import concluding, retagged, variant
@@ -83,6 +83,7 @@ def test_the_seed_drives_the_search(report):
         ("EEP05:prop4.1", 0.999), ("EEP05:thm14", 0.5), ("PRMR02:thm2.1", 0.5),
         ("L05:binomial", 0.99), ("SBW24:thm10", 0.5), ("SBW24:thm8", 0.5),
         ("symbound:privacy", 0.999), ("symbound:member-influence", 0.99), ("HRS16:thm2.2", 0.9),
+        ("symbound:oob", 0.69),
     ],
 )  # fmt: skip
 def test_a_shrunken_bound_is_caught(id, factor):
@@ -140,6 +141,7 @@ WEAKENED = {
     "a nonconvex mean": lambda: concluding(ours("sgd-nonconvex"), seed="deterministic"),
     "a nonsmooth mean": lambda: concluding(ours("sgd-nonsmooth"), seed="deterministic"),
     "the mean over neighbours": lambda: concluding(ours("odd-neighbours"), notion="uniform"),
+    "a convex loss": lambda: without("symbound:oob", ConvexLoss),
     "one side": lambda: concluding(ours("mixed"), two_sided=True),
     "union bound": lambda: variant(
         sb.theorem("L05:hoeffding"), premises=[*sb.theorem("L05:hoeffding").premises, Family(Q)]
@@ -157,6 +159,7 @@ CLAIMS = [each for each in sb.catalogue if each.premises and isinstance(each.con
 AT_ANY_DELTA = {
     "EEP05:eq3", "EEP05:thm16-loo-bagging", "EEP05:thm16-emp-bagging", "EEP05:thm17-loo-bagging",
     "EEP05:thm17-emp-bagging", "symbound:out-of-bag", "symbound:neighbours",
+    "symbound:oob",
 }  # fmt: skip
 
 
@@ -173,9 +176,10 @@ def zeroed(theorem, *names, conditions=()):
 
 @pytest.mark.parametrize("id", [each.id for each in CLAIMS if each.conclusion.error != "holdout"])
 def test_a_bound_on_the_gap_without_its_stability_is_refuted(id):
-    """Where there is none, the leverage, `k` or the share of points in use stands for it."""
+    """Where there is none, the leverage, `k`, `W` or the share of points in use stands for it."""
     theorem = sb.theorem(id)
     names = [*STABILITIES, "failure", "C", "C1", "k", *["p"] * (id == "symbound:unused-points")]
+    names += ["W"] * (id == "symbound:oob")
     has_delta = theorem.conclusion.tags.get("guarantee") == "probability"
     small = [20 * delta <= 1] if has_delta and id not in AT_ANY_DELTA else []
     assert outcome(zeroed(theorem, *names, conditions=small)) == "refuted"

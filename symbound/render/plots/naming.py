@@ -12,8 +12,9 @@ from symbound.render.explanation import LIMIT_NOTE, disclosure, limited_by
 from symbound.render.markup import Cited, Label, capitalised, label_text, pieces_of
 from symbound.render.plots.curves import Curve, Sampled
 from symbound.render.plots.wishes import Wishes
-from symbound.theory.bounds import Bound, TailBound
+from symbound.theory.bounds import Bound, GapBound, TailBound
 from symbound.theory.derived import LowerLimit, StabilityBound
+from symbound.theory.facts.claims import notes_on
 from symbound.theory.prose import listed
 from symbound.theory.tags import Refit
 
@@ -149,7 +150,8 @@ def footnotes(found: Sampled) -> list[Label]:
     winners = [each for curve in found.curves for each in curve.winners]
     ids = (f"{x.entry.name} {x.formula.origin} {x.formula.row_label}" for x in winners)
     limits = (limit.row_label for curve in found.curves for _, limit in curve.limits)
-    notes = [*found.notes, *disclosure([*ids, *limits])]
+    errors = (x.formula.error for x in winners if isinstance(x.formula, GapBound))
+    notes = [*found.notes, *notes_on(errors), *disclosure([*ids, *limits])]
     return [tuple(pieces_of(note)) if isinstance(note, str) else note for note in notes]
 
 

@@ -39,8 +39,9 @@ from symbound.render.tables.limit_rows import said_of_a_limit, with_limit, with_
 from symbound.render.tables.rows import formula_row, value_rows, with_rate
 from symbound.render.tables.sheet import Sheet
 from symbound.render.tex_source import read_label
-from symbound.theory.bounds import Bound
+from symbound.theory.bounds import Bound, GapBound
 from symbound.theory.derived import Result
+from symbound.theory.facts.claims import notes_on
 from symbound.theory.formulas.formula import Formula
 from symbound.theory.formulas.given_bindings import At, by_name
 from symbound.theory.formulas.resolution import expressions_of, setting
@@ -261,6 +262,7 @@ def _sheet(
         if name in waited and not any(name in x.bindings for x in usable)
     }
     notes = [_meaning(bounds)] if bounds else []
+    notes += notes_on(x.error for x in usable if isinstance(x, GapBound))
     if settings:
         notes.append(f"Here {listed(map(inline, settings.values()))}.")
     for index, line in enumerate(lines):

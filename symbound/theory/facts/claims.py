@@ -6,6 +6,7 @@ mean square. A GapLimit says how small no bound on the gap can be. An Inequality
 else.
 """
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -18,6 +19,9 @@ from symbound.theory.prose import Phrase, listed
 from symbound.theory.tags import SAME, Error, Guarantee, Predictor, Refit, Status
 
 LIMITS_THEOREMS = "limits theorems, not your own learner"  # said wherever a lower limit appears
+
+# Software tends to skip such points, so this is said wherever the out-of-bag error appears.
+_CHARGE = "charges the largest loss `M` for a point that no member omits"
 
 # The subscript of R for each observed error.
 SUBSCRIPTS = {Error.EMP: "emp", Error.LOO: "loo", Error.HOLDOUT: "test", Error.OOB: "oob"}
@@ -43,8 +47,8 @@ class Claim(Fact):
     @property
     def against(self) -> str:
         """The observed error, in words."""
-        if self.error is Error.OOB:  # software tends to skip such points, so this is always said
-            return f"{self.error.meaning} (charging the largest loss `M` for a point in every bag)"
+        if self.error is Error.OOB:
+            return f"{self.error.meaning} (which {_CHARGE})"
         return self.error.meaning + (f", {self.refit.meaning}" if self.refit else "")
 
     def _as_bounded(self) -> Phrase:
@@ -62,6 +66,11 @@ def _gap(error: Error, template: str, latex: str) -> Phrase:
     subscript = SUBSCRIPTS[error]
     in_latex = rf"R_{{\mathrm{{gen}}}} - R_{{\mathrm{{{subscript}}}}}"
     return Phrase(template.format(f"R_gen - R_{subscript}"), latex.format(in_latex))
+
+
+def notes_on(errors: Iterable[Error]) -> list[str]:
+    """What a table or a figure must add, since it only names its errors."""
+    return [f"The {Error.OOB.meaning} {_CHARGE}."] * (Error.OOB in errors)
 
 
 def for_predictor(predictor: Predictor) -> str:
