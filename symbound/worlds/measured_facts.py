@@ -95,7 +95,7 @@ def _convex(world: World) -> Iterator[Fact]:
     if loss.kinks is None:
         return
     low, high = hull(world.extremes(Of.PREDICTION))
-    corners = sorted({low, high, *(kink for kink in loss.kinks if low < kink < high)})
+    corners = sorted({low, high, *(kink for kink, _ in loss.pieces() if low < kink < high)})
     for point in range(len(world.chances)):
         slopes = [loss.slope(piece, point) for piece in pairwise(corners)]
         if slopes != sorted(slopes) or any(loss.value(each, point) < 0 for each in corners):

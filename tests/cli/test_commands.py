@@ -417,3 +417,15 @@ def test_a_relaxed_optimum_for_an_infinite_ensemble(shell):
     answer = shell.json(f"{line} B=1 M=1 c=1 m=1000 delta=0.05")
     assert answer["argument"] == pytest.approx(500 / (1 + math.sqrt(2000 * math.log(40))))
     assert (answer["relaxed"], answer["status"]) == (True, "approximate")
+
+
+def test_the_out_of_bag_bound_through_the_commands(shell):
+    forest = '"bagging(arbitrary(1), T=100)"'
+    given = f'{forest} --loss "lipschitz(1, 1, convex=True)" m=1e4 delta=0.05'
+    answer = shell.json(f"eval {given} --via symbound:oob")
+    assert (answer["error"], answer["value"]) == ("oob", pytest.approx(0.042907218))
+    for command in ("derive", "table --error oob", 'compare --error oob "bagging(knn(1), T=9)"'):
+        text = shell.prose(f"{command} {given}")
+        assert "0.0430" in text
+        assert "charges the largest loss M for a point that no member omits" in text
+    assert "lipschitz(convex=True)" in shell.refusal(f"table {forest} --error oob")

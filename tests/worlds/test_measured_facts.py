@@ -10,11 +10,11 @@ from flint import fmpq
 import symbound as sb
 from symbound.algorithms.constructors import to_algorithm
 from symbound.literature.methods import Leverage, Private, ReducedLeverage
-from symbound.theory.facts.properties import Lipschitz, SeedInfluence, Symmetric
+from symbound.theory.facts.properties import ConvexLoss, Lipschitz, SeedInfluence, Symmetric
 from symbound.worlds import learners
 from symbound.worlds.ensembles import designed
 from symbound.worlds.finite_laws import ONE, equal_chances
-from symbound.worlds.finite_losses import ramp
+from symbound.worlds.finite_losses import absolute, linear, ramp, zero_one
 from symbound.worlds.measured_facts import facts_of
 from symbound.worlds.samples import Sequences
 from symbound.worlds.world import Learner, World
@@ -78,3 +78,18 @@ def test_the_leverage_formulas_meet_their_definition(scheme, m):
         (fact,) = (each for each in algorithm.facts if isinstance(each, kind))
         formula = fact.value.subs(values).subs(sb.symbols.m, m)
         assert float(formula) ** 2 == pytest.approx(float(squared), rel=1e-12)
+
+
+@pytest.mark.parametrize(
+    ("predictions", "loss", "is_convex"),
+    [
+        ((-1, 1), ramp((1, 1)), False),
+        ((0, 2), ramp((1, 1)), True),  # it is clipped at 1 only below 0
+        ((-1, 1), absolute((0, 1)), True),
+        ((-1, 1), linear(ONE), False),  # which is negative
+        ((-1, 1), zero_one((-1, 1)), False),
+    ],
+)
+def test_convexity_is_measured_between_the_predictions(predictions, loss, is_convex):
+    world = World(learners.constant(predictions), FAIR, 1, loss)
+    assert bool(facts_of(world, ConvexLoss)) == is_convex

@@ -45,6 +45,7 @@ from symbound.theory.prose import alphabetical, listed, named, plain
 from symbound.theory.search.derivation import Derivation
 from symbound.theory.search.refusal import obstacles_in
 from symbound.theory.source import citation_key, references
+from symbound.theory.tags import Error
 
 H = TypeVar("H", bound=Hashable)
 
@@ -52,6 +53,10 @@ _GAPS = (
     r"Each bound is on the gap between the risk $R_{\mathrm{gen}}$ and an observed error: the "
     r"training error $R_{\mathrm{emp}}$ or a leave-one-out error $R_{\mathrm{loo}}$. Bounds "
     "against different errors are not comparable. "
+)
+_OUT_OF_BAG = (
+    r"An ensemble also has the out-of-bag error $R_{\mathrm{oob}}$, which tests each point on the "
+    "average of the members that omit it. "
 )
 _YOURS = (
     "The following cannot be checked by calculation, and are yours to vouch for; each derivation "
@@ -138,7 +143,9 @@ class _Article:
         yield from self._opening()
         yield from self._values()
         yield r"\section{Assumptions and notation}"
-        yield _in_users_letters(_GAPS * isinstance(self.results[0], Bound) + _YOURS)
+        errors = {each.error for each in self.results if isinstance(each, Bound)}
+        gaps = _GAPS * isinstance(self.results[0], Bound) + _OUT_OF_BAG * (Error.OOB in errors)
+        yield _in_users_letters(gaps + _YOURS)
         yield from self._assumptions(answer.leading)
         yield r"\section{Derivations}"
         yield _in_users_letters(_SAMPLES)

@@ -19,6 +19,10 @@ from symbound.theory.prose import Phrase
 
 UNIFORM = "stable(c/m, notion=uniform, of=prediction, perturbation=remove)"
 TIKHONOV = "tikhonov(lam=0.1, objective=mean)"
+CONVEX = [
+    "bagging(arbitrary(P))",
+    "subbagging(arbitrary(), p=m/2)",
+]  # which have an out-of-bag bound
 CALLS = [
     "arbitrary()", f"bagging({UNIFORM}, T=m)", "bagging(knn(k=1), T=inf, draws=m/2)",
     f"balanced_bagging({TIKHONOV})", "bernoulli_bagging(arbitrary())",
@@ -30,12 +34,14 @@ CALLS = [
     TIKHONOV, f"weighted_bagging({TIKHONOV})",
     "bagging(subbagging(tikhonov(objective=sum), p=1, T=3))",
     "bagging(stable(c/m^0.75, notion=uniform, of=prediction, perturbation=replace))",
+    *CONVEX,
 ]  # fmt: skip
 
 
 @cache
 def results(call):
-    found = sb.derive(call, None if call != "arbitrary()" else "lipschitz()")
+    loss = "lipschitz()" if call == "arbitrary()" else None
+    found = sb.derive(call, "lipschitz(convex=True)" if call in CONVEX else loss)
     return [*found, *found.stabilities]
 
 
