@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, partial
 from itertools import combinations, groupby, product
 from math import comb, prod
 from typing import Any, NamedTuple
@@ -220,26 +220,29 @@ def bagged(base: Learner, bags: Bags, members: int | None) -> Bagged:
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
-class _Subbagged(Learner):
+class _OnSubsamples(Learner):
     inner: Learner
     p: int
 
     def is_defined(self, m: int) -> bool:
         return self.p <= m
 
-    def refits(self, m: int) -> tuple[Refit, ...]:
-        return Refit.SAME_SEED, Refit.FRESH_BAGS
-
     def base(self, m: int) -> tuple[Learner, int]:
         return self.inner, self.p
 
+    def holding(self, m: int, count: int, spared: int) -> Number:
+        return fmpq(comb(self.p, count), comb(m - spared, count))
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class _Subbagged(_OnSubsamples):
+    def refits(self, m: int) -> tuple[Refit, ...]:
+        return Refit.SAME_SEED, Refit.FRESH_BAGS
+
     @cached_on_instance
     def facts(self, m: int) -> list[Fact]:
-        def holding(count: int, spared: int) -> Number:
-            return fmpq(comb(self.p, count), comb(m - spared, count))
-
         bags = RandomBags(self.p, scheme=Scheme.SUBSAMPLE)
-        return [bags, InfinitelyManyMembers(), *_leverages(m, holding)]
+        return [bags, InfinitelyManyMembers(), *_leverages(m, partial(self.holding, m))]
 
     def runs(self, sample: Sample, m: int, refit: Refit | None) -> Law:
         counts = (*sample, m - sum(sample) if refit is Refit.SAME_SEED else 0)  # and empty slots
@@ -266,21 +269,9 @@ def subbagged(base: Learner, p: int) -> Learner:
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
-class _TwoGuessers(Learner):
-    inner: Learner
-    p: int
-
-    def is_defined(self, m: int) -> bool:
-        return self.p <= m
-
-    def base(self, m: int) -> tuple[Learner, int]:
-        return self.inner, self.p
-
+class _TwoGuessers(_OnSubsamples):
     def facts(self, m: int) -> list[Fact]:
-        def holding(count: int, spared: int) -> Number:
-            return fmpq(comb(self.p, count), comb(m - spared, count))
-
-        return [Members(2), *_inclusion(m, holding)]
+        return [Members(2), *_inclusion(m, partial(self.holding, m))]
 
     def out_of_bag(self, sample: Sample, m: int) -> Law:
         """Only the number of points that the two bags share matters, and it is hypergeometric."""
