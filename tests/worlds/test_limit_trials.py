@@ -156,4 +156,8 @@ def test_every_upper_bound_lies_above_its_lower_limit_and_above_that_limits_lear
 
 
 def test_only_these_bounds_have_no_lower_limit(bands):
-    assert [id for id, band in bands.items() if not band] == ["L05:binomial", "symbound:neighbours"]
+    assert [id for id, band in bands.items() if not band] == [
+        "L05:binomial",
+        "symbound:neighbours",
+        "symbound:oob",
+    ]
