@@ -6,6 +6,7 @@ mean square. A GapLimit says how small no bound on the gap can be. An Inequality
 else.
 """
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -19,8 +20,8 @@ from symbound.theory.tags import SAME, Error, Guarantee, Predictor, Refit, Statu
 
 LIMITS_THEOREMS = "limits theorems, not your own learner"  # said wherever a lower limit appears
 
-# Said wherever the out-of-bag error is defined, since software tends to skip such points.
-CHARGE = "a point that no member omits is charged the largest loss, `M`"
+# Software tends to skip such points, so this is said wherever the out-of-bag error appears.
+_CHARGE = "charges the largest loss `M` for a point that no member omits"
 
 # The subscript of R for each observed error.
 SUBSCRIPTS = {Error.EMP: "emp", Error.LOO: "loo", Error.HOLDOUT: "test", Error.OOB: "oob"}
@@ -47,7 +48,7 @@ class Claim(Fact):
     def against(self) -> str:
         """The observed error, in words."""
         if self.error is Error.OOB:
-            return f"{self.error.meaning}, in which {CHARGE}"
+            return f"{self.error.meaning} (which {_CHARGE})"
         return self.error.meaning + (f", {self.refit.meaning}" if self.refit else "")
 
     def _as_bounded(self) -> Phrase:
@@ -65,6 +66,11 @@ def _gap(error: Error, template: str, latex: str) -> Phrase:
     subscript = SUBSCRIPTS[error]
     in_latex = rf"R_{{\mathrm{{gen}}}} - R_{{\mathrm{{{subscript}}}}}"
     return Phrase(template.format(f"R_gen - R_{subscript}"), latex.format(in_latex))
+
+
+def notes_on(errors: Iterable[Error]) -> list[str]:
+    """What a table or a figure must add, since it only names its errors."""
+    return [f"The {Error.OOB.meaning} {_CHARGE}."] * (Error.OOB in errors)
 
 
 def for_predictor(predictor: Predictor) -> str:
