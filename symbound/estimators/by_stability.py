@@ -110,7 +110,7 @@ def _best(
     try:
         bound = found.best({s.m: m, s.delta: delta / candidates}, error=error, refit=refit)
     except DerivationError:
-        usable = {b.error for b in found if b.refit is not Refit.FRESH_BAGS} - {error}
+        usable = {b.error for b in found if b.refit is not Refit.FRESH_BAGS} - {error, Error.OOB}
         advice = [f"error={each!r}" for each in sorted(usable)]
         advice += ["bootstrap=False"] * (algorithm.name == "bagging")
         advice += ["more sources"] * (sources is not None)
