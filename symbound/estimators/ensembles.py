@@ -43,6 +43,11 @@ _TREE = free(
     "min_samples_split min_weight_fraction_leaf monotonic_cst random_state splitter"
 ) | {
     "criterion": Covered(lambda value: isinstance(value, str), "Name one of scikit-learn's"),
+    "categorical_features": one_of(
+        None,
+        advice="The categories are numbered over every row. Use None, and encode them in a way "
+        "that is fixed in advance",
+    ),
     "class_weight": one_of(
         None,
         advice="A bagged tree works its weights out from every label. Use None, or wrap the tree "

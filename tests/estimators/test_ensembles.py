@@ -91,6 +91,10 @@ OTHERS = [
 @pytest.mark.parametrize("estimator", OF_TREES + OTHERS)
 def test_no_member_changes_when_its_out_of_bag_rows_are_scrambled(estimator, routing):
     with sklearn.config_context(enable_metadata_routing=routing):
+        estimator = clone(estimator)
+        if routing:  # from scikit-learn 1.10 on, steps ask for weights unless told not to
+            for _, step in estimator.get_params().get("estimator__steps", ()):
+                step.set_fit_request(sample_weight=False)
         require_own_bags(estimator)
         assert changed_members(estimator) == 0
 
@@ -211,8 +215,11 @@ def test_weights_and_labels_of_another_shape_are_refused(y, options, message):
         certify(RandomForestClassifier(), X, y, **options)
 
 
-def test_a_parameter_from_a_later_version_is_refused(monkeypatch):
-    known = RandomForestClassifier().get_params() | {"stratify": True}
+@pytest.mark.parametrize(
+    ("name", "message"), [("stratify", "parameter stratify"), ("categorical_features", "every row")]
+)
+def test_a_parameter_from_a_later_version_is_refused(name, message, monkeypatch):
+    known = RandomForestClassifier().get_params() | {name: [0]}
     monkeypatch.setattr(RandomForestClassifier, "get_params", lambda self, deep=True: known)
-    with pytest.raises(sb.InputError, match="parameter stratify"):
+    with pytest.raises(sb.InputError, match=message):
         certify(RandomForestClassifier(), X, Y)
