@@ -2,7 +2,9 @@
 
 from typing import Any
 
-from sklearn import get_config
+import numpy as np
+from scipy.sparse import issparse
+from sklearn import __version__, get_config
 from sklearn.base import BaseEstimator
 from sklearn.ensemble import (
     ExtraTreesClassifier,
@@ -16,7 +18,7 @@ from sklearn.tree import (
     ExtraTreeClassifier,
     ExtraTreeRegressor,
 )
-from sklearn.utils import get_tags
+from sklearn.utils import check_array, get_tags
 from sklearn.utils.metadata_routing import get_routing_for_object
 from sklearn.utils.validation import has_fit_parameter
 
@@ -54,6 +56,8 @@ _TREE = free(
         "in make_pipeline, which is handed its bag alone",
     ),
 }
+# Earlier trees search a column in another way if any row, in the bag or not, has a gap in it.
+TREES_SEE_ALL_GAPS = tuple(map(int, __version__.split(".")[:2])) < (1, 9)
 _ENSEMBLE = free("max_features max_samples n_estimators n_jobs oob_score random_state verbose") | {
     "warm_start": one_of(
         False, advice="It keeps members that may have seen other rows. Set warm_start=False"
@@ -118,6 +122,18 @@ def _require_own_bag(ensemble: Any, base: Any) -> None:
                 f"{name} takes sample_weight, so scikit-learn hands each member every row, with "
                 f"its bag as weights, and it can learn from those of weight zero. {remedy}"
             )
+
+
+def refuse_shared_gaps(ensemble: Any, X: Any) -> None:
+    """Raise if a missing value outside a tree's bag could have changed the tree."""
+    if not (TREES_SEE_ALL_GAPS and has_trees(ensemble)) or issparse(X):  # sparse gaps fail to fit
+        return
+    if np.isnan(check_array(X, dtype=np.float32, ensure_all_finite=False)).any():
+        raise InputError(
+            "X has missing values, and before scikit-learn 1.9 those outside a tree's bag change "
+            "its splits. Upgrade scikit-learn, or bag make_pipeline(tree), which is handed its "
+            "bag alone"
+        )
 
 
 def takes_weights(member: Any) -> bool:

@@ -12,7 +12,7 @@ from symbound import symbols as s
 from symbound.errors import AssumptionError, InputError
 from symbound.estimators import stock_fit
 from symbound.estimators.adapters import TWO_CLASSES
-from symbound.estimators.ensembles import has_trees, require_own_bags
+from symbound.estimators.ensembles import has_trees, refuse_shared_gaps, require_own_bags
 from symbound.estimators.evidence import FIXED_AND_INDEPENDENT, Account, Evidence, Fit, Request
 from symbound.estimators.inputs import Array, reporting
 from symbound.estimators.nested_bound import Bets
@@ -38,6 +38,7 @@ def find(request: Request) -> Evidence:
     request.require_our_theorems("the out-of-bag bound")
     fit = stock_fit.fitted(request, out_of_bag=True)
     ensemble = fit.model.estimator_ if isinstance(fit.model, stock_fit.Clipped) else fit.model
+    refuse_shared_gaps(ensemble, request.X)
     omitted, draws = _bags(ensemble, len(fit.labels))
     if not omitted.any():
         raise InputError(

@@ -28,7 +28,7 @@ from sklearn.tree import DecisionTreeClassifier, ExtraTreeClassifier, ExtraTreeR
 
 import symbound as sb
 from symbound.estimators import certify
-from symbound.estimators.ensembles import require_own_bags
+from symbound.estimators.ensembles import TREES_SEE_ALL_GAPS, require_own_bags
 from symbound.estimators.stock_fit import members_of
 
 RANDOM = np.random.default_rng(0)
@@ -100,9 +100,25 @@ def test_no_member_changes_when_its_out_of_bag_rows_are_scrambled(estimator, rou
 
 
 @pytest.mark.parametrize("estimator", OF_TREES)
-@pytest.mark.parametrize("data", [{"form": sparse.csr_array}, {"missing": True}])
-def test_nor_does_a_tree_when_those_rows_are_sparse_or_have_gaps(estimator, data):
-    assert changed_members(estimator, **data) == 0
+def test_nor_does_a_tree_when_those_rows_are_sparse(estimator):
+    assert changed_members(estimator, form=sparse.csr_array) == 0
+
+
+@pytest.mark.parametrize("estimator", OF_TREES)
+def test_gaps_in_those_rows_change_no_tree_or_are_refused(estimator):
+    if TREES_SEE_ALL_GAPS:
+        options = {} if is_classifier(estimator) else {"label_bound": 4}
+        with pytest.raises(sb.InputError, match=r"missing values.*Upgrade.*make_pipeline"):
+            certify(estimator, [[None, *X[0, 1:]], *X[1:].tolist()], Y, **options)
+    else:
+        assert changed_members(estimator, missing=True) == 0
+
+
+def test_the_versions_that_refuse_gaps_are_those_that_leak_them_and_a_pipeline_does_not():
+    bare, wrapped = BaggingClassifier(ExtraTreeClassifier()), bagged(ExtraTreeClassifier())
+    assert (changed_members(bare, missing=True) > 0) == TREES_SEE_ALL_GAPS
+    assert changed_members(wrapped, missing=True) == 0
+    assert certify(wrapped, np.where(X > 0.97, np.nan, X), Y).observed < 0.5
 
 
 @pytest.mark.filterwarnings("ignore:divide by zero")  # GaussianNB's prior for a class of weight 0

@@ -148,7 +148,7 @@ def test_rows_may_hold_text_and_are_still_checked_for_overlap(form, first):
         (SVC(), HELD | {"kappa": 2}, "kappa has no meaning"),
         (SVC(), {"holdout": (FRESH - FRESH.mean(axis=0), TRUTH)}, "centred"),
         (Ridge(fit_intercept=False), HELD, "give kappa.*Nor is there a hold-out.*give label_bound"),
-        (FrozenEstimator(object()), HELD, "FrozenEstimator failed"),
+        (FrozenEstimator(object()), HELD, "FrozenEstimator (failed|is no scikit-learn)"),
         (SVC(), {"holdout": (FRESH, TRUTH.astype(str))}, "only one of y and the hold-out"),
         (LinearRegression(), HELD, "give label_bound"),
         (LinearRegression(), {"holdout": (FRESH, 2 * TRUTH), "label_bound": 1}, "label has size"),

@@ -25,6 +25,7 @@ from sklearn.svm import SVC
 
 import symbound as sb
 from symbound.estimators import certify
+from symbound.estimators.ensembles import TREES_SEE_ALL_GAPS
 from symbound.estimators.nested_bound import Bets
 from symbound.estimators.out_of_bag import _drawn, imbalance
 from symbound.render.explanation import UNREVIEWED
@@ -278,6 +279,7 @@ def test_data_may_come_in_any_form(form, labels):
     assert certify(FOREST, form(X), labels).risk == certify(FOREST, X, Y).risk
 
 
+@pytest.mark.skipif(TREES_SEE_ALL_GAPS, reason="needs scikit-learn 1.9")
 @pytest.mark.parametrize("form", [np.array, pd.DataFrame])
 def test_a_forest_may_have_missing_values(form):
     found = certify(FOREST, form(np.where(X[:, ::-1] > 0.97, np.nan, X)), Y)
