@@ -14,11 +14,11 @@ from symbound.api import catalogue
 from symbound.arguments import read_integer
 from symbound.errors import InputError, SymboundError
 from symbound.estimators import by_stability, cross_validation, holdout, out_of_bag
-from symbound.estimators.ensembles import ENSEMBLES
 from symbound.estimators.evidence import Account, Against, Evidence, RegressionLoss, Request
 from symbound.estimators.independence import repeated
 from symbound.estimators.inputs import read_chance
 from symbound.estimators.observed_loss import Scorer
+from symbound.estimators.own_bags import ENSEMBLES
 from symbound.estimators.refitting import kept_fits, warn_if_fitted
 from symbound.printing.numbers import format_number
 from symbound.printing.text import to_text

@@ -12,10 +12,10 @@ from symbound import symbols as s
 from symbound.errors import AssumptionError, InputError
 from symbound.estimators import stock_fit
 from symbound.estimators.adapters import TWO_CLASSES
-from symbound.estimators.ensembles import has_trees, refuse_shared_gaps, require_own_bags
 from symbound.estimators.evidence import FIXED_AND_INDEPENDENT, Account, Evidence, Fit, Request
 from symbound.estimators.inputs import Array, reporting
 from symbound.estimators.nested_bound import Bets
+from symbound.estimators.own_bags import has_trees, refuse_shared_gaps, require_own_bags
 from symbound.estimators.renumbering import renumber_within_bags
 from symbound.estimators.safe_rounding import price_of, sum_up
 from symbound.literature.proved_oob import inclusion_by_draws, inclusion_in_subsample, oob_variance

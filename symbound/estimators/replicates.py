@@ -9,8 +9,8 @@ from sklearn.base import clone, is_classifier
 from sklearn.utils import _safe_indexing, check_array
 
 from symbound.errors import InputError
-from symbound.estimators.ensembles import takes_weights
 from symbound.estimators.inputs import Array, reporting
+from symbound.estimators.own_bags import takes_weights
 from symbound.estimators.refitting import undisturbed
 from symbound.estimators.supported import BAGGING
 from symbound.theory.tags import Notion, Of, Perturbation

@@ -11,11 +11,11 @@ from sklearn.base import is_classifier
 
 from symbound.errors import AssumptionError
 from symbound.estimators.declared_ranges import Ranges
-from symbound.estimators.ensembles import ENSEMBLES, has_trees
 from symbound.estimators.evidence import Fit, RegressionLoss, Request
 from symbound.estimators.independence import in_numbers, refuse_centred
 from symbound.estimators.inputs import Array, encode, read_labels, read_numbers, reporting
 from symbound.estimators.observed_loss import MISTAKES, Scorer
+from symbound.estimators.own_bags import ENSEMBLES, has_trees
 from symbound.estimators.refitting import seeded
 from symbound.progress import working
 

@@ -25,9 +25,9 @@ from sklearn.svm import SVC
 
 import symbound as sb
 from symbound.estimators import certify
-from symbound.estimators.ensembles import TREES_SEE_ALL_GAPS
 from symbound.estimators.nested_bound import Bets
 from symbound.estimators.out_of_bag import _drawn, imbalance
+from symbound.estimators.own_bags import TREES_SEE_ALL_GAPS
 from symbound.render.explanation import UNREVIEWED
 from tests.estimators import cheats
 from tests.estimators.cheats import CheatingClassifier, CheatingRegressor

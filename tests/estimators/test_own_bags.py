@@ -28,7 +28,7 @@ from sklearn.tree import DecisionTreeClassifier, ExtraTreeClassifier, ExtraTreeR
 
 import symbound as sb
 from symbound.estimators import certify
-from symbound.estimators.ensembles import TREES_SEE_ALL_GAPS, require_own_bags
+from symbound.estimators.own_bags import TREES_SEE_ALL_GAPS, require_own_bags
 from symbound.estimators.stock_fit import members_of
 
 RANDOM = np.random.default_rng(0)
