@@ -5,6 +5,7 @@ from numbers import Integral
 from typing import Any, TypeVar
 
 import sympy as sp
+from sklearn.base import is_classifier
 from sklearn.kernel_ridge import KernelRidge
 from sklearn.linear_model import LogisticRegression, Ridge
 from sklearn.neighbors import KNeighborsClassifier
@@ -20,7 +21,6 @@ from symbound.estimators.inputs import read_interval, read_positive
 from symbound.estimators.supported import (
     BAGGING,
     UNIT_KERNELS,
-    classifies,
     require_covered,
     setting,
 )
@@ -63,8 +63,8 @@ def from_sklearn(
     neighbours = isinstance(base, KNeighborsClassifier)
     for keyword, value, applies in [
         ("kappa", kappa, not neighbours),
-        ("label_bound", label_bound, not classifies(base)),
-        ("n_classes", n_classes, classifies(base)),
+        ("label_bound", label_bound, not is_classifier(base)),
+        ("n_classes", n_classes, is_classifier(base)),
     ]:
         if value is not None and not applies:
             raise InputError(f"{keyword} has no meaning for {type(base).__name__}. Leave it out")
@@ -91,7 +91,7 @@ def base_of(estimator: Any) -> Any:
 
 
 def needs_two_classes(estimator: Any) -> bool:
-    return classifies(estimator) and not isinstance(estimator, KNeighborsClassifier)
+    return is_classifier(estimator) and not isinstance(estimator, KNeighborsClassifier)
 
 
 def has_unit_kernel(base: Any) -> bool:
@@ -201,7 +201,7 @@ def _bagged(ensemble: Any, base: Algorithm, m: int | None) -> Algorithm:
         described = subbagging(base, s.m if size is None else size, members)
     if size is not None and not isinstance(ensemble.max_samples, Integral):
         described = _assuming(described, Assumption(sp.Eq(s.m, m)))
-    return _assuming(described, _AVERAGED) if classifies(ensemble) else described
+    return _assuming(described, _AVERAGED) if is_classifier(ensemble) else described
 
 
 def _on_points(described: _Described, size: int) -> _Described:

@@ -8,6 +8,7 @@ from functools import lru_cache
 from typing import Any
 
 import sympy as sp
+from sklearn.base import is_classifier
 from sklearn.neighbors import KNeighborsClassifier
 
 from symbound import symbols as s
@@ -28,7 +29,7 @@ from symbound.estimators.inputs import (
 )
 from symbound.estimators.observed_loss import Scorer
 from symbound.estimators.safe_rounding import sum_up
-from symbound.estimators.supported import classifies, require_covered
+from symbound.estimators.supported import require_covered
 from symbound.losses import ramp
 from symbound.theory.bounds import Bound
 from symbound.theory.description import Algorithm, Loss
@@ -70,7 +71,7 @@ def read(request: Request) -> tuple[Algorithm, Rows, Array, Ranges]:
     labels = read_labels(request.y, rows.shape[0])
     declared = {key: getattr(request, key) for key in ("kappa", "label_bound", "n_classes")}
     algorithm = from_sklearn(estimator, **declared, m=len(labels))
-    if classifies(estimator):
+    if is_classifier(estimator):
         request.refuse("loss", for_="a classifier")
     ranges = Ranges.of(estimator, **declared)
     ranges.check(rows, labels)

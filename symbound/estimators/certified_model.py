@@ -6,6 +6,7 @@ It is always an ensemble: an estimator without bagging is one member, fitted on 
 from typing import Any
 
 import numpy as np
+from sklearn.base import is_classifier
 from sklearn.dummy import DummyRegressor
 from sklearn.ensemble import BaggingRegressor
 from sklearn.neighbors import KNeighborsClassifier
@@ -16,7 +17,7 @@ from symbound.estimators.inputs import Array, Rows, encode, read_features, read_
 from symbound.estimators.minimisers import Minimiser
 from symbound.estimators.neighbours import Neighbours
 from symbound.estimators.refitting import seeded
-from symbound.estimators.supported import BAGGING, classifies
+from symbound.estimators.supported import BAGGING
 from symbound.progress import track
 
 
@@ -31,7 +32,7 @@ class Model:
         self._signed = needs_two_classes(estimator)
         self.classes_: Array | None
         self.classes_, targets = (
-            encode(y) if classifies(estimator) else (None, read_numbers(y, "y"))
+            encode(y) if is_classifier(estimator) else (None, read_numbers(y, "y"))
         )
         self._targets = 2 * targets - 1 if self._signed else targets
 

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+from sklearn.base import is_classifier
 from sklearn.neighbors import KNeighborsClassifier
 
 from symbound.arguments import read_integer
@@ -21,7 +22,6 @@ from symbound.estimators.inputs import (
     read_positive,
 )
 from symbound.estimators.safe_rounding import sum_up
-from symbound.estimators.supported import classifies
 
 # A row that was scaled to norm 1 can come out longer by a few units in the last place.
 _ROUNDING = 1 + 1e-14
@@ -44,7 +44,7 @@ class Ranges:
         if not (isinstance(base, KNeighborsClassifier) or has_unit_kernel(base)):
             _require(kappa, "kappa, a bound on the Euclidean norm of a row")
             norm = float(read_positive(kappa, "kappa"))
-        rest = cls.of_classes(n_classes) if classifies(base) else cls.of_labels(label_bound)
+        rest = cls.of_classes(n_classes) if is_classifier(base) else cls.of_labels(label_bound)
         return cls(norm, rest.labels, 2 if two_needed else rest.classes, two_needed)
 
     @classmethod

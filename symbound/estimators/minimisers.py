@@ -11,7 +11,7 @@ import numpy as np
 from scipy.optimize import Bounds, minimize
 from scipy.sparse import hstack, issparse
 from scipy.special import expit
-from sklearn.base import clone
+from sklearn.base import clone, is_classifier
 from sklearn.kernel_ridge import KernelRidge
 from sklearn.linear_model import LogisticRegression, Ridge
 from sklearn.svm import LinearSVC
@@ -21,7 +21,6 @@ from symbound.estimators.adapters import constant_feature, penalty_weight
 from symbound.estimators.distances import distances
 from symbound.estimators.inputs import Array, Rows, stacked
 from symbound.estimators.refitting import GLOBAL_GENERATORS
-from symbound.estimators.supported import classifies
 from symbound.progress import track
 
 
@@ -80,7 +79,7 @@ def _kernel(base: Any, X: Rows, points: Rows) -> Array:
 
 
 def _solved(base: Any, X: Rows, y: Array) -> Array:
-    if classifies(base) and len(set(y)) == 1:
+    if is_classifier(base) and len(set(y)) == 1:
         # scikit-learn wants both classes. A row of zeros adds only a constant to the objective.
         X, y = stacked(X, np.zeros((1, X.shape[1]))), np.append(y, -y[0])
     solver, X = clone(base).set_params(fit_intercept=False), X.copy()

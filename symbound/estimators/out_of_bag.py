@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 import sympy as sp
-from sklearn.utils import _safe_indexing
+from sklearn.utils import _safe_indexing, indexable
 
 from symbound import symbols as s
 from symbound.errors import AssumptionError, InputError
@@ -61,8 +61,8 @@ def _bags(ensemble: Any, m: int) -> tuple[Array, int]:
 
 def _outputs(ensemble: Any, method: str, X: Any, omitted: Array) -> Iterator[tuple[Array, Array]]:
     """For each member, the rows that it omits and its output on them."""
-    X, members = stock_fit.indexable(X), stock_fit.members_of(ensemble)
-    pairs = zip(members, map(np.flatnonzero, omitted.T), strict=True)
+    (X,) = indexable(X)
+    pairs = zip(stock_fit.members_of(ensemble), map(np.flatnonzero, omitted.T), strict=True)
     for member, rows in track(pairs, "Predicting out of bag", omitted.shape[1]):
         if len(rows):
             with reporting(ensemble):

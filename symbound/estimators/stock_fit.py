@@ -6,7 +6,6 @@ from numbers import Real
 from typing import Any
 
 import numpy as np
-from scipy.sparse import issparse
 from sklearn.base import is_classifier
 
 from symbound.errors import AssumptionError
@@ -97,10 +96,3 @@ def members_of(fitted: Any) -> Iterator[Any]:
         if hasattr(fitted, "estimators_features_"):
             alone.estimators_features_ = [fitted.estimators_features_[place]]
         yield alone
-
-
-def indexable(X: Any) -> Any:
-    """The rows, in a form from which scikit-learn can pick some."""
-    if issparse(X):
-        return X.tocsr()
-    return X if hasattr(X, "shape") or isinstance(X, list) else np.asarray(X)

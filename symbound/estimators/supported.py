@@ -220,12 +220,6 @@ def _require_covered_base(ensemble: Any) -> None:
     require_same_task(ensemble)
 
 
-def classifies(estimator: Any) -> bool:
-    return type(estimator) in (
-        KNeighborsClassifier, LogisticRegression, LinearSVC, BaggingClassifier
-    )  # fmt: skip
-
-
 def _advice(kind: type) -> str:
     if kind.__name__.endswith("CV") and kind.__name__ != "CalibratedClassifierCV":
         return _TUNED
