@@ -10,10 +10,10 @@ from pathlib import Path
 import pytest
 
 from docs import generate
+from tests.examples import FLAGS, assert_examples_hold
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
-FLAGS = doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE
 
 
 def blocks(page, language):
@@ -33,11 +33,7 @@ def commands(page):
 def test_python_examples(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     source = "\n".join(blocks(page, "pycon"))
-    examples = doctest.DocTestParser().get_doctest(source, {}, page.name, str(page), 0)
-    report = []
-    results = doctest.DocTestRunner(optionflags=FLAGS).run(examples, out=report.append)
-    assert results.attempted
-    assert not results.failed, "".join(report)
+    assert_examples_hold(source, page.name, {}, str(page))
 
 
 @pytest.mark.parametrize(("command", "shown"), [each for page in PAGES for each in commands(page)])

@@ -1,6 +1,5 @@
 """Each entry point's docstring names its parameters, and its examples print what they show."""
 
-import doctest
 import inspect
 import re
 
@@ -10,11 +9,11 @@ from numpydoc.docscrape import NumpyDocString
 import symbound as sb
 from docs.reference import MEMBERS
 from symbound.algorithms.constructors import ALGORITHMS, LOSSES
+from tests.examples import assert_examples_hold
 
 ENTRY_POINTS = ["derive", "theorem", "table", "plot", "report", "occupancy", "bagging_sum"]
 FUNCTIONS = [getattr(sb, name) for name in [*ENTRY_POINTS, *ALGORITHMS, *LOSSES]]
 OF_FORMULA = [getattr(sb.Formula, name, None) for name in MEMBERS["Formula"].split()]
-FLAGS = doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE
 STARS = {inspect.Parameter.VAR_POSITIONAL: "*", inspect.Parameter.VAR_KEYWORD: "**"}
 
 pytestmark = pytest.mark.parametrize(
@@ -35,11 +34,7 @@ def parameters(function):
 def test_the_examples_print_what_they_show(function, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     source = "\n".join(sections(function)["Examples"])
-    examples = doctest.DocTestParser().get_doctest(source, {"sb": sb}, function.__name__, None, 0)
-    report = []
-    results = doctest.DocTestRunner(optionflags=FLAGS).run(examples, out=report.append)
-    assert results.attempted
-    assert not results.failed, "".join(report)
+    assert_examples_hold(source, function.__name__, {"sb": sb})
 
 
 def test_the_parameters_are_those_of_the_signature(function):
